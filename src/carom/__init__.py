@@ -1,0 +1,70 @@
+"""Exact, fast ball physics: flight, bounce, roll and collisions, with aim, fit and odds.
+
+Units are SI; z is up, x forward and y left; positions are ball centres. Names load on first use, so
+importing Carom costs nothing until the compiler or Matplotlib is needed.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from carom import presets as presets
+    from carom.engine.batch import Shots as Shots
+    from carom.engine.batch import simulate_many as simulate_many
+    from carom.engine.results import Event as Event
+    from carom.engine.results import Forces as Forces
+    from carom.engine.results import Samples as Samples
+    from carom.engine.results import State as State
+    from carom.engine.shot import Shot as Shot
+    from carom.engine.simulate import simulate as simulate
+    from carom.engine.warm import warm_up as warm_up
+    from carom.engine.world import World as World
+    from carom.model.aero import Aero as Aero
+    from carom.model.aero import Curve as Curve
+    from carom.model.air import Air as Air
+    from carom.model.ball import Ball as Ball
+    from carom.model.errors import CaromError as CaromError
+    from carom.model.errors import InputError as InputError
+    from carom.model.launch import Launch as Launch
+    from carom.model.scene import Scene as Scene
+    from carom.model.shapes import Box as Box
+    from carom.model.shapes import Capsule as Capsule
+    from carom.model.shapes import Cylinder as Cylinder
+    from carom.model.shapes import Mesh as Mesh
+    from carom.model.shapes import Plane as Plane
+    from carom.model.surface import Surface as Surface
+
+__version__ = "0.1.0"
+
+_EXPORTS = {
+    "engine.batch": ("Shots", "simulate_many"),
+    "engine.results": ("Event", "Forces", "Samples", "State"),
+    "engine.shot": ("Shot",),
+    "engine.simulate": ("simulate",),
+    "engine.warm": ("warm_up",),
+    "engine.world": ("World",),
+    "model.aero": ("Aero", "Curve"),
+    "model.air": ("Air",),
+    "model.ball": ("Ball",),
+    "model.errors": ("CaromError", "InputError"),
+    "model.launch": ("Launch",),
+    "model.scene": ("Scene",),
+    "model.shapes": ("Box", "Capsule", "Cylinder", "Mesh", "Plane"),
+    "model.surface": ("Surface",),
+}
+_SUBMODULES = ("billiards", "plots", "presets", "venues")
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
+
+if not TYPE_CHECKING:
+    __all__ = sorted([*_HOMES, *_SUBMODULES])
+
+    def __getattr__(name: str) -> object:
+        if name in _SUBMODULES:
+            return import_module(f"carom.{name}")
+        if name not in _HOMES:
+            raise AttributeError(f"module 'carom' has no attribute {name!r}")
+        value = globals()[name] = getattr(import_module(f"carom.{_HOMES[name]}"), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

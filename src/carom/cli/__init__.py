@@ -1,0 +1,1 @@
+"""The `carom` command. Its flags are public; its modules are not."""

@@ -1,0 +1,1 @@
+"""Packs a model, drives the kernel and returns results."""

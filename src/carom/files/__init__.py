@@ -1,0 +1,1 @@
+"""Readers and writers: tracks, launch tables, scenes and saved worlds."""

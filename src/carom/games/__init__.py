@@ -1,0 +1,1 @@
+"""Desktop programs built on the public API. Their modules are not public."""

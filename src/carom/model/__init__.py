@@ -1,0 +1,1 @@
+"""What the user describes: frozen values, validated once."""

@@ -1,0 +1,66 @@
+"""A ball's own properties."""
+
+from dataclasses import KW_ONLY, dataclass
+
+from carom.model.aero import Aero
+from carom.model.checks import instance, number, positive, store
+from carom.model.errors import InputError
+from carom.model.surface import MOST_FRICTION
+
+
+@dataclass(frozen=True)
+class Ball:
+    """A rigid sphere. Change one field of a preset with `dataclasses.replace`.
+
+    Attributes:
+        mass: In kg.
+        radius: In m.
+        inertia: The k of I = k m R^2: 2/5 for a solid ball, 2/3 for a thin shell.
+        aero: How the air acts on it.
+        restitution: Against another ball. Two balls use their mean.
+        friction: Against another ball. Two balls use their mean.
+        friction_fade: (floor, speed): that friction falls toward `floor` as exp(-slip / speed).
+        sport: The preset whose figures named surfaces and the usual ground take. None takes general ones.
+    """
+
+    mass: float
+    radius: float
+    _: KW_ONLY
+    inertia: float = 2 / 5
+    aero: Aero = Aero()
+    restitution: float = 1.0
+    friction: float = 0.0
+    friction_fade: tuple[float, float] | None = None
+    sport: str | None = None
+
+    def __post_init__(self) -> None:
+        store(
+            self,
+            mass=positive("mass", self.mass),
+            radius=positive("radius", self.radius, low=1e-6, high=1e6),
+            inertia=positive("inertia (the k of I = k m R^2)", self.inertia, low=1e-3, high=1),
+            restitution=number("restitution", self.restitution, low=0, high=1),
+            friction=number("friction", self.friction, low=0, high=MOST_FRICTION),
+        )
+        instance("aero", self.aero, Aero)
+        if self.sport is not None:
+            instance("sport", self.sport, str)
+        if self.friction_fade is not None:
+            store(self, friction_fade=_fade(self.friction_fade))
+
+    @staticmethod
+    def preset(name: str) -> "Ball":
+        """soccer, tennis, table-tennis, golf, baseball, basketball, pool or snooker."""
+        from carom import presets
+
+        return presets.ball(name)
+
+
+def _fade(pair: tuple[float, float]) -> tuple[float, float]:
+    try:
+        floor, speed = pair
+    except (TypeError, ValueError):
+        raise InputError(f"friction_fade must be a pair (floor, speed), but is {pair!r}.") from None
+    return number("friction_fade floor", floor, low=0, high=MOST_FRICTION), positive(
+        "friction_fade speed", speed
+    )

@@ -1,0 +1,95 @@
+"""Turns what users pass into plain floats and arrays, or says what is wrong with it."""
+
+import math
+import reprlib
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from carom.model.errors import InputError
+
+Array = NDArray[np.float64]
+Vector = tuple[float, float, float]
+T = TypeVar("T")
+
+LARGEST = 1e9
+"""Bound on any number, so that products of several stay far from overflow."""
+FASTEST = 1e6
+"""Bound on a speed in m/s, and on a spin in rad/s."""
+
+
+def number(name: str, value: Any, *, low: float = -LARGEST, high: float = LARGEST) -> float:
+    """A finite float from `low` to `high`."""
+    try:
+        if isinstance(value, str | bytes | bool):
+            raise TypeError
+        result = float(value)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(f"{name} must be a number, but is {reprlib.repr(value)}.") from None
+    if low <= result <= high:
+        return result
+    if not math.isfinite(result):
+        raise InputError(f"{name} must be a finite number, but is {result}.")
+    bound = f"at least {low:g}" if result < low else f"at most {high:g}"
+    raise InputError(f"{name} must be {bound}, but is {result:g}.")
+
+
+def positive(name: str, value: Any, *, low: float = 1e-9, high: float = LARGEST) -> float:
+    """A finite float above zero."""
+    result = number(name, value, low=-math.inf, high=high)
+    if -math.inf < result <= 0:
+        raise InputError(f"{name} must be positive, but is {result:g}.")
+    return number(name, result, low=low, high=high)
+
+
+def vector(name: str, value: Any, *, limit: float = LARGEST) -> Vector:
+    """Three finite floats, none larger than `limit`."""
+    try:
+        if isinstance(value, str | bytes | dict | set):
+            raise TypeError
+        x, y, z = value.tolist() if isinstance(value, np.ndarray) else value
+    except (TypeError, ValueError):
+        raise InputError(f"{name} must be three numbers (x, y, z), but is {reprlib.repr(value)}.") from None
+    if type(x) is type(y) is type(z) is float and abs(x) + abs(y) + abs(z) <= limit:
+        return x, y, z
+    return (
+        number(f"{name} x", x, low=-limit, high=limit),
+        number(f"{name} y", y, low=-limit, high=limit),
+        number(f"{name} z", z, low=-limit, high=limit),
+    )
+
+
+def floats(name: str, value: Any) -> Array:
+    """A contiguous float array of any shape. It may hold NaN, and may share the caller's memory."""
+    try:
+        if np.iscomplexobj(value):
+            raise TypeError
+        return np.asarray(value, dtype=np.float64, order="C")
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(f"{name} must be an array of numbers, but is {reprlib.repr(value)}.") from None
+
+
+def finite_floats(name: str, value: Any) -> Array:
+    """A read-only copy of an array of finite numbers."""
+    result = floats(name, value).copy()
+    bad = np.argwhere(~(np.abs(result) <= LARGEST))
+    if len(bad):
+        place = tuple(bad[0].tolist())
+        raise InputError(
+            f"{name}{list(place)} must be finite and within {LARGEST:g}, but is {result[place]}."
+        )
+    result.flags.writeable = False
+    return result
+
+
+def instance(name: str, value: object, kind: type[T]) -> T:
+    """The value, if it is of the given class."""
+    if not isinstance(value, kind):
+        raise InputError(f"{name} must be of type {kind.__name__}, but is {reprlib.repr(value)}.")
+    return value
+
+
+def store(frozen: object, **fields: object) -> None:
+    """Put checked values on a frozen dataclass while it is being built."""
+    vars(frozen).update(fields)

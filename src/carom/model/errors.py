@@ -1,0 +1,27 @@
+"""The errors that Carom raises on purpose."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+_MOST_CHOICES_LISTED = 20
+
+
+class CaromError(Exception):
+    """Base of every error that Carom raises on purpose."""
+
+
+class InputError(CaromError, ValueError):
+    """A value or file can't be used. The message names it, and the fix."""
+
+
+def unknown(what: str, name: object, choices: Iterable[str]) -> InputError:
+    """The error for a name that is not among the choices, with the nearest one suggested."""
+    known = list(choices)
+    message = f"Unknown {what} {name!r}."
+    if close := get_close_matches(str(name).lower(), known, n=1):
+        message += f" Did you mean {close[0]!r}?"
+    if not known:
+        message += " There are none."
+    elif len(known) <= _MOST_CHOICES_LISTED:
+        message += f" Choose from: {', '.join(known)}."
+    return InputError(message)

@@ -1,0 +1,131 @@
+"""How a ball starts."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from carom.model.checks import FASTEST, Array, Vector, number, store, vector
+
+RPM = math.tau / 60
+"""One revolution a minute, in rad/s."""
+
+
+@dataclass(frozen=True, init=False, eq=False, repr=False)
+class Launch:
+    """A ball's starting velocity (m/s), centre (m) and spin (rad/s), as read-only arrays.
+
+    A position of None puts the ball on the ground at the origin, or its centre at the origin in a
+    scene without ground.
+    """
+
+    velocity: Array
+    position: Array | None
+    spin: Array
+
+    def __init__(
+        self, velocity: ArrayLike, *, position: ArrayLike | None = None, spin: ArrayLike = (0.0, 0.0, 0.0)
+    ) -> None:
+        store(
+            self,
+            velocity=_frozen(vector("velocity", velocity, limit=FASTEST)),
+            position=None if position is None else _frozen(vector("position", position)),
+            spin=_frozen(vector("spin", spin, limit=FASTEST)),
+        )
+
+    @classmethod
+    def aimed(
+        cls,
+        speed: float,
+        elevation_deg: float,
+        *,
+        heading_deg: float = 0,
+        backspin_rpm: float = 0,
+        sidespin_rpm: float = 0,
+        position: ArrayLike | None = None,
+    ) -> Self:
+        """A launch in a player's terms. Positive heading aims left, and positive sidespin curves left.
+
+        Both spins are across the flight: backspin about the level axis, and sidespin about the axis
+        that is upright for a level shot and leans back with the elevation.
+        """
+        velocity, spin = aimed_vectors(
+            number("speed", speed, low=0, high=FASTEST),
+            number("elevation_deg", elevation_deg, low=-90, high=90),
+            number("heading_deg", heading_deg),
+            number("backspin_rpm", backspin_rpm),
+            number("sidespin_rpm", sidespin_rpm),
+        )
+        return cls(velocity, position=position, spin=spin)
+
+    @property
+    def speed(self) -> float:
+        """In m/s."""
+        return math.hypot(*self.velocity)
+
+    @property
+    def elevation_deg(self) -> float:
+        """The angle above level."""
+        x, y, z = self.velocity
+        return math.degrees(math.atan2(z, math.hypot(x, y)))
+
+    @property
+    def heading_deg(self) -> float:
+        """The angle to the left of x."""
+        return math.degrees(math.atan2(self.velocity[1], self.velocity[0]))
+
+    @property
+    def backspin_rpm(self) -> float:
+        """The spin that lifts. Topspin is negative."""
+        return self._spin_share(1.0, 0.0)
+
+    @property
+    def sidespin_rpm(self) -> float:
+        """The spin that curves left."""
+        return self._spin_share(0.0, 1.0)
+
+    def _spin_share(self, back: float, side: float) -> float:
+        _, one_rpm = aimed_vectors(0.0, self.elevation_deg, self.heading_deg, back, side)
+        return float(self.spin @ one_rpm) / RPM**2
+
+    def _key(self) -> tuple[object, ...]:
+        position = None if self.position is None else tuple(self.position.tolist())
+        return tuple(self.velocity.tolist()), position, tuple(self.spin.tolist())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Launch) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def __repr__(self) -> str:
+        return "Launch({}, position={}, spin={})".format(*self._key())
+
+
+def aimed_vectors(
+    speed: ArrayLike,
+    elevation_deg: ArrayLike,
+    heading_deg: ArrayLike = 0.0,
+    backspin_rpm: ArrayLike = 0.0,
+    sidespin_rpm: ArrayLike = 0.0,
+) -> tuple[Array, Array]:
+    """Velocity and spin as `Launch.aimed` defines them. Arguments broadcast, and results end in an axis of 3."""
+    given = (speed, elevation_deg, heading_deg, backspin_rpm, sidespin_rpm)
+    if not all(type(value) is float for value in given):
+        given = np.broadcast_arrays(*given)  # type: ignore[assignment]
+    pace, elevation, heading, back_rpm, side_rpm = np.array(given, dtype=np.float64)
+    rise, run = np.sin(np.radians(elevation)), np.cos(np.radians(elevation))
+    left, ahead = np.sin(np.radians(heading)), np.cos(np.radians(heading))
+    back, side = back_rpm * RPM, side_rpm * RPM
+    velocity = (pace * run * ahead, pace * run * left, pace * rise)
+    spin = (back * left - side * rise * ahead, -back * ahead - side * rise * left, side * run)
+    # Adding zero clears the negative zeros that would otherwise be printed.
+    return np.stack(velocity, axis=-1) + 0.0, np.stack(spin, axis=-1) + 0.0
+
+
+def _frozen(values: Vector) -> Array:
+    array = np.array(values)
+    array.setflags(write=False)
+    return array

@@ -1,0 +1,1 @@
+"""The reverse questions: aim, fit, odds and deflection."""

@@ -79,7 +79,7 @@ _SIZES = {
 _ZEROS = dict.fromkeys(("c", "°c", "degc", "celsius"), _ZERO_CELSIUS)
 _ZEROS |= dict.fromkeys(("f", "°f", "degf", "fahrenheit"), _ZERO_CELSIUS - 32 * 5 / 9)
 
-_AMOUNT = re.compile(r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*([^-+\d.,].*?)?\s*", re.ASCII)
+_AMOUNT = re.compile(r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*([^-+\d.,\s].*?)?\s*", re.ASCII)
 # Pint evaluates what it is given, so it sees only short products of names with one-digit powers.
 _FACTOR = r"[^\W\d]{1,30}(?:\^-?\d)?"
 _PLAIN_UNIT = re.compile(rf"(?:1/)?{_FACTOR}(?:[ */]{_FACTOR}){{0,5}}")

@@ -1,0 +1,248 @@
+"""Ties a table's columns to the roles that a reader needs, and settles each one's unit and decimal mark."""
+
+import math
+import re
+import reprlib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from carom.files.cells import COMMA, POINT, Cell, likeliest_mark, parse_cell, read_numbers
+from carom.files.headings import PIXELS, Role, match_role, parse_heading, stated_unit, unit_of_kind
+from carom.files.table import Column, Table, listed
+from carom.files.units import convert
+from carom.model.checks import Array
+from carom.model.errors import InputError, unknown
+
+NONE = "none"
+"""In a mapping, leaves a role unfilled."""
+_MARKS = {"point": POINT, POINT: POINT, "comma": COMMA, COMMA: COMMA}
+_UNIT_IN_TITLE = re.compile(
+    r"(?=(?:\bunits?\b\W+|\bin\s+|[(\[])([^\s,;:()\[\]]*[^\s,;:()\[\].]))", re.IGNORECASE
+)
+_UNITS_LINE = re.compile(r"\bunits?\b(.*)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Field:
+    """A column in a role.
+
+    Attributes:
+        alias: The usual heading that it goes by. Empty if the user chose the column.
+        unit: None until the file or the user states one.
+        sign: -1 if the column counts the other way.
+    """
+
+    role: Role
+    column: Column
+    alias: str = ""
+    unit: str | None = None
+    number: str = ""
+    sign: float = 1.0
+    mark: str | None = None
+
+    def values(self, frame: pl.DataFrame, *, sided: bool = False) -> Array:
+        """The numbers in the role's unit, or in pixels. NaN marks a cell without a finite one."""
+        unit = self.unit or self.role.unit
+        leftward = self.sign if sided else None
+        values = read_numbers(frame[self.column.key], mark=self.mark, unit=unit, leftward=leftward)
+        with np.errstate(over="ignore"):
+            values = self.sign * (values if unit == PIXELS else convert(values, unit, self.role.unit))
+        return np.where(np.isfinite(values), values + 0.0, math.nan)
+
+    def describe(self) -> str:
+        """Such as "'X [cm]' in cm"."""
+        unit = (
+            f" in {self.unit}" if self.unit else f" in {self.role.unit} (assumed)" if self.role.unit else ""
+        )
+        return f"{self.column.name!r}{unit}"
+
+    def flag(self, unit: str) -> str:
+        """What to type to give this column a unit."""
+        return f"--column {f'{self.role.name}={self.column.name}:{unit}'!r}"
+
+
+class Vocabulary:
+    """The roles that a reader knows, and the columns that the user chose for some of them.
+
+    A choice is a heading or a column's number, with an optional minus before it and `:unit` after it.
+    """
+
+    def __init__(self, roles: Sequence[Role], choices: Mapping[str, str | int] | None) -> None:
+        if not isinstance(choices, Mapping | None):
+            raise InputError(f"columns must be like {{'x': 'Distance'}}, but is {reprlib.repr(choices)}.")
+        self.roles = {role.name: role for role in roles}
+        self.choices = {self._role_name(key): str(value).strip() for key, value in (choices or {}).items()}
+        self._chosen_keys = {
+            parse_heading(text).key: name
+            for name, choice in self.choices.items()
+            for text in (choice, choice.rpartition(":")[0])
+        }
+        self._recognised: dict[str, str | None] = {}
+
+    def _role_name(self, key: str) -> str:
+        heading = parse_heading(str(key))
+        for role in self.roles.values():
+            # An alias may stand for its role, unless it says more than the role's name does.
+            match = match_role(heading, role)
+            if key == role.name or (match and not match.number and match.unit in (None, role.unit)):
+                return role.name
+        raise unknown("column role", key, self.roles)
+
+    def recognise(self, text: str) -> str | None:
+        """The role that a heading would fill."""
+        if text not in self._recognised:
+            heading = parse_heading(text)
+            usual = (name for name, role in self.roles.items() if match_role(heading, role))
+            chosen = self._chosen_keys.get(heading.key) if heading.key else None
+            self._recognised[text] = chosen or next(usual, None)
+        return self._recognised[text]
+
+    def candidates(self, table: Table) -> dict[str, list[Field]]:
+        """For each role that can be filled: the user's choice, or else the columns with a usual heading."""
+        found = {
+            name: [_chosen(table, self.roles[name], choice)]
+            for name, choice in self.choices.items()
+            if choice.lower() != NONE
+        }
+        free = [
+            column for column in table.columns if all(column != chosen.column for (chosen,) in found.values())
+        ]
+        for role in self.roles.values():
+            if role.name in self.choices:
+                continue
+            matches = [(column, match) for column in free if (match := match_role(column.heading, role))]
+            if matches:
+                fields = [
+                    Field(role, column, match.alias, match.unit, match.number) for column, match in matches
+                ]
+                found[role.name] = sorted(fields, key=lambda field: role.aliases.index(field.alias))
+        return found
+
+
+def preferred(fields: list[Field]) -> list[Field]:
+    """Those of a role's candidates that have the best alias."""
+    return [field for field in fields if field.alias == fields[0].alias]
+
+
+def only(table: Table, fields: list[Field]) -> Field:
+    """The one best candidate for a role."""
+    best, *rivals = preferred(fields)
+    if rivals:
+        names = listed([field.column.name for field in (best, *rivals)])
+        raise InputError(
+            f"In {table.path}, any of {names} could be {best.role.name}. "
+            f"Choose with --column {f'{best.role.name}={best.column.name}'!r} (columns=)."
+        )
+    return best
+
+
+def no_column(table: Table, wanted: str, example: str) -> InputError:
+    """The error for a table that lacks a column."""
+    names = listed([column.name for column in table.columns])
+    return InputError(
+        f"{table.path} has no column known as {wanted}. Its columns are {names}. "
+        f"Say which is which, by heading or number, with {example} (columns=)."
+    )
+
+
+def _chosen(table: Table, role: Role, choice: str) -> Field:
+    name, _, unit = choice.rpartition(":")
+    for text, stated in ((choice, ""), (name.strip(), unit.strip())):
+        for sign, wanted in ((1.0, text), (-1.0, text.removeprefix("-"))):
+            if column := _column_called(table, wanted):
+                own = stated_unit(column.heading, role.kind, column.heading.words[1:])
+                return Field(role, column, unit=unit_of_kind(stated, role.kind) or stated or own, sign=sign)
+    error = unknown("column", choice, [column.name for column in table.columns])
+    raise InputError(f"{table.path} has no column for {role.name}. {error}")
+
+
+def _column_called(table: Table, name: str) -> Column | None:
+    exact = [column for column in table.columns if column.name == name]
+    numbered = [column for column in table.columns if str(int(column.key) + 1) == name]
+    alike = [column for column in table.columns if column.name.casefold() == name.casefold()]
+    key = parse_heading(name).key if name[:1].isalpha() and ":" not in name else None
+    loose = [column for column in table.columns if column.heading.key == key]
+    return next((found[0] for found in (exact, numbered, alike, loose) if len(found) == 1), None)
+
+
+def settle(table: Table, fields: Mapping[str, Field], decimal: str | None) -> dict[str, Field]:
+    """The fields with their decimal marks, and with any unit that their cells state."""
+    if decimal is not None and decimal not in _MARKS:
+        raise unknown("decimal mark", decimal, ("point", "comma"))
+    cells = {name: _sample_cells(table, field.column) for name, field in fields.items()}
+    usual = likeliest_mark(cell for column in cells.values() for cell in column.values())
+    settled = {}
+    for name, field in fields.items():
+        mark = _MARKS[decimal] if decimal else _mark(table, field.column, cells[name], usual)
+        settled[name] = replace(field, mark=mark, unit=_unit(table, field, list(cells[name].values())))
+    return settled
+
+
+def _sample_cells(table: Table, column: Column) -> dict[str, Cell]:
+    if table.sample[column.key].dtype.is_numeric():
+        return {}
+    return {text: cell for text in table.texts(column) if (cell := parse_cell(text))}
+
+
+def _mark(table: Table, column: Column, cells: dict[str, Cell], usual: str | None) -> str | None:
+    doubtful = [text for text, cell in cells.items() if cell.is_ambiguous]
+    if table.delimiter is None and doubtful and not any(COMMA in text for text in doubtful):
+        return POINT  # A workbook's own numbers arrive with points, whatever its text cells use.
+    mark = likeliest_mark(cells.values()) or usual
+    # Semicolons are the habit of countries that write thousands with points.
+    doubtful = [text for text in doubtful if COMMA in text or table.delimiter == ";"]
+    if mark is None and doubtful:
+        mark = likeliest_mark(
+            cell for other in table.columns for cell in _sample_cells(table, other).values()
+        )
+    if mark is None and doubtful:
+        raise InputError(
+            f"In {table.path}, {doubtful[0].strip()!r} under {column.name!r} could be a fraction or "
+            "thousands. Name the decimal mark with --decimal comma or --decimal point (decimal=)."
+        )
+    return mark
+
+
+def _unit(table: Table, field: Field, cells: list[Cell]) -> str | None:
+    if not field.role.unit:
+        return None
+    if field.unit is None:
+        suffixes = Counter(unit_of_kind(cell.suffix, field.role.kind) for cell in cells)
+        return suffixes.most_common(1)[0][0] if suffixes else None
+    try:
+        if field.unit != PIXELS:
+            convert(1.0, field.unit, field.role.unit)
+    except InputError as error:
+        raise InputError(
+            f"Can't read {field.column.name!r} in {table.path}. {error} "
+            f"Give its unit as in {field.flag(field.role.unit)} (columns=)."
+        ) from None
+    return field.unit
+
+
+def share_unit(fields: Mapping[str, Field], names: Sequence[str]) -> dict[str, Field]:
+    """The fields, with a unit that only some parts of a vector state given to the others."""
+    stated = {fields[name].unit for name in names if name in fields} - {None}
+    if len(stated) != 1:
+        return dict(fields)
+    unit = stated.pop()
+    return {name: replace(field, unit=unit) if name in names else field for name, field in fields.items()}
+
+
+def check_titles(table: Table, field: Field) -> None:
+    """Refuse to assume a column's unit when the text above the table speaks of another."""
+    if field.unit or not field.role.unit:
+        return
+    words = _UNIT_IN_TITLE.findall(table.titles)
+    words += [word for line in _UNITS_LINE.findall(table.titles) for word in re.findall(r"[\w/°]+", line)]
+    for word in words:
+        unit = unit_of_kind(word, field.role.kind) if word != "in" else None
+        if unit and (unit == PIXELS or convert(1.0, unit, field.role.unit) != 1):
+            raise InputError(
+                f"In {table.path}, {field.column.name!r} has no unit, but the text above the table speaks of "
+                f"{word!r}. Give its unit as in {field.flag(unit)} (columns=)."
+            )

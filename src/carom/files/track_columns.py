@@ -1,0 +1,110 @@
+"""Which of a table's columns are a track's times and positions, and in what units."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from carom.files.cells import as_text
+from carom.files.fields import Field, check_titles, no_column, only, settle, share_unit
+from carom.files.headings import PIXELS, Role, unit_of_kind
+from carom.files.table import Table
+from carom.files.units import convert
+from carom.model.checks import Array
+from carom.model.errors import InputError
+
+AXES = "xyz"
+_AXIS = (
+    "ball{0} {0}ball {0} pos{0} {0}pos position{0} {0}position ballpos{0} ballposition{0} {0}coord "
+    "{0}coordinate coord{0} center{0} centre{0} {0}center {0}centre centroid{0} location{0} c{0} p{0} "
+    "pixel{0}"
+)
+ROLES = (
+    Role.called("t", "s", "t time times timestamp elapsed elapsedtime seconds zeit temps tiempo tempo tid"),
+    Role.called("frame", "", "frame frames framenumber frameno framenum frameid frameindex frameidx"),
+    Role.called("x", "m", _AXIS.format("x") + " horizontal horizontalposition horizontaldistance"),
+    Role.called("y", "m", _AXIS.format("y")),
+    Role.called("z", "m", _AXIS.format("z") + " height ballheight vertical verticalposition"),
+    Role.called(
+        "track",
+        "",
+        "track trackid traj trajid trajectory trajectoryid shot shotid ball ballid clip run trial throw "
+        "flight rally object objectid particle dataset id name",
+    ),
+)
+
+_CLOCK = r"^(?:(?<hours>\d+):)?(?<minutes>\d+):(?<seconds>\d\d(?:[.,]\d+)?)$"
+_DATE = r"^\d{4}-\d\d-\d\d[T ]\d"
+_MINUTE = 60
+
+
+def choose_fields(
+    table: Table, candidates: dict[str, list[Field]], frame_rate: float | None
+) -> dict[str, Field]:
+    """The axes, and "t" or "frame" or neither. Without either, each row is a frame."""
+    clocks = ["frame", "t"] if frame_rate else ["t"]
+    clock = [name for name in clocks if name in candidates][:1]
+    if not clock and not frame_rate:
+        error = no_column(table, "the time", "--column t=NAME")
+        raise InputError(f"{error} For a video's frames, give --frame-rate (frame_rate=).")
+    names = [*clock, *(axis for axis in AXES if axis in candidates)]
+    fields = {name: only(table, candidates[name]) for name in names}
+    if "y" in fields and "z" in fields and fields["z"].alias == "height" and table.has("width"):
+        del fields["z"]  # The height of a detector's box.
+    for name, field in fields.items():
+        if field.alias.startswith("pixel"):
+            fields[name] = replace(field, unit=PIXELS)
+    return fields
+
+
+def with_units(
+    table: Table,
+    fields: dict[str, Field],
+    *,
+    decimal: str | None,
+    time_unit: str | None,
+    length_unit: str | None,
+) -> dict[str, Field]:
+    """The fields with the units that the file and the user state."""
+    fields = share_unit(settle(table, fields, decimal), AXES)
+    for name, field in fields.items():
+        given = {"time": time_unit, "length": length_unit}.get(field.role.kind)
+        if given is None:
+            check_titles(table, field)
+            continue
+        given = unit_of_kind(str(given), field.role.kind) or str(given)
+        if given != PIXELS:
+            convert(1.0, given, field.role.unit)
+        if (
+            field.unit
+            and field.unit != given
+            and (PIXELS in (field.unit, given) or convert(1.0, field.unit, given) != 1)
+        ):
+            raise InputError(
+                f"{table.path} has {field.describe()}, not in {given}. "
+                f"To overrule the file, use {field.flag(given)} (columns=)."
+            )
+        fields[name] = replace(field, unit=given)
+    return fields
+
+
+def clock_seconds(cells: pl.Series) -> Array | None:
+    """Seconds from cells such as 0:01.25, 14:02:07.5 or a full date and time. None if they are others."""
+    if cells.dtype == pl.Duration:
+        return cells.dt.total_nanoseconds().to_numpy() / 1e9
+    if cells.dtype.is_numeric():
+        return None
+    texts = cells.dt.to_string() if cells.dtype.is_temporal() else as_text(cells).str.strip_chars()
+    if 2 * texts.str.contains(_DATE).sum() > texts.count():
+        try:
+            moments = texts.str.to_datetime(strict=False, time_zone="UTC")
+        except pl.exceptions.PolarsError:
+            return None
+        return (moments - moments.drop_nulls().first()).dt.total_microseconds().to_numpy() / 1e6
+    if 2 * texts.str.contains(_CLOCK).sum() <= texts.count():
+        return None
+    parts = (
+        texts.str.replace(",", ".").str.extract_groups(_CLOCK).struct.unnest().cast(pl.Float64, strict=False)
+    )
+    return (
+        (parts["hours"].fill_null(0) * _MINUTE + parts["minutes"]) * _MINUTE + parts["seconds"]
+    ).to_numpy()

@@ -7,6 +7,7 @@ ragged row spoils that row alone.
 import codecs
 import csv
 import io
+import os
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -124,7 +125,7 @@ def _body(path: Path, encoding: str, delimiter: str, first_line: int, width: int
             frame = _split_regular(text, first_line, delimiter, width)
             if frame is None:
                 frame = _split_irregular(text, first_line, delimiter, width)
-            yield frame, min(file.buffer.tell() / size, 1.0)
+            yield frame, min(os.lseek(file.fileno(), 0, os.SEEK_CUR) / size, 1.0)
             first_line += text.count("\n")
 
 

@@ -6,6 +6,7 @@ import reprlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import permutations
 
 import numpy as np
 import polars as pl
@@ -19,6 +20,7 @@ from carom.model.errors import InputError, unknown
 
 NONE = "none"
 """In a mapping, leaves a role unfilled."""
+_OTHER_NAMES = {"time": "t", "angle": "elevation"}
 _MARKS = {"point": POINT, POINT: POINT, "comma": COMMA, COMMA: COMMA}
 _UNIT_IN_TITLE = re.compile(
     r"(?=(?:\bunits?\b\W+|\bin\s+|[(\[])([^\s,;:()\[\]]*[^\s,;:()\[\].]))", re.IGNORECASE
@@ -31,8 +33,9 @@ class Field:
     """A column in a role.
 
     Attributes:
-        alias: The usual heading that it goes by. Empty if the user chose the column.
+        alias: The usual heading that it goes by, if any.
         unit: None until the file or the user states one.
+        chosen: The user named this column.
         sign: -1 if the column counts the other way.
     """
 
@@ -41,6 +44,7 @@ class Field:
     alias: str = ""
     unit: str | None = None
     number: str = ""
+    chosen: bool = False
     sign: float = 1.0
     mark: str | None = None
 
@@ -84,11 +88,9 @@ class Vocabulary:
         self._recognised: dict[str, str | None] = {}
 
     def _role_name(self, key: str) -> str:
-        heading = parse_heading(str(key))
+        wanted = str(key).lower().replace("-", "_")
         for role in self.roles.values():
-            # An alias may stand for its role, unless it says more than the role's name does.
-            match = match_role(heading, role)
-            if key == role.name or (match and not match.number and match.unit in (None, role.unit)):
+            if _OTHER_NAMES.get(wanted, wanted) in (role.name, f"{role.name}_{role.unit}"):
                 return role.name
         raise unknown("column role", key, self.roles)
 
@@ -155,7 +157,9 @@ def _chosen(table: Table, role: Role, choice: str) -> Field:
         for sign, wanted in ((1.0, text), (-1.0, text.removeprefix("-"))):
             if column := _column_called(table, wanted):
                 own = stated_unit(column.heading, role.kind, column.heading.words[1:])
-                return Field(role, column, unit=unit_of_kind(stated, role.kind) or stated or own, sign=sign)
+                given = unit_of_kind(stated, role.kind) or stated
+                match = match_role(column.heading, role)
+                return Field(role, column, match.alias if match else "", given or own, chosen=True, sign=sign)
     error = unknown("column", choice, [column.name for column in table.columns])
     raise InputError(f"{table.path} has no column for {role.name}. {error}")
 
@@ -224,13 +228,20 @@ def _unit(table: Table, field: Field, cells: list[Cell]) -> str | None:
     return field.unit
 
 
-def share_unit(fields: Mapping[str, Field], names: Sequence[str]) -> dict[str, Field]:
-    """The fields, with a unit that only some parts of a vector state given to the others."""
-    stated = {fields[name].unit for name in names if name in fields} - {None}
-    if len(stated) != 1:
-        return dict(fields)
-    unit = stated.pop()
-    return {name: replace(field, unit=unit) if name in names else field for name, field in fields.items()}
+def check_parts(table: Table, fields: Mapping[str, Field], names: Sequence[str]) -> None:
+    """Refuse to assume the unit of one part of a vector when another part is in a different one."""
+    parts = [fields[name] for name in names if name in fields]
+    for bare, stated in permutations(parts, 2):
+        if bare.unit is None and stated.unit and not same_unit(stated.unit, bare.role.unit):
+            raise InputError(
+                f"{table.path} has {stated.describe()}, but {bare.column.name!r} has no unit. "
+                f"Give it as in {bare.flag(stated.unit)} (columns=)."
+            )
+
+
+def same_unit(one: str, other: str) -> bool:
+    """Whether two spellings mean one unit."""
+    return one == other or (PIXELS not in (one, other) and convert(1.0, one, other) == 1)
 
 
 def check_titles(table: Table, field: Field) -> None:
@@ -241,7 +252,7 @@ def check_titles(table: Table, field: Field) -> None:
     words += [word for line in _UNITS_LINE.findall(table.titles) for word in re.findall(r"[\w/°]+", line)]
     for word in words:
         unit = unit_of_kind(word, field.role.kind) if word != "in" else None
-        if unit and (unit == PIXELS or convert(1.0, unit, field.role.unit) != 1):
+        if unit and not same_unit(unit, field.role.unit):
             raise InputError(
                 f"In {table.path}, {field.column.name!r} has no unit, but the text above the table speaks of "
                 f"{word!r}. Give its unit as in {field.flag(unit)} (columns=)."

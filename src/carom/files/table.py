@@ -1,13 +1,14 @@
 """Finds the table in a file as someone saved it, and hands out its rows a chunk at a time."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import zip_longest
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from carom.files.binary_tables import parquet_body, parquet_names, sheet_grids
@@ -15,6 +16,7 @@ from carom.files.cells import as_text, parse_cell
 from carom.files.delimited import text_grids
 from carom.files.grid import FAULT, LINE, Chunks, Grid, is_filled
 from carom.files.headings import Heading, is_unit, parse_heading, unit_in_cell
+from carom.model.checks import Array
 from carom.model.errors import InputError
 
 Recognise = Callable[[str], str | None]
@@ -76,15 +78,16 @@ class Table:
         """The cells of a column's sample that are not blank."""
         return [text for text in as_text(self.sample[column.key]).drop_nulls() if text.strip()]
 
-    def repeated_headers(self, rows: pl.DataFrame) -> list[int]:
-        """The lines among these rows that repeat the header, as in exports joined end to end.
+    def repeated_headers(self, rows: pl.DataFrame, numbers: Iterable[Array]) -> list[int]:
+        """The lines that repeat the header, as in exports joined end to end.
 
-        A header that differs is an error, since the rows below it would be misread.
+        Only rows with none of the `numbers` are looked at. A header that differs is an error, since the
+        rows below it would be misread.
         """
         if set(rows.drop(LINE).dtypes) != {pl.String}:
             return []
         repeats = []
-        for line, _, *texts in rows.iter_rows():
+        for line, _, *texts in rows.filter(pl.Series(np.isnan(list(numbers)).all(axis=0))).iter_rows():
             cells = [text or "" for text in texts]
             if _squeezed(cells) in self.header:
                 repeats.append(line)

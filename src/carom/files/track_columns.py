@@ -5,14 +5,14 @@ from dataclasses import replace
 import polars as pl
 
 from carom.files.cells import as_text
-from carom.files.fields import Field, check_titles, no_column, only, settle, share_unit
+from carom.files.fields import Field, check_parts, check_titles, no_column, only, same_unit, settle
 from carom.files.headings import PIXELS, Role, unit_of_kind
 from carom.files.table import Table
 from carom.files.units import convert
 from carom.model.checks import Array
 from carom.model.errors import InputError
 
-AXES = "xyz"
+AXES = ("x", "y", "z")
 _AXIS = (
     "ball{0} {0}ball {0} pos{0} {0}pos position{0} {0}position ballpos{0} ballposition{0} {0}coord "
     "{0}coordinate coord{0} center{0} centre{0} {0}center {0}centre centroid{0} location{0} c{0} p{0} "
@@ -21,9 +21,9 @@ _AXIS = (
 ROLES = (
     Role.called("t", "s", "t time times timestamp elapsed elapsedtime seconds zeit temps tiempo tempo tid"),
     Role.called("frame", "", "frame frames framenumber frameno framenum frameid frameindex frameidx"),
-    Role.called("x", "m", _AXIS.format("x") + " horizontal horizontalposition horizontaldistance"),
+    Role.called("x", "m", _AXIS.format("x") + " horizontal horizontalposition horizontaldistance distance"),
     Role.called("y", "m", _AXIS.format("y")),
-    Role.called("z", "m", _AXIS.format("z") + " height ballheight vertical verticalposition"),
+    Role.called("z", "m", _AXIS.format("z") + " height ballheight vertical verticalposition altitude h"),
     Role.called(
         "track",
         "",
@@ -48,10 +48,11 @@ def choose_fields(
         raise InputError(f"{error} For a video's frames, give --frame-rate (frame_rate=).")
     names = [*clock, *(axis for axis in AXES if axis in candidates)]
     fields = {name: only(table, candidates[name]) for name in names}
-    if "y" in fields and "z" in fields and fields["z"].alias == "height" and table.has("width"):
-        del fields["z"]  # The height of a detector's box.
+    boxes = any(column.heading.key in ("width", "w") for column in table.columns)
+    if boxes and "z" in fields and fields["z"].alias in ("height", "h") and not fields["z"].chosen:
+        del fields["z"]  # The height of the box that a detector drew round the ball.
     for name, field in fields.items():
-        if field.alias.startswith("pixel"):
+        if field.alias.startswith("pixel") and not field.unit:
             fields[name] = replace(field, unit=PIXELS)
     return fields
 
@@ -65,26 +66,29 @@ def with_units(
     length_unit: str | None,
 ) -> dict[str, Field]:
     """The fields with the units that the file and the user state."""
-    fields = share_unit(settle(table, fields, decimal), AXES)
-    for name, field in fields.items():
-        given = {"time": time_unit, "length": length_unit}.get(field.role.kind)
-        if given is None:
-            check_titles(table, field)
-            continue
-        given = unit_of_kind(str(given), field.role.kind) or str(given)
-        if given != PIXELS:
-            convert(1.0, given, field.role.unit)
-        if (
-            field.unit
-            and field.unit != given
-            and (PIXELS in (field.unit, given) or convert(1.0, field.unit, given) != 1)
-        ):
-            raise InputError(
-                f"{table.path} has {field.describe()}, not in {given}. "
-                f"To overrule the file, use {field.flag(given)} (columns=)."
-            )
-        fields[name] = replace(field, unit=given)
+    fields = settle(table, fields, decimal)
+    fields |= _given_unit(table, [field for name, field in fields.items() if name == "t"], time_unit)
+    fields |= _given_unit(table, [field for name, field in fields.items() if name in AXES], length_unit)
+    check_parts(table, fields, AXES)
+    for field in fields.values():
+        check_titles(table, field)
     return fields
+
+
+def _given_unit(table: Table, fields: list[Field], given: str | None) -> dict[str, Field]:
+    """Those of the fields that name no unit, with the user's."""
+    if given is None or not fields:
+        return {}
+    first = fields[0]
+    unit = unit_of_kind(str(given), first.role.kind) or str(given)
+    if unit != PIXELS:
+        convert(1.0, unit, first.role.unit)
+    if all(field.unit and not same_unit(field.unit, unit) for field in fields):
+        raise InputError(
+            f"{table.path} has {first.describe()}, not in {unit}. "
+            f"To overrule the file, use {first.flag(unit)} (columns=)."
+        )
+    return {field.role.name: replace(field, unit=unit) for field in fields if not field.unit}
 
 
 def clock_seconds(cells: pl.Series) -> Array | None:
@@ -99,12 +103,12 @@ def clock_seconds(cells: pl.Series) -> Array | None:
             moments = texts.str.to_datetime(strict=False, time_zone="UTC")
         except pl.exceptions.PolarsError:
             return None
-        return (moments - moments.drop_nulls().first()).dt.total_microseconds().to_numpy() / 1e6
+        return clock_seconds(moments - moments.drop_nulls()[0]) if moments.count() else None
     if 2 * texts.str.contains(_CLOCK).sum() <= texts.count():
         return None
     parts = (
         texts.str.replace(",", ".").str.extract_groups(_CLOCK).struct.unnest().cast(pl.Float64, strict=False)
     )
-    return (
-        (parts["hours"].fill_null(0) * _MINUTE + parts["minutes"]) * _MINUTE + parts["seconds"]
-    ).to_numpy()
+    minutes: pl.Series = parts["hours"].fill_null(0) * _MINUTE + parts["minutes"]
+    seconds: pl.Series = minutes * _MINUTE + parts["seconds"]
+    return seconds.to_numpy()

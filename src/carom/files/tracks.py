@@ -110,9 +110,8 @@ class _Points:
     ) -> None:
         self.table, self.fields = table, fields
         self.notes: list[str] = []
-        rows = pl.concat(frame for frame, _ in table.chunks()) if table.sample.height else table.sample
-        wordy = np.isnan(list(self._numbers(rows).values())).all(axis=0)
-        headers = table.repeated_headers(rows.filter(wordy))
+        rows = pl.concat([table.sample.clear(), *(frame for frame, _ in table.chunks())])
+        headers = table.repeated_headers(rows, self._numbers(rows).values())
         rows = labelled_rows(rows.filter(~pl.col(LINE).is_in(headers)), keys, choice)
         numbers = self._numbers(rows)
         kept = self._complete_rows(rows, numbers)
@@ -176,8 +175,8 @@ class _Points:
         repeats = np.count_nonzero(np.diff(times[order]) == 0)
         if repeats > _MOST_UNREADABLE * len(times):
             raise InputError(
-                f"In {self.table.path}, {repeats} of {len(times)} rows repeat another's time. If it holds "
-                "several tracks, name the column that labels them with --column track=NAME (columns=). "
+                f"In {self.table.path}, {repeats} of {len(times)} rows repeat another's time. If it "
+                "holds several tracks, name the column that labels them with --column track=NAME (columns=). "
                 "If the times are rounded, use --column t=none with --frame-rate (frame_rate=)."
             )
         self.notes += [f"Rows that repeat another's time: {repeats}."] if repeats else []
@@ -205,7 +204,7 @@ class _Points:
         coarse = np.median(steps) >= 1 and span > _LONGEST_COARSE_TRACK
         if clock and not clock.unit and coarse and clock_seconds(self.table.sample[clock.column.key]) is None:
             raise InputError(
-                f"In {self.table.path}, {clock.column.name!r} has no unit, and in seconds the track would last "
+                f"In {self.table.path}, {clock.column.name!r} has no unit, and by it the track would last "
                 f"{span:g} s. Give --time-unit (time_unit=), such as ms or s, or for frame numbers "
                 f"--column {f'frame={clock.column.name}'!r} with --frame-rate."
             )
@@ -246,5 +245,7 @@ def _arrange(axes: dict[str, Array], *, y_down: bool, from_above: bool) -> tuple
         notes.append(
             "y is up, and is returned as z. For a view from above, use --from-above (from_above=True)."
         )
+    if "x" not in axes:
+        notes.append("There is no column for x, so it is 0.")
     zeros = np.zeros_like(next(iter(axes.values())))
     return np.column_stack([axes.get(axis, zeros) for axis in AXES]), notes

@@ -1,0 +1,162 @@
+"""Whatever is in a file, the readers give finite numbers or an error of Carom's own."""
+
+import io
+from contextlib import suppress
+
+import numpy as np
+import openpyxl
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from carom import CaromError, read_track
+from carom.files import delimited
+from carom.files.launches import LaunchTable
+
+fuzzed = settings(max_examples=150, derandomize=True, deadline=None, database=None)
+
+HEADERS = [
+    ["t", "x", "y"],
+    ["shot", "Time (ms)", "x (px)", "y (px)", "z (px)"],
+    ["frame", "x", "y", "x", "y"],
+    ["speed", "angle", "heading", "spin", "spin axis", "height"],
+    ["vx", "vy", "wz", "x", "y"],
+    ["launch_speed", "launch_angle", "hc_x", "hc_y"],
+    ["release_pos_x", "release_pos_z", "vx0", "vy0", "vz0", "spin_axis"],
+]
+ODD_CELLS = [
+    "",
+    " ",
+    "nan",
+    "-inf",
+    "1e308",
+    "1e-320",
+    "1,234",
+    "1.234",
+    "(2)",
+    "3R",
+    "5 cm",
+    "7px",
+    "ms",
+    "x",
+    "-",
+]
+ODD_CELLS += [
+    '"',
+    '""',
+    '"a,b"',
+    '"a\nb"',
+    "\0",
+    "\ufeff",
+    "0:01.5",
+    "2020-01-01 00:00:01",
+    "=1",
+    "٣",
+    "#",
+    "```",
+]
+numbers = st.integers(-3, 30).map(str) | st.floats(-50, 50).map(repr)
+cells = st.one_of(numbers, numbers, numbers, st.sampled_from(ODD_CELLS), st.text(max_size=4))
+
+
+@st.composite
+def tables(draw):
+    header = draw(st.sampled_from(HEADERS))
+    regular = st.lists(draw(st.sampled_from([numbers, cells])), min_size=len(header), max_size=len(header))
+    row = st.one_of(regular, regular, regular, st.lists(cells, max_size=7), st.sampled_from(HEADERS))
+    rows = [*draw(st.lists(row, max_size=1)), header, *draw(st.lists(row, max_size=8))]
+    delimiter, ending = draw(st.sampled_from([",", ";", "\t", " ", "  ", "|"])), draw(st.sampled_from("\n\r"))
+    return ending.join(map(delimiter.join, rows)).encode(draw(st.sampled_from(["utf-8", "utf-16"])))
+
+
+def saved_workbook():
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in [["t", "x", "speed", "angle"], [0, 1, 2, 3], [1, 2, 3, 4]]:
+        book.active.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+@st.composite
+def damaged(draw, files):
+    content = bytearray(draw(files))
+    for _ in range(draw(st.integers(0, 3))):
+        start = draw(st.integers(0, len(content)))
+        content[start : start + draw(st.integers(0, 2))] = draw(st.binary(max_size=2))
+    return bytes(content)
+
+
+@st.composite
+def parquet_files(draw):
+    kinds = [
+        st.floats(),
+        st.integers(-9, 9),
+        cells,
+        st.booleans(),
+        st.dates(),
+        st.times(),
+        st.none(),
+        st.binary(),
+    ]
+    kinds += [st.lists(st.integers(0, 1), min_size=1), st.decimals(-9, 9, places=2)]
+    height, file = draw(st.integers(0, 4)), io.BytesIO()
+    columns = {
+        name: draw(st.lists(draw(st.sampled_from(kinds)), min_size=height, max_size=height))
+        for name in draw(st.sampled_from(HEADERS))
+    }
+    pl.DataFrame(columns).write_parquet(file)
+    return file.getvalue()
+
+
+files = st.one_of(
+    tables(), damaged(tables()), damaged(st.just(saved_workbook())), parquet_files(), st.binary()
+)
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    return tmp_path_factory.mktemp("fuzzed") / "table"
+
+
+@pytest.mark.filterwarnings("error")
+@fuzzed
+@given(
+    files,
+    st.sampled_from([{}, {"frame_rate": 30, "pixels_per_meter": 100}, {"track": 1, "length_unit": "m"}]),
+)
+def test_any_file_is_a_track_or_an_error(path, content, options):
+    path.write_bytes(content)
+    with suppress(CaromError):
+        track = read_track(path, **options)
+        assert track.positions.shape == (len(track.times), 3)
+        assert np.isfinite(track.positions).all()
+        assert (np.diff(track.times) >= 0).all()
+
+
+@pytest.mark.filterwarnings("error")
+@fuzzed
+@given(files)
+def test_any_file_is_launches_or_an_error(path, content):
+    path.write_bytes(content)
+    with suppress(CaromError):
+        for rows in LaunchTable(path):
+            sound = rows.problems.is_null().to_numpy()
+            assert rows.cells.height == len(rows.lines) == len(rows.velocity) == len(rows.spin)
+            np.testing.assert_array_equal(np.isfinite(rows.velocity).all(axis=1), sound)
+
+
+@fuzzed
+@given(st.lists(st.lists(cells | st.sampled_from(['"q"', '"a""b"']), min_size=3, max_size=3), min_size=1))
+def test_the_fast_and_the_careful_splitter_agree(rows):
+    # Line ends are all "\n" by this stage, and spaces at the start of a cell carry no meaning.
+    text = "\n".join(map(",".join, rows)).replace("\r", "")
+    fast = delimited._split_regular(text, 1, ",", 3)
+    if fast is not None:
+        careful = delimited._split_irregular(text, 1, ",", 3)
+        assert filled_rows(fast) == filled_rows(careful)
+
+
+def filled_rows(frame):
+    rows = [(line, [(cell or "").strip() for cell in row]) for line, *row in frame.iter_rows()]
+    return [(line, row) for line, row in rows if any(row)]

@@ -1,0 +1,109 @@
+"""Evaluating and bounding pieces of motion."""
+
+from carom.kernel.compiler import kernel
+from carom.kernel.layout import Piece
+from carom.kernel.roots import Poly, quadratic_root
+from carom.kernel.vectors import ZERO, Vec, norm
+
+
+@kernel
+def position_at(piece: Piece, t: float) -> Vec:
+    """t counts from the start of the piece, here and below."""
+    bend = piece.p2
+    if piece.curved:
+        bend += (piece.p3 + (piece.p4 + piece.p5 * t) * t) * t
+    return piece.position + (piece.velocity + bend * t) * t
+
+
+@kernel
+def velocity_at(piece: Piece, t: float) -> Vec:
+    bend = piece.p2 * 2.0
+    if piece.curved:
+        bend += (piece.p3 * 3.0 + (piece.p4 * 4.0 + piece.p5 * (5.0 * t)) * t) * t
+    return piece.velocity + bend * t
+
+
+@kernel
+def spin_at(piece: Piece, t: float) -> Vec:
+    return piece.spin + (piece.w1 + (piece.w2 + piece.w3 * t) * t) * t
+
+
+@kernel
+def make_parabola(piece: Piece, acceleration: Vec, spin_rate: Vec) -> None:
+    piece.curved = False
+    piece.p2 = acceleration * 0.5
+    piece.w1 = spin_rate
+    piece.p3 = piece.p4 = piece.p5 = piece.w2 = piece.w3 = ZERO
+
+
+@kernel
+def add_motion(path: Piece, piece: Piece, t: float, sign: float) -> None:
+    """Add or subtract a piece, taken from t on, to build the path of one thing as seen from another."""
+    path.position += position_at(piece, t) * sign
+    path.velocity += velocity_at(piece, t) * sign
+    path.p2 += piece.p2 * sign
+    if piece.curved:
+        top = piece.p5 * t
+        path.curved = True
+        path.p2 += (piece.p3 * 3.0 + (piece.p4 * 6.0 + top * 10.0) * t) * (t * sign)
+        path.p3 += (piece.p3 + (piece.p4 * 4.0 + top * 10.0) * t) * sign
+        path.p4 += (piece.p4 + top * 5.0) * sign
+        path.p5 += piece.p5 * sign
+
+
+@kernel
+def start_path(path: Piece, piece: Piece, now: float) -> None:
+    """Make `path` the course of the piece's centre from now on."""
+    path.position = path.velocity = ZERO
+    make_parabola(path, ZERO, ZERO)
+    add_motion(path, piece, now - piece.start, 1.0)
+
+
+@kernel
+def along(path: Piece, direction: Vec, start: float) -> Poly:
+    """`start` plus the distance travelled in a direction."""
+    c1, c2 = path.velocity @ direction, path.p2 @ direction
+    if path.curved:
+        return Poly(start, c1, c2, path.p3 @ direction, path.p4 @ direction, path.p5 @ direction)
+    return Poly(start, c1, c2, 0.0, 0.0, 0.0)
+
+
+@kernel
+def time_to_travel(path: Piece, distance: float, window: float) -> float:
+    """A time within the window by which the path has gone no further than the distance."""
+    bend = norm(path.p2)
+    if path.curved:
+        bend += (norm(path.p3) + (norm(path.p4) + norm(path.p5) * window) * window) * window
+    return min(window, quadratic_root(distance, -norm(path.velocity), -bend))
+
+
+@kernel
+def lower(a: Vec, b: Vec) -> Vec:
+    return Vec(min(a.x, b.x), min(a.y, b.y), min(a.z, b.z))
+
+
+@kernel
+def higher(a: Vec, b: Vec) -> Vec:
+    return Vec(max(a.x, b.x), max(a.y, b.y), max(a.z, b.z))
+
+
+@kernel
+def bounds(path: Piece, window: float, radius: float) -> tuple[Vec, Vec]:
+    """A box around a ball that follows the path: a parabola stays within its three Bezier points."""
+    middle = path.position + path.velocity * (0.5 * window)
+    end = path.position + (path.velocity + path.p2 * window) * window
+    low, high = lower(path.position, lower(middle, end)), higher(path.position, higher(middle, end))
+    if path.curved:
+        cube = window * window * window
+        low += (lower(path.p3, ZERO) + (lower(path.p4, ZERO) + lower(path.p5, ZERO) * window) * window) * cube
+        high += (
+            higher(path.p3, ZERO) + (higher(path.p4, ZERO) + higher(path.p5, ZERO) * window) * window
+        ) * cube
+    margin = Vec(radius, radius, radius)
+    return low - margin, high + margin
+
+
+@kernel
+def boxes_meet(low: Vec, high: Vec, other_low: Vec, other_high: Vec) -> bool:
+    apart = higher(low - other_high, other_low - high)
+    return max(apart.x, max(apart.y, apart.z)) <= 0.0

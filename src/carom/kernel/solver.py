@@ -1,0 +1,110 @@
+"""Finds the impulses that keep a crowd's contacts from closing, by projected Gauss-Seidel passes."""
+
+from carom.kernel.arena import REMEMBERED_CONTACTS, Arena
+from carom.kernel.compiler import kernel
+from carom.kernel.impact import apply_impulse, approach_speed, contact_velocity, limited, turning_give
+from carom.kernel.layout import NONE, Body, Contact
+from carom.kernel.tolerances import MOST_SOLVER_PASSES, SOLVER_PASSES, SOLVER_PRECISION, SQUEEZE
+from carom.kernel.vectors import ZERO, across, norm
+
+_CONTACTS_PER_WORK = 200
+
+
+@kernel
+def other_of(arena: Arena, contact: Contact) -> Body:
+    return arena.bench.wall if contact.other == NONE else arena.bodies[contact.other]
+
+
+@kernel
+def _relax_friction(body: Body, other: Body, contact: Contact) -> float:
+    """Update sliding, rolling and twisting friction, and return the square of the change in speed."""
+    normal, material = contact.normal, contact.material
+    give = body.inverse_mass + other.inverse_mass + turning_give(body, other)
+    slip = across(contact_velocity(body, other, contact), normal)
+    grip = limited(contact.grip - slip / give, material.friction * contact.push)
+    change = grip - contact.grip
+    apply_impulse(body, other, normal, change)
+    contact.grip, change = grip, change * give
+    if material.rolling == 0.0 and material.spin_friction == 0.0:
+        return change @ change
+    wanted, lever = contact.torque - body.piece.spin / body.inverse_inertia, contact.push * body.radius
+    torque = limited(across(wanted, normal), material.rolling * (1.0 + body.kind.inertia) * lever)
+    torque += limited(normal * (wanted @ normal), material.spin_friction * lever)
+    turned = (torque - contact.torque) * body.inverse_inertia
+    body.piece.spin += turned
+    contact.torque = torque
+    return change @ change + turned @ turned * body.radius**2
+
+
+@kernel
+def relax(arena: Arena, with_friction: bool, drift: float) -> int:
+    """Solve the contacts. Returns one whose moving solid squeezes the crowd, or NONE.
+
+    `drift` is the closing speed that may be left when the passes converge slowly.
+    """
+    closing, passes = 0.0, 0
+    while passes < MOST_SOLVER_PASSES:
+        passes += 1
+        closing, change = 0.0, 0.0
+        for index in range(arena.contact_count):
+            contact = arena.contacts[index]
+            if contact.shadowed:
+                continue
+            body, other = arena.bodies[contact.ball], other_of(arena, contact)
+            give = body.inverse_mass + other.inverse_mass
+            shortfall = contact.least_speed + approach_speed(body, other, contact)
+            added = max(shortfall / give, -contact.push)
+            contact.push += added
+            body.piece.velocity += contact.normal * (added * body.inverse_mass)
+            other.piece.velocity -= contact.normal * (added * other.inverse_mass)
+            closing, change = max(closing, shortfall), max(change, (added * give) ** 2)
+            if with_friction and (contact.push > 0.0 or added != 0.0):
+                change = max(change, _relax_friction(body, other, contact))
+        if change <= SOLVER_PRECISION**2 or (passes >= SOLVER_PASSES and closing <= drift):
+            break
+    arena.bench.work += 1 + passes * arena.contact_count // _CONTACTS_PER_WORK
+    if passes == MOST_SOLVER_PASSES:
+        for index in range(arena.contact_count):
+            contact = arena.contacts[index]
+            speed = contact.carrier @ contact.normal
+            if (
+                contact.push > 0.0
+                and speed > 0.0
+                and closing > min(SQUEEZE * norm(contact.carrier), 10.0 * drift)
+            ):
+                return index
+    return NONE
+
+
+@kernel
+def _partner_key(contact: Contact) -> int:
+    return contact.other if contact.other != NONE else NONE - contact.shape
+
+
+@kernel
+def recall(arena: Arena, contact: Contact, step: float) -> None:
+    """Start a contact from the force that it had in the last step, and apply that."""
+    memory, body = arena.memories[contact.ball], arena.bodies[contact.ball]
+    contact.push, contact.grip, contact.torque = 0.0, ZERO, ZERO
+    for place in range(memory.count):
+        impulse = memory.force[place] * step
+        if (
+            memory.partner[place] == _partner_key(contact)
+            and not contact.shadowed
+            and impulse @ contact.normal > 0.0
+        ):
+            contact.push, contact.grip = impulse @ contact.normal, across(impulse, contact.normal)
+            contact.torque = memory.torque[place] * step
+            apply_impulse(body, other_of(arena, contact), contact.normal, impulse)
+            body.piece.spin += contact.torque * body.inverse_inertia
+            return
+
+
+@kernel
+def remember(arena: Arena, contact: Contact, step: float) -> None:
+    memory = arena.memories[contact.ball]
+    if memory.count < REMEMBERED_CONTACTS:
+        memory.partner[memory.count] = _partner_key(contact)
+        memory.force[memory.count] = (contact.normal * contact.push + contact.grip) / step
+        memory.torque[memory.count] = contact.torque / step
+        memory.count += 1

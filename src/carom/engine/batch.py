@@ -1,0 +1,223 @@
+"""Many shots at once, on threads or on any executor."""
+
+import os
+import threading
+import warnings
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from functools import cached_property
+from numbers import Integral
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from carom.engine.memory import Block, Records
+from carom.engine.packing import PackedBall, pack
+from carom.engine.runner import Goal, Runner, checked_tolerance, goal_of
+from carom.kernel import layout
+from carom.kernel.volley import Volley, run_volley
+from carom.model.ball import Ball
+from carom.model.checks import Array, floats
+from carom.model.errors import InputError
+from carom.model.scene import Scene
+
+BATCH_TOLERANCE = 1e-3
+"""m."""
+_FLIGHTS_PER_CHUNK, _SHOTS_PER_CHUNK = 16_384, 256
+"""Rows that a thread takes at a time: milliseconds of work, whether in lanes or one by one."""
+_CHUNKS_PER_TASK, _MOST_PENDING_TASKS = 8, 256
+
+
+class Shots:
+    """The results of `simulate_many`, as NumPy columns with a row for each launch. They mean what `Shot`'s do."""
+
+    def __init__(self, outcomes: Records, names: tuple[str, ...]) -> None:
+        self._outcomes, self._names = outcomes, names
+        self.carry: Array = outcomes["carry"]
+        self.apex: Array = outcomes["apex"]
+        self.flight_time: Array = outcomes["flight_time"]
+        self.landing_position: Array = outcomes["landing_position"]
+        self.end_time: Array = outcomes["time"]
+        self.end_position: Array = outcomes["end"]["position"]
+        self.end_velocity: Array = outcomes["end"]["velocity"]
+        self.end_spin: Array = outcomes["end"]["spin"]
+
+    @cached_property
+    def status(self) -> NDArray[np.str_]:
+        """As for a Shot, or "invalid" for a launch that is not finite or starts inside something."""
+        return np.array(layout.STATUS_NAMES)[self._outcomes["status"]]
+
+    @cached_property
+    def first_solid(self) -> NDArray[np.str_]:
+        """The name of the first solid that each ball touched, apart from the ground, or ""."""
+        return np.array([*self._names, ""])[self._outcomes["solid"]]
+
+    @cached_property
+    def first_sensor(self) -> NDArray[np.str_]:
+        """The name of the first sensor that each ball entered, or ""."""
+        return np.array([*self._names, ""])[self._outcomes["sensor"]]
+
+    def __len__(self) -> int:
+        return len(self._outcomes)
+
+    def __repr__(self) -> str:
+        counts = np.bincount(self._outcomes["status"], minlength=len(layout.STATUS_NAMES))
+        return f"Shots({', '.join(f'{n:,} {name}' for name, n in zip(layout.STATUS_NAMES, counts, strict=True) if n)})"
+
+
+class _Job(NamedTuple):
+    """A batch in a form that can be sent to another process. One position or spin may serve all rows."""
+
+    ball: Ball
+    scene: Scene
+    goal: Goal
+    tolerance: float
+    position: Array
+    velocity: Array
+    spin: Array
+
+    def part(self, rows: slice) -> "_Job":
+        position, spin = (array if len(array) == 1 else array[rows] for array in (self.position, self.spin))
+        return self._replace(position=position, velocity=self.velocity[rows], spin=spin)
+
+    @property
+    def in_lanes(self) -> bool:
+        return self.goal.to_landing and not self.scene.solids and not self.scene.sensors
+
+    @property
+    def chunk(self) -> int:
+        return _FLIGHTS_PER_CHUNK if self.in_lanes else _SHOTS_PER_CHUNK
+
+
+def _work(
+    job: _Job, packed: PackedBall, outcomes: Records, starts: deque[int], stop: threading.Event
+) -> None:
+    """Take chunks until none is left."""
+    runner = Runner(packed.scenery, Block(Volley), "solo") if job.in_lanes else Runner(packed.scenery)
+    while not stop.is_set():
+        try:
+            start = starts.popleft()
+        except IndexError:
+            return
+        rows = slice(start, start + job.chunk)
+        part = job.part(rows)
+        runner.load(part.position, part.velocity, part.spin, outcomes[rows])
+        runner.prepare(packed, job.goal, job.tolerance)
+        done, resume = False, False
+        while not (done or stop.is_set()):
+            if job.in_lanes:
+                done, resume = run_volley.call(runner.block.address, resume), True
+            else:
+                resume = runner.run(resume) == layout.PAUSED
+                done = runner.launches["done"] == len(part.velocity)
+
+
+def _run_here(job: _Job, threads: int = 1) -> Records:
+    """The calling thread works too, and sees Ctrl-C. Threads end with the call, so a fork is safe."""
+    packed, outcomes = pack(job.ball, job.scene), np.zeros(len(job.velocity), layout.Outcome.dtype)
+    starts, stop = deque(range(0, len(outcomes), job.chunk)), threading.Event()
+    # Compiling here, not in a thread that we must wait for, keeps Ctrl-C quick.
+    _ = (run_volley if job.in_lanes else Runner.entry_for(packed.scenery)).call
+    extra = min(threads, len(starts)) - 1
+    with ThreadPoolExecutor(max(extra, 1)) as pool:
+        helpers = [pool.submit(_work, job, packed, outcomes, starts, stop) for _ in range(extra)]
+        try:
+            _work(job, packed, outcomes, starts, stop)
+            for helper in helpers:
+                helper.result()
+        finally:
+            stop.set()
+    return outcomes
+
+
+def _run_on(executor: Executor, job: _Job) -> Records:
+    outcomes, size = np.zeros(len(job.velocity), layout.Outcome.dtype), job.chunk * _CHUNKS_PER_TASK
+    pending: deque[tuple[slice, Future[Records]]] = deque()
+    try:
+        for start in range(0, len(outcomes), size):
+            rows = slice(start, start + size)
+            pending.append((rows, executor.submit(_run_here, job.part(rows))))
+            while pending and (len(pending) >= _MOST_PENDING_TASKS or rows.stop >= len(outcomes)):
+                outcomes[pending[0][0]] = pending[0][1].result()
+                pending.popleft()
+    finally:
+        for _, future in pending:
+            future.cancel()
+    return outcomes
+
+
+def _rows(name: str, given: ArrayLike, count: int | None = None) -> Array:
+    array = floats(name, given)
+    if count is not None and array.shape in ((3,), (1, 3)):
+        return array.reshape(1, 3)
+    if array.ndim != 2 or array.shape[1] != 3 or count not in (None, len(array)):
+        wanted = "(N, 3)" if count is None else f"({count}, 3) or (3,)"
+        raise InputError(
+            f"{name} must have shape {wanted}, one row of x, y, z for each shot, but has {array.shape}."
+        )
+    return array
+
+
+def _thread_count(threads: int | None) -> int:
+    if threads is None:
+        affinity: Callable[[int], set[int]] | None = getattr(os, "sched_getaffinity", None)
+        return len(affinity(0)) if affinity else os.cpu_count() or 1
+    if not isinstance(threads, Integral) or threads < 1:
+        raise InputError(
+            f"threads must be a whole number from 1 up, or None for all cores, but is {threads!r}."
+        )
+    return int(threads)
+
+
+def simulate_many(
+    ball: Ball | str,
+    velocity: ArrayLike,
+    *,
+    position: ArrayLike | None = None,
+    spin: ArrayLike | None = None,
+    scene: Scene | None = None,
+    until: str | float = "landing",
+    tolerance: float = BATCH_TOLERANCE,
+    threads: int | None = None,
+    executor: Executor | None = None,
+) -> Shots:
+    """Follow many launches of one ball, each alone in the scene. The results don't depend on how work is shared.
+
+    A launch that is not finite, or starts inside something, gets the status "invalid", zeros, and a warning.
+
+    Args:
+        ball: A Ball, or a preset's name.
+        velocity: Shape (N, 3), in m/s.
+        position: Shape (N, 3), or (3,) for all. None is on the ground at the origin.
+        spin: Shape (N, 3), or (3,) for all, in rad/s.
+        scene: None is level ground of the ball's usual kind, in still air.
+        until: "landing", "rest", or a number of seconds.
+        tolerance: The error allowed in a flight, in metres.
+        threads: None uses every core.
+        executor: Runs the work in place of local threads: a process pool, or a Dask client's executor.
+    """
+    packed, velocities = pack(ball, scene), _rows("velocity", velocity)
+    job = _Job(
+        packed.ball,
+        packed.scenery.scene,
+        goal_of(until),
+        checked_tolerance(tolerance),
+        _rows("position", packed.home if position is None else position, len(velocities)),
+        velocities,
+        _rows("spin", (0, 0, 0) if spin is None else spin, len(velocities)),
+    )
+    if executor is not None and not hasattr(executor, "submit"):
+        raise InputError(f"executor must be a concurrent.futures.Executor, but is {executor!r}.")
+    thread_count = _thread_count(threads)
+    outcomes = _run_here(job, thread_count) if executor is None else _run_on(executor, job)
+    if len(outcomes) and outcomes["status"].max() == layout.INVALID:
+        bad = np.flatnonzero(outcomes["status"] == layout.INVALID)
+        warnings.warn(
+            f"{len(bad):,} of the launches, first row {bad[0]}, are not finite, are out of range or start inside "
+            'something. Their status is "invalid".',
+            RuntimeWarning,
+            stacklevel=2,
+        )
+    return Shots(outcomes, packed.scenery.names)

@@ -1,0 +1,38 @@
+"""Python's side of the kernel's structs: owns their memory and points spans at it."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from carom.kernel.structs import Struct
+
+Records = NDArray[np.void]
+
+
+def span(array: NDArray[Any]) -> tuple[int, int]:
+    """The value for a span field. The caller keeps the array, which must be contiguous, alive."""
+    return array.ctypes.data, len(array)
+
+
+def copied(records: Records) -> Records:
+    """A copy by bytes. NumPy's own goes field by field."""
+    return records.view(np.uint8).copy().view(records.dtype)
+
+
+class Block:
+    """One zeroed struct, and the arrays that its spans point at."""
+
+    def __init__(self, struct: type[Struct]) -> None:
+        self._memory = np.zeros(struct.dtype.itemsize // 8)
+        self.address = self._memory.ctypes.data
+        self.fields: Any = self._memory.view(struct.dtype)[0]
+        self._held: dict[tuple[str, ...], NDArray[Any]] = {}
+
+    def link(self, array: NDArray[Any], *path: str) -> None:
+        """Point the span at the end of a path of field names at an array."""
+        owner = self.fields
+        for name in path[:-1]:
+            owner = owner[name]
+        owner[path[-1]] = span(array)
+        self._held[path] = array

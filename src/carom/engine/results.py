@@ -1,0 +1,180 @@
+"""States and events, as results give them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from carom.engine.memory import Records
+from carom.kernel import layout
+from carom.model.ball import Ball
+from carom.model.checks import Array
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """A ball at one moment: its centre (m), velocity (m/s), spin (rad/s), and energy of travel and spin (J)."""
+
+    time: float
+    position: Array
+    velocity: Array
+    spin: Array
+    kinetic_energy: float
+
+    @property
+    def speed(self) -> float:
+        """In m/s."""
+        return float(np.linalg.norm(self.velocity))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, State) and all(
+            map(np.array_equal, vars(self).values(), vars(other).values())
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """A ball at many moments: the fields of `State`, with one row for each."""
+
+    time: Array
+    position: Array
+    velocity: Array
+    spin: Array
+    kinetic_energy: Array
+
+    @property
+    def speed(self) -> Array:
+        """In m/s."""
+        return np.linalg.norm(self.velocity, axis=1)  # type: ignore[no-any-return]
+
+
+@dataclass(frozen=True, eq=False)
+class Forces:
+    """Gravity and the air's forces on a ball, in newtons."""
+
+    gravity: Array
+    drag: Array
+    lift: Array
+
+
+def kinetic_energy(ball: Ball, velocity: Array, spin: Array) -> Any:
+    return 0.5 * ball.mass * (velocity * velocity + ball.inertia * ball.radius**2 * spin * spin).sum(axis=-1)
+
+
+def state_of(ball: Ball, time: float, snapshot: Any) -> State:
+    """From a kernel snapshot: a record, or its nine floats."""
+    position, velocity, spin = np.frombuffer(snapshot.tobytes()).reshape(3, 3) + 0.0
+    return State(float(time), position, velocity, spin, float(kinetic_energy(ball, velocity, spin)))
+
+
+class Cast(NamedTuple):
+    """Who the indices in a kernel's records stood for when they were written."""
+
+    names: Mapping[int, str]
+    balls: Mapping[int, Ball]
+    fixtures: Sequence[str]
+
+
+class Event:
+    """Something that happened to a ball.
+
+    `kind` is "bounce" (off the ground or a solid), "hit" (ball on ball), "enter" or "exit" (a sensor),
+    "roll", "rest" or "squeeze" (it stopped a moving solid). Fields are decoded when they are read, so a
+    frame with thousands of events costs little.
+    """
+
+    __slots__ = ("_cast", "_index", "_records")
+
+    def __init__(self, records: Records, cast: Cast, index: int) -> None:
+        self._records, self._cast, self._index = records, cast, index
+
+    def _field(self, name: str) -> Any:
+        return self._records[self._index][name]
+
+    @property
+    def time(self) -> float:
+        """In s."""
+        return float(self._field("time"))
+
+    @property
+    def kind(self) -> str:
+        """What happened."""
+        return layout.EVENT_NAMES[int(self._field("kind"))]
+
+    @property
+    def ball(self) -> str:
+        """The ball's name. In a hit, the one that brought more of the closing speed."""
+        return self._cast.names[int(self._field("ball"))]
+
+    @property
+    def other(self) -> str | None:
+        """The name of the other ball, the solid or the sensor. The ground is "ground"."""
+        index = int(self._field("other"))
+        if index == layout.NONE:
+            return None
+        return self._cast.names[index] if self.kind == "hit" else self._cast.fixtures[index]
+
+    @property
+    def position(self) -> Array:
+        """The ball's centre."""
+        return np.array(self._field("before")["position"])
+
+    @property
+    def point(self) -> Array:
+        """The point of contact. For a sensor, the centre."""
+        if self.kind in ("enter", "exit"):
+            return self.position
+        return self.position - self.normal * self._cast.balls[int(self._field("ball"))].radius
+
+    @property
+    def normal(self) -> Array:
+        """The unit normal, from the other party toward the ball. Zero if nothing touches it."""
+        return np.array(self._field("normal")) + 0.0
+
+    @property
+    def impulse(self) -> float:
+        """The size of the impulse, friction included, in N s."""
+        return float(self._field("impulse"))
+
+    @property
+    def before(self) -> State:
+        """The ball just before."""
+        return self._state("ball", "before")
+
+    @property
+    def after(self) -> State:
+        """The ball just after."""
+        return self._state("ball", "after")
+
+    @property
+    def other_before(self) -> State | None:
+        """In a hit, the other ball just before."""
+        return self._state("other", "other_before") if self.kind == "hit" else None
+
+    @property
+    def other_after(self) -> State | None:
+        """In a hit, the other ball just after."""
+        return self._state("other", "other_after") if self.kind == "hit" else None
+
+    def _state(self, who: str, when: str) -> State:
+        return state_of(self._cast.balls[int(self._field(who))], self.time, self._field(when))
+
+    def _key(self) -> tuple[object, ...]:
+        return self.time, self.kind, self.ball, self.other, self.impulse
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Event) or self._key() != other._key():
+            return False
+        return (self.before, self.after, self.other_after) == (other.before, other.after, other.other_after)
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def __repr__(self) -> str:
+        other = "" if self.other is None else f", other={self.other!r}"
+        return f"Event(time={self.time:.6g}, kind={self.kind!r}, ball={self.ball!r}{other})"
+
+
+def events_of(records: Records, cast: Cast) -> list[Event]:
+    return [Event(records, cast, index) for index in range(len(records))]

@@ -1,0 +1,179 @@
+"""The result of one shot."""
+
+import math
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from carom.engine.memory import Block, Records
+from carom.engine.packing import pack, scenery_of
+from carom.engine.readout import along_pieces
+from carom.engine.results import Cast, Event, Forces, Samples, State, events_of, kinetic_energy, state_of
+from carom.kernel import layout
+from carom.kernel.readout import air_accelerations
+from carom.model.ball import Ball
+from carom.model.checks import Array, floats, number, positive
+from carom.model.errors import InputError
+from carom.model.launch import Launch
+from carom.model.scene import Scene
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_PATH_POINTS, _POINTS_PER_PIECE = 400, 24
+_MOST_SAMPLES = 10_000_000
+_END_SLACK = 1e-9
+"""Share of the duration by which a time may pass the end, as sums of time steps do."""
+
+
+class Trace(NamedTuple):
+    """The kernel's structs as bytes. They are decoded only if asked for."""
+
+    outcome: bytes
+    landing: bytes
+    pieces: bytes
+    events: bytes
+
+
+class Shot:
+    """One ball's whole motion, as `simulate` returns it. Lengths are in metres and times in seconds."""
+
+    def __init__(self, ball: Ball, launch: Launch, scene: Scene, trace: Trace) -> None:
+        self.ball, self.launch, self.scene, self._trace = ball, launch, scene, trace
+
+    @cached_property
+    def _outcome(self) -> Any:
+        return np.frombuffer(self._trace.outcome, layout.Outcome.dtype)[0]
+
+    @cached_property
+    def _pieces(self) -> Records:
+        return np.frombuffer(self._trace.pieces, layout.Piece.dtype)
+
+    @property
+    def status(self) -> str:
+        """Why it ended: "landed", "rest", "time", "captured" (by a sensor), "endless" or "budget"."""
+        return layout.STATUS_NAMES[int(self._outcome["status"])]
+
+    @cached_property
+    def events(self) -> list[Event]:
+        """In time order. The ball's name in them is "ball"."""
+        records = np.frombuffer(self._trace.events, layout.Record.dtype)
+        return events_of(records, Cast({0: "ball"}, {0: self.ball}, scenery_of(self.scene).names))
+
+    @property
+    def end(self) -> State:
+        """The last state. A shot that was run to its landing ends just before the bounce."""
+        return state_of(self.ball, self._outcome["time"], self._outcome["end"])
+
+    @property
+    def landing(self) -> State | None:
+        """The state just before it first came down on the ground or on top of a solid, if it did."""
+        if not self._outcome["landed"]:
+            return None
+        return state_of(self.ball, self.flight_time, np.frombuffer(self._trace.landing))
+
+    @property
+    def carry(self) -> float:
+        """The level distance from launch to landing, or to the end if it never landed."""
+        return float(self._outcome["carry"])
+
+    @property
+    def apex(self) -> float:
+        """The greatest height of the ball's underside."""
+        return float(self._outcome["apex"])
+
+    @property
+    def flight_time(self) -> float:
+        """The time of the landing, or of the end if it never landed."""
+        return float(self._outcome["flight_time"])
+
+    @property
+    def distance(self) -> float:
+        """The level distance from launch to the end."""
+        return math.hypot(*self._level_travel("end"))
+
+    @property
+    def curve(self) -> float:
+        """How far left of its starting line it landed."""
+        x, y = self._level_travel("landing")
+        heading = math.radians(self.launch.heading_deg)
+        return y * math.cos(heading) - x * math.sin(heading)
+
+    @property
+    def landing_angle_deg(self) -> float:
+        """How steeply it came down: 90 is vertical."""
+        x, y, z = (self.landing or self.end).velocity
+        return math.degrees(math.atan2(-z, math.hypot(x, y))) + 0.0
+
+    def _level_travel(self, to: str) -> list[float]:
+        there = self._outcome["end"]["position"] if to == "end" else self._outcome["landing_position"]
+        return (there if self.launch.position is None else there - self.launch.position)[:2].tolist()  # type: ignore[no-any-return]
+
+    def at(self, t: float) -> State:
+        """The state at a time; at an impact, just after it. A ball at rest stays so past the end."""
+        t = number("t", t, low=0)
+        return state_of(self.ball, t, self._snapshots(np.array([t]))[0])
+
+    def sample(self, times: ArrayLike | None = None, *, step: float | None = None) -> Samples:
+        """The states at the given times, or every `step` seconds and at the end.
+
+        With neither, the samples are close enough to draw, and include the time of every event.
+        """
+        if times is not None and step is not None:
+            raise InputError("Give times or step, not both.")
+        moments = self._own_times(step) if times is None else floats("times", times).reshape(-1).copy()
+        if len(moments):
+            number("The earliest of times", moments.min(), low=0)
+            number("The latest of times", moments.max())
+        position, velocity, spin = self._snapshots(moments).swapaxes(0, 1)
+        return Samples(moments, position, velocity, spin, kinetic_energy(self.ball, velocity, spin))
+
+    def _own_times(self, step: float | None) -> Array:
+        end = float(self._outcome["time"])
+        if step is not None:
+            count = math.ceil(end / positive("step", step, low=end / _MOST_SAMPLES) * (1 - _END_SLACK))
+            return np.append(np.arange(count) * float(step), end)
+        knots = np.append(self._pieces["start"], end)
+        shares = np.linspace(0, 1, _POINTS_PER_PIECE if len(knots) < _PATH_POINTS else 4, endpoint=False)
+        within = knots[:-1, None] + np.diff(knots)[:, None] * shares
+        events = np.frombuffer(self._trace.events, layout.Record.dtype)["time"]
+        return np.unique(np.concatenate([within.ravel(), events, np.linspace(0, end, _PATH_POINTS)]))
+
+    def _snapshots(self, times: Array) -> Array:
+        end = self._outcome["time"]
+        ended = times >= end
+        if not ended.any():
+            return along_pieces(self._pieces, times)
+        if times.max() > end * (1 + _END_SLACK) and self.status not in ("rest", "captured"):
+            raise InputError(
+                f"This shot ends at t = {end:.6g} s ({self.status}), so it has no state at t = {times.max():.6g}. "
+                "Simulate with a later `until`."
+            )
+        snapshots = np.empty((len(times), 3, 3))
+        snapshots[~ended] = along_pieces(self._pieces, times[~ended])
+        snapshots[ended] = np.frombuffer(self._outcome["end"].tobytes()).reshape(3, 3)
+        return snapshots
+
+    def forces(self, t: float) -> Forces:
+        """Gravity, drag and lift at a time. A ball in lasting contact has no lift."""
+        state, packed = self.at(t), pack(self.ball, self.scene)
+        body, lanes = Block(layout.Body), Block(layout.Lanes)
+        piece, index = body.fields["piece"], np.searchsorted(self._pieces["start"], t, side="right") - 1
+        body.fields["kind"], piece["velocity"], piece["spin"] = packed.address, state.velocity, state.spin
+        piece["mode"] = self._pieces["mode"][index] if index >= 0 else layout.FLYING
+        drag, lift = np.array(air_accelerations.call(body.address, lanes.address)) * self.ball.mass
+        return Forces(packed.fields["gravity"] * self.ball.mass, drag, lift)
+
+    def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
+        """Draw the shot on Matplotlib axes, and return them. See `carom.plots.plot_shot`."""
+        from carom import plots
+
+        return plots.plot_shot(self, ax, **options)
+
+    def __repr__(self) -> str:
+        return (
+            f"Shot(status={self.status!r}, carry={self.carry:.4g}, apex={self.apex:.4g}, "
+            f"flight_time={self.flight_time:.4g})"
+        )

@@ -1,0 +1,14 @@
+"""Compiling ahead of need."""
+
+from carom.kernel import edits, loop, open_ground, readout, volley
+
+
+def warm_up(*, worlds: bool = True) -> None:
+    """Compile the engine, or load it from the cache, so that no later call has to.
+
+    Without `worlds`, only what shots on open ground need. A game can call this on a thread behind a
+    loading screen. The logger "carom" gets an INFO record whenever compiling begins.
+    """
+    entries = [open_ground.run_open_ground, volley.run_volley, readout.read_states, readout.air_accelerations]
+    for entry in entries + ([loop.run_arena, edits.edit] if worlds else []):
+        _ = entry.call

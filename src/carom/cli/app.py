@@ -1,0 +1,103 @@
+"""The `carom` command: its list of commands, and how every run ends.
+
+A command's module is imported only when that command runs, and must itself import Numba, Matplotlib,
+Polars and SciPy only inside functions, so that help comes at once.
+"""
+
+import io
+import logging
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from cyclopts import App, CycloptsError, Parameter
+
+import carom
+from carom.cli.output import note
+from carom.model.errors import CaromError
+
+COMMANDS: dict[str, str] = {}
+"""Each command's summary, in the order of the help. It is the function of that name in the module of that name."""
+
+BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+_NEGATIVE_WITH_UNIT = re.compile(r"-(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?+ ?[^-+\d.,][^.]*")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command line, and return its exit code. A command may return its own."""
+    tokens = [_as_value(token) for token in (sys.argv[1:] if arguments is None else arguments)]
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # not every terminal has a degree sign
+    try:
+        with _notices():
+            code = _app(tokens[0] if tokens else None)(tokens)
+        sys.stdout.flush()
+    except CycloptsError as error:
+        command = " ".join(["carom", *(error.command_chain or ())])
+        note(f"Error: {' '.join(str(error).split())} See `{command} --help`.")
+        return BAD_INPUT
+    except CaromError as error:
+        note(f"Error: {error}")
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes once more as it exits, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+    return int(code or 0)
+
+
+def _app(chosen: str | None) -> App:
+    app = App(
+        name="carom",
+        help="Where will this ball go? Exact, fast ball physics. `carom COMMAND --help` tells more.",
+        version=carom.__version__,
+        default_parameter=Parameter(negative=(), show_default=_default_text),
+        result_action="return_value",
+        print_error=False,
+        exit_on_error=False,
+        suppress_keyboard_interrupt=False,
+    )
+    for place, (name, summary) in enumerate(COMMANDS.items()):
+        # The summary would hide the function's docstring, which is the command's own help.
+        help_text = None if name == chosen else summary
+        app.command(f"carom.cli.{name}:{name}", name=name, help=help_text, sort_key=place)
+    return app
+
+
+def _default_text(default: object) -> str | None:
+    return None if default is None or default is False or default == () else str(default)
+
+
+def _as_value(token: str) -> str:
+    """Give "-5mph" a true minus sign, as the parser would take it for a flag."""
+    return f"−{token[1:]}" if _NEGATIVE_WITH_UNIT.fullmatch(token) else token
+
+
+class _OnceToStderr(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := record.getMessage()) not in self._said:
+            self._said.add(message)
+            note(message)
+
+
+@contextmanager
+def _notices() -> Iterator[None]:
+    """Pass on what the library logs, such as that it is compiling."""
+    logger, handler = logging.getLogger("carom"), _OnceToStderr()
+    level = logger.level
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)

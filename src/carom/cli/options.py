@@ -1,0 +1,228 @@
+"""Groups of flags that commands share. Each flag holds what was typed, and `build` reads its unit.
+
+def command(*, ball: BallOptions = BallOptions(), scene: SceneOptions = SceneOptions()) -> None:
+    chosen = ball.build()
+    carom.simulate(chosen, launch, scene.build(chosen))
+"""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Any
+
+from cyclopts import Group, Parameter
+
+from carom import presets
+from carom.files.display import System, Units
+from carom.files.units import quantity
+from carom.model.air import Air
+from carom.model.ball import Ball
+from carom.model.checks import Vector, number
+from carom.model.errors import InputError
+from carom.model.launch import Launch
+from carom.model.scene import Scene
+
+LAUNCH, BALL, SCENE, OUTPUT = (
+    Group(name, sort_key=place) for place, name in enumerate(("Launch", "Ball", "Air and ground", "Output"))
+)
+Triple = Annotated[tuple[str, str, str] | None, Parameter(metavar="X Y Z")]
+"""A flag that takes a vector; `typed_vector` reads it."""
+
+_USUAL_BALL = "soccer"
+_GRAVITIES = {"earth": 9.81, "moon": 1.62, "mars": 3.71}
+
+
+def typed_vector(texts: tuple[str, ...], unit: str, *, name: str, default: str | None = None) -> Vector:
+    """Three typed values in `unit`."""
+    x, y, z = (quantity(text, unit, default=default, name=name) for text in texts)
+    return x, y, z
+
+
+def typed_values(options: object, **units: str) -> dict[str, Any]:
+    """Those of the named flags that were given, each in its unit."""
+    return {
+        field: quantity(text, unit, name=f"--{field.replace('_', '-')}")
+        for field, unit in units.items()
+        if (text := getattr(options, field)) is not None
+    }
+
+
+@Parameter(name="*", group=BALL, metavar="VALUE")
+@dataclass(frozen=True, kw_only=True)
+class BallOptions:
+    """A preset, a preset with some values changed, or a ball of the user's own."""
+
+    ball: Annotated[str | None, Parameter(metavar="NAME")] = None
+    """A preset from `carom balls`; soccer by default. The flags below change it. Without this flag,
+    `--mass` and `--radius` together make a ball of your own, with only the air forces that you give."""
+    mass: str | None = None
+    """In kg, or as 430g."""
+    radius: str | None = None
+    """In m, or as 11cm."""
+    inertia: str | None = None
+    """The k of I = k m R²: 0.4 for a solid ball, 0.667 for a shell."""
+    drag: str | None = None
+    """A constant drag coefficient."""
+    lift: str | None = None
+    """A constant lift coefficient. This and `--lift-slope` replace the preset's lift."""
+    lift_slope: str | None = None
+    """Lift coefficient per unit of spin ratio."""
+    spin_decay: str | None = None
+    """Spin lost per radius travelled, as a share."""
+    linear_drag: str | None = None
+    """Game-engine drag, in 1/s. It adds to `--drag`."""
+    spin_damping: str | None = None
+    """Game-engine loss of spin, in 1/s."""
+    magnus: str | None = None
+    """Game-engine Magnus force over spin × velocity, in kg."""
+
+    @property
+    def preset(self) -> str | None:
+        """The preset that the ball starts from, if any."""
+        if self.ball is not None:
+            return self.ball
+        return _USUAL_BALL if self.mass is None or self.radius is None else None
+
+    @property
+    def title(self) -> str:
+        """What to call the ball in a heading."""
+        if self.preset is None:
+            return "Your ball"
+        name = self.preset.capitalize() + ("" if self.preset.endswith("ball") else " ball")
+        return name if self.build() == presets.ball(self.preset) else f"{name} (changed)"
+
+    def build(self) -> Ball:
+        """The ball that the flags describe."""
+        body = typed_values(self, mass="kg", radius="m", inertia="")
+        aero = typed_values(self, drag="", lift="", lift_slope="", spin_decay="")
+        aero |= typed_values(self, linear_drag="1/s", spin_damping="1/s", magnus="kg")
+        if aero.keys() & {"lift", "lift_slope"}:
+            aero = {"lift": 0.0, "lift_slope": 0.0} | aero
+        ball = Ball(**body) if self.preset is None else presets.ball(self.preset)
+        return replace(ball, aero=replace(ball.aero, **aero), **body) if body or aero else ball
+
+
+@Parameter(name="*", group=SCENE, metavar="VALUE")
+@dataclass(frozen=True, kw_only=True)
+class SceneOptions:
+    """The air, the ground and gravity."""
+
+    vacuum: bool = False
+    """No air at all."""
+    wind: Triple = None
+    """The air's velocity in m/s: forward, left, up. `-5 0 0` is a headwind."""
+    altitude: str | None = None
+    """Above sea level, in m."""
+    temperature: str | None = None
+    """In °C, or as 68F. 20 by default."""
+    humidity: str | None = None
+    """Relative, as 0.6 or 60%."""
+    surface: Annotated[str | None, Parameter(metavar="NAME")] = None
+    """The ground, from `carom balls`, or none. By default, the ball's usual one."""
+    restitution: str | None = None
+    """The ground's bounce, from 0 to 1."""
+    friction: str | None = None
+    """The ground's coefficient of friction."""
+    rolling: str | None = None
+    """The ground's rolling resistance: deceleration over g."""
+    gravity: str | None = None
+    """In m/s², or moon or mars. 9.81 by default."""
+
+    def build(self, ball: Ball | str, base: Scene | None = None) -> Scene:
+        """The scene that the flags describe for a ball: `base`, such as a venue, with their changes."""
+        scene = base or Scene()
+        ground = scene.ground if self.surface is None else None if self.surface == "none" else self.surface
+        contact = typed_values(self, restitution="", friction="", rolling="")
+        if ground is not None:
+            surface = presets.surface(ground, ball)
+            ground = replace(surface, **contact) if contact else ground
+        elif contact:
+            raise InputError(f"--{next(iter(contact))} describes the ground, but there is none.")
+        return replace(scene, gravity=self._gravity(scene.gravity), air=self._air(scene.air), ground=ground)
+
+    def _gravity(self, usual: float) -> float:
+        if self.gravity is None:
+            return usual
+        return _GRAVITIES.get(self.gravity.lower()) or quantity(self.gravity, "m/s^2", name="--gravity")
+
+    def _air(self, usual: Air | None) -> Air | None:
+        weather = typed_values(self, altitude="m", temperature="C", humidity="1")
+        given = [*weather, *(["wind"] if self.wind else [])]
+        if self.vacuum and given:
+            raise InputError(f"--vacuum leaves no air for --{given[0]} to describe. Drop one of them.")
+        if self.vacuum or not given:
+            return None if self.vacuum else usual
+        air = usual or Air()
+        if weather:
+            celsius = number("--temperature", weather.pop("temperature", 20))
+            air = Air.at(temperature_c=celsius, wind=air.wind, **weather)
+        return replace(air, wind=typed_vector(self.wind, "m/s", name="--wind")) if self.wind else air
+
+
+@Parameter(name="*", group=LAUNCH, metavar="VALUE")
+@dataclass(frozen=True, kw_only=True)
+class LaunchOptions:
+    """One launch, in a player's terms."""
+
+    speed: str | None = None
+    """In m/s, or as 90km/h or 56mph."""
+    angle: Annotated[str | None, Parameter(alias="--elevation")] = None
+    """Degrees above level."""
+    heading: str | None = None
+    """Degrees to the left."""
+    backspin: str | None = None
+    """In rpm. Topspin is negative."""
+    sidespin: str | None = None
+    """In rpm. Positive curves left."""
+    height: str | None = None
+    """Of the ball's underside at the start, in m."""
+    position: Triple = None
+    """Of the ball's centre at the start, in m. On the ground at the origin by default."""
+
+    def start(self, ball: Ball) -> Vector | None:
+        """Where the ball's centre starts. None is on the ground at the origin."""
+        if self.height is None:
+            return self.position and typed_vector(self.position, "m", name="--position")
+        if self.position is not None:
+            raise InputError("--height and --position both say where the ball starts. Give one of them.")
+        height = number("--height", quantity(self.height, "m", name="--height"), low=0)
+        return 0.0, 0.0, height + ball.radius
+
+    def build(self, ball: Ball) -> Launch:
+        """The launch that the flags describe. Without a speed, a ball in the air is dropped."""
+        position = self.start(ball)
+        if self.speed is None and position is None:
+            raise InputError("Give a speed, such as --speed 90km/h, or a --height to drop the ball from.")
+        given = typed_values(self, speed="m/s", angle="deg", heading="deg", backspin="rpm", sidespin="rpm")
+        return Launch.aimed(
+            number("--speed", given.get("speed", 0), low=0),
+            number("--angle", given.get("angle", 0), low=-90, high=90),
+            heading_deg=given.get("heading", 0),
+            backspin_rpm=given.get("backspin", 0),
+            sidespin_rpm=given.get("sidespin", 0),
+            position=position,
+        )
+
+
+@Parameter(name="*", group=OUTPUT)
+@dataclass(frozen=True, kw_only=True)
+class PrintOptions:
+    """How a result is printed."""
+
+    json: bool = False
+    """Print JSON, in SI units and with the names of the Python API."""
+    units: Annotated[System, Parameter(metavar="SYSTEM")] = "metric"
+    """For text and pictures."""
+
+    @property
+    def shown(self) -> Units:
+        """Formats values in the chosen units."""
+        return Units(self.units)
+
+
+@Parameter(name="*", group=OUTPUT)
+@dataclass(frozen=True, kw_only=True)
+class OutputOptions(PrintOptions):
+    """How a result is printed and drawn."""
+
+    plot: Annotated[Path | None, Parameter(metavar="FILE")] = None
+    """Save a picture: .png, .svg or .pdf."""

@@ -1,0 +1,92 @@
+"""What commands print: text and tables for people, JSON for programs, and notes on stderr."""
+
+import dataclasses
+import json
+import math
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_STARTS_AS_NUMBER = re.compile(r"[-+−]?\d|[-–…]?$")
+_PIPE_WIDTH = 10_000
+"""Columns. A pipe has no edge, so nothing sent to one is wrapped."""
+
+# Keyed by name, as importing these classes would load the compiler.
+_JSON_FIELDS = {
+    "Launch": "velocity position spin speed elevation_deg heading_deg backspin_rpm sidespin_rpm",
+    "Event": "time kind ball other position point normal impulse before after",
+    "Shot": "status carry apex flight_time curve landing_angle_deg distance launch landing end events",
+}
+
+
+def say(text: str = "") -> None:
+    """Print a line of the result."""
+    print(_printable(text))
+
+
+def note(text: str) -> None:
+    """Print a line that is not part of the result, on stderr."""
+    print(_printable(text), file=sys.stderr, flush=True)
+
+
+def print_table(headings: Sequence[str] | None, rows: Iterable[Sequence[str]]) -> None:
+    """Print rows of text, with columns of numbers set to the right. A narrow terminal wraps cells.
+
+    A heading may hold a line break, as before its unit.
+    """
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    cells = [[_printable(cell) for cell in row] for row in rows]
+    table = Table(box=box.SIMPLE_HEAD, show_header=bool(headings), show_edge=False, pad_edge=False)
+    table.collapse_padding = True
+    for index, heading in enumerate(headings or [""] * max(map(len, cells), default=0)):
+        numbers = headings and all(_STARTS_AS_NUMBER.match(row[index]) for row in cells)
+        table.add_column(Text(_printable(heading)), justify="right" if numbers else "left", overflow="fold")
+    for row in cells:
+        table.add_row(*map(Text, row))
+    console = Console(width=shutil.get_terminal_size().columns if sys.stdout.isatty() else _PIPE_WIDTH)
+    with console.capture() as capture:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in capture.get().splitlines()))
+
+
+def print_json(result: object) -> None:
+    """Print a result as JSON, in SI and with the API's names."""
+    print(json.dumps(plain(result), indent=2, allow_nan=False))
+
+
+def plain(value: Any) -> Any:
+    """A value as JSON's own types. Takes arrays, dataclasses, Launch, Event and Shot; NaN becomes None."""
+    if isinstance(value, float):
+        return float(value) + 0.0 if math.isfinite(value) else None
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if hasattr(value, "tolist"):
+        return plain(value.tolist())
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if names := _field_names(value):
+        return {name: plain(getattr(value, name)) for name in names}
+    return [plain(item) for item in value]
+
+
+def _field_names(value: Any) -> Sequence[str]:
+    if listed := _JSON_FIELDS.get(type(value).__name__):
+        return listed.split()
+    if dataclasses.is_dataclass(value):
+        return [field.name for field in dataclasses.fields(value) if not field.name.startswith("_")]
+    return getattr(value, "_fields", ())
+
+
+def _printable(text: str) -> str:
+    """Names come from files, and must not drive the terminal."""
+    return _UNPRINTABLE.sub(lambda match: f"\\x{ord(match[0]):02x}", text)

@@ -16,7 +16,7 @@ class Run(NamedTuple):
 
 
 def run(line, *more):
-    """Run `carom LINE MORE...`. The line is split as a shell would; further arguments, such as paths, are not."""
+    """Run `carom LINE MORE...`. The line is split as a shell would; the rest, such as paths, are not."""
     out, err = io.StringIO(), io.StringIO()
     with redirect_stdout(out), redirect_stderr(err):
         code = main([*shlex.split(line), *map(str, more)])

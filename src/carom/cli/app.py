@@ -19,7 +19,7 @@ from carom.cli.output import note
 from carom.model.errors import CaromError
 
 COMMANDS: dict[str, str] = {}
-"""Each command's summary, in the order of the help. It is the function of that name in the module of that name."""
+"""Summaries, in the order of the help. A command is the function of its name in the module of its name."""
 
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 _NEGATIVE_WITH_UNIT = re.compile(r"-(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?+ ?[^-+\d.,][^.]*")

@@ -24,6 +24,8 @@ from carom.model.scene import Scene
 LAUNCH, BALL, SCENE, OUTPUT = (
     Group(name, sort_key=place) for place, name in enumerate(("Launch", "Ball", "Air and ground", "Output"))
 )
+Typed = Annotated[str | None, Parameter(metavar="VALUE")]
+"""A flag that takes a number with or without a unit; `typed_values` reads it."""
 Triple = Annotated[tuple[str, str, str] | None, Parameter(metavar="X Y Z")]
 """A flag that takes a vector; `typed_vector` reads it."""
 
@@ -46,7 +48,7 @@ def typed_values(options: object, **units: str) -> dict[str, Any]:
     }
 
 
-@Parameter(name="*", group=BALL, metavar="VALUE")
+@Parameter(name="*", group=BALL)
 @dataclass(frozen=True, kw_only=True)
 class BallOptions:
     """A preset, a preset with some values changed, or a ball of the user's own."""
@@ -54,25 +56,25 @@ class BallOptions:
     ball: Annotated[str | None, Parameter(metavar="NAME")] = None
     """A preset from `carom balls`; soccer by default. The flags below change it. Without this flag,
     `--mass` and `--radius` together make a ball of your own, with only the air forces that you give."""
-    mass: str | None = None
+    mass: Typed = None
     """In kg, or as 430g."""
-    radius: str | None = None
+    radius: Typed = None
     """In m, or as 11cm."""
-    inertia: str | None = None
+    inertia: Typed = None
     """The k of I = k m R²: 0.4 for a solid ball, 0.667 for a shell."""
-    drag: str | None = None
+    drag: Typed = None
     """A constant drag coefficient."""
-    lift: str | None = None
+    lift: Typed = None
     """A constant lift coefficient. This and `--lift-slope` replace the preset's lift."""
-    lift_slope: str | None = None
+    lift_slope: Typed = None
     """Lift coefficient per unit of spin ratio."""
-    spin_decay: str | None = None
+    spin_decay: Typed = None
     """Spin lost per radius travelled, as a share."""
-    linear_drag: str | None = None
+    linear_drag: Typed = None
     """Game-engine drag, in 1/s. It adds to `--drag`."""
-    spin_damping: str | None = None
+    spin_damping: Typed = None
     """Game-engine loss of spin, in 1/s."""
-    magnus: str | None = None
+    magnus: Typed = None
     """Game-engine Magnus force over spin × velocity, in kg."""
 
     @property
@@ -101,7 +103,7 @@ class BallOptions:
         return replace(ball, aero=replace(ball.aero, **aero), **body) if body or aero else ball
 
 
-@Parameter(name="*", group=SCENE, metavar="VALUE")
+@Parameter(name="*", group=SCENE)
 @dataclass(frozen=True, kw_only=True)
 class SceneOptions:
     """The air, the ground and gravity."""
@@ -110,21 +112,21 @@ class SceneOptions:
     """No air at all."""
     wind: Triple = None
     """The air's velocity in m/s: forward, left, up. `-5 0 0` is a headwind."""
-    altitude: str | None = None
+    altitude: Typed = None
     """Above sea level, in m."""
-    temperature: str | None = None
+    temperature: Typed = None
     """In °C, or as 68F. 20 by default."""
-    humidity: str | None = None
+    humidity: Typed = None
     """Relative, as 0.6 or 60%."""
     surface: Annotated[str | None, Parameter(metavar="NAME")] = None
     """The ground, from `carom balls`, or none. By default, the ball's usual one."""
-    restitution: str | None = None
+    restitution: Typed = None
     """The ground's bounce, from 0 to 1."""
-    friction: str | None = None
+    friction: Typed = None
     """The ground's coefficient of friction."""
-    rolling: str | None = None
+    rolling: Typed = None
     """The ground's rolling resistance: deceleration over g."""
-    gravity: str | None = None
+    gravity: Typed = None
     """In m/s², or moon or mars. 9.81 by default."""
 
     def build(self, ball: Ball | str, base: Scene | None = None) -> Scene:
@@ -158,22 +160,22 @@ class SceneOptions:
         return replace(air, wind=typed_vector(self.wind, "m/s", name="--wind")) if self.wind else air
 
 
-@Parameter(name="*", group=LAUNCH, metavar="VALUE")
+@Parameter(name="*", group=LAUNCH)
 @dataclass(frozen=True, kw_only=True)
 class LaunchOptions:
     """One launch, in a player's terms."""
 
-    speed: str | None = None
+    speed: Typed = None
     """In m/s, or as 90km/h or 56mph."""
-    angle: Annotated[str | None, Parameter(alias="--elevation")] = None
+    angle: Annotated[Typed, Parameter(alias="--elevation")] = None
     """Degrees above level."""
-    heading: str | None = None
+    heading: Typed = None
     """Degrees to the left."""
-    backspin: str | None = None
+    backspin: Typed = None
     """In rpm. Topspin is negative."""
-    sidespin: str | None = None
+    sidespin: Typed = None
     """In rpm. Positive curves left."""
-    height: str | None = None
+    height: Typed = None
     """Of the ball's underside at the start, in m."""
     position: Triple = None
     """Of the ball's centre at the start, in m. On the ground at the origin by default."""

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from carom.model.aero import Aero, Curve
 from carom.model.ball import Ball
 from carom.model.errors import unknown
+from carom.presets import aerodynamics
 
 
 class BallPreset(NamedTuple):
@@ -18,46 +18,93 @@ class BallPreset(NamedTuple):
 
 
 _SHELL = 2 / 3
-_QUOTED = "Published figures, second-hand."
-_SOCCER = Aero(
-    drag=Curve([0.5, 0.49, 0.33, 0.2, 0.18], speed=[0, 8, 12.2, 16, 25]),
-    lift=Curve([0, 0.17, 0.26, 0.29, 0.31], spin_ratio=[0, 0.1, 0.2, 0.3, 0.71]),
-    spin_decay=3e-4,
-)
-_GOLF = Aero(
-    drag=Curve([0.24, 0.42], spin_ratio=[0, 1]),
-    lift=Curve([0, 0.17, 0.25, 0.315, 0.45], spin_ratio=[0, 0.105, 0.185, 0.32, 1]),
-    spin_decay=2e-5,
-)
-_BILLIARD = {"restitution": 0.95, "friction": 0.118, "friction_fade": (0.009951, 0.919)}
+_FELTED_SHELL = 0.55
+_BILLIARD: Mapping[str, Any] = {
+    "restitution": 0.95,
+    # Alciatore's 0.009951 + 0.108 exp(-1.088 slip).
+    "friction": 0.009951 + 0.108,
+    "friction_fade": (0.009951, 1 / 1.088),
+}
 
-BALLS: Mapping[str, BallPreset] = MappingProxyType(
-    {
-        name: BallPreset(Ball(mass, radius, sport=name, **options), ground, _QUOTED)
-        for name, mass, radius, ground, options in (
-            ("soccer", 0.43, 0.11, "grass", {"inertia": _SHELL, "aero": _SOCCER}),
-            (
-                "tennis",
-                0.0577,
-                0.0335,
-                "concrete",
-                {"inertia": 0.55, "aero": Aero(drag=0.507, lift_slope=0.6)},
-            ),
-            (
-                "table-tennis",
-                0.0027,
-                0.02,
-                "table",
-                {"inertia": _SHELL, "aero": Aero(drag=0.55, lift_slope=0.6)},
-            ),
-            ("golf", 0.04593, 0.021335, "grass", {"aero": _GOLF}),
-            ("baseball", 0.1453, 0.0368, "grass", {"aero": Aero(drag=0.33, lift_slope=1.0)}),
-            ("basketball", 0.61, 0.12, "wood", {"inertia": _SHELL, "aero": Aero(drag=0.54)}),
-            ("pool", 0.17, 0.028575, "cloth", _BILLIARD),
-            ("snooker", 0.14, 0.02619, "cloth", _BILLIARD),
-        )
-    }
+# Apart from billiard balls, restitution and friction against another ball are estimates, set close to
+# those on a rigid floor.
+_PRESETS = (
+    BallPreset(
+        Ball(
+            0.43,
+            0.11,
+            inertia=_SHELL,
+            aero=aerodynamics.soccer(),
+            restitution=0.8,
+            friction=0.6,
+            sport="soccer",
+        ),
+        "grass",
+        "Drag and lift: Goff and Carre 2009 and 2010, second-hand. Bounce and roll: within FIFA's tests.",
+    ),
+    BallPreset(
+        Ball(
+            0.0577,
+            0.0335,
+            inertia=_FELTED_SHELL,
+            aero=aerodynamics.TENNIS,
+            restitution=0.77,
+            friction=0.6,
+            sport="tennis",
+        ),
+        "concrete",
+        "Drag: Cross and Lindsey 2014. Lift: Stepanek 1988. Both second-hand. Bounce: the ITF's drop test.",
+    ),
+    BallPreset(
+        Ball(
+            0.0027,
+            0.02,
+            inertia=_SHELL,
+            aero=aerodynamics.table_tennis(),
+            restitution=0.9,
+            friction=0.2,
+            sport="table-tennis",
+        ),
+        "table",
+        "Drag, lift and bounce: fitted to flights tracked at the University of Tuebingen (TT3D).",
+    ),
+    BallPreset(
+        Ball(0.04593, 0.021335, aero=aerodynamics.golf(), restitution=0.85, friction=0.2, sport="golf"),
+        "grass",
+        "Drag and lift: fitted to TrackMan's PGA Tour averages and Bearman and Harvey's wind tunnel. "
+        "Bounce and roll: estimates.",
+    ),
+    BallPreset(
+        Ball(0.1453, 0.0368, aero=aerodynamics.baseball(), restitution=0.55, friction=0.5, sport="baseball"),
+        "grass",
+        "Drag: fitted to MLB Statcast pitches. Lift: Nathan, second-hand. Bounce and roll: estimates.",
+    ),
+    BallPreset(
+        Ball(
+            0.61,
+            0.12,
+            inertia=_SHELL,
+            aero=aerodynamics.BASKETBALL,
+            restitution=0.79,
+            friction=0.7,
+            sport="basketball",
+        ),
+        "wood",
+        "Drag and lift: estimates. Bounce: FIBA's drop test.",
+    ),
+    BallPreset(
+        Ball(0.17, 0.028575, sport="pool", **_BILLIARD),
+        "cloth",
+        "Cloth, cushion and ball on ball: Alciatore, second-hand. No air forces.",
+    ),
+    BallPreset(
+        Ball(0.14, 0.02619, sport="snooker", **_BILLIARD),
+        "cloth",
+        "Cloth: Mathavan 2009, second-hand. Cushion and ball on ball: as for pool. No air forces.",
+    ),
 )
+
+BALLS: Mapping[str, BallPreset] = MappingProxyType({str(preset.ball.sport): preset for preset in _PRESETS})
 
 
 def ball(name: Ball | str) -> Ball:

@@ -1,6 +1,10 @@
-"""The named surfaces, and what each is like under each ball."""
+"""The named surfaces, and what each is like under each ball.
+
+A figure without a source beside it is an estimate. Those credited to an author are second-hand.
+"""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from types import MappingProxyType
 
 from carom.model.ball import Ball
@@ -9,36 +13,122 @@ from carom.model.scene import USUAL
 from carom.model.surface import Surface
 from carom.presets import balls
 
+
+def _contact(
+    restitution: float, friction: float, rolling: float, spin_friction: float | None = None
+) -> Surface:
+    return Surface(restitution=restitution, friction=friction, rolling=rolling, spin_friction=spin_friction)
+
+
 SURFACES: Mapping[str, Surface] = MappingProxyType(
     {
-        "grass": Surface(restitution=0.6, friction=0.6, rolling=0.08),
-        "wet-grass": Surface(restitution=0.55, friction=0.3, rolling=0.07),
-        "turf": Surface(restitution=0.65, friction=0.6, rolling=0.06),
-        "concrete": Surface(restitution=0.8, friction=0.65, rolling=0.015),
-        "wood": Surface(restitution=0.78, friction=0.5, rolling=0.012),
-        "clay": Surface(restitution=0.75, friction=0.8, rolling=0.04),
-        "sand": Surface(restitution=0.1, friction=0.6, rolling=0.4),
-        "steel": Surface(restitution=0.8, friction=0.3, rolling=0.01),
-        "glass": Surface(restitution=0.75, friction=0.3, rolling=0.01),
-        "net": Surface(restitution=0.05, friction=0.8, rolling=0.3),
-        "table": Surface(restitution=0.92, friction=0.25, rolling=0.01),
-        "cloth": Surface(restitution=0.5, friction=0.2, rolling=0.01, spin_friction=0.01165),
-        "cushion": Surface(restitution=0.85, friction=0.2),
+        # Football pitches, set within FIFA's tests of rebound, angled rebound and roll.
+        "grass": _contact(0.62, 0.6, 0.07),
+        "wet-grass": _contact(0.58, 0.3, 0.06),
+        "turf": _contact(0.66, 0.6, 0.06),
+        "green": _contact(0.6, 0.5, 0.04),
+        "clay": _contact(0.75, 0.8, 0.04),
+        "sand": _contact(0.1, 0.6, 0.4),
+        "hard-court": _contact(0.8, 0.68, 0.015),
+        "concrete": _contact(0.8, 0.65, 0.015),
+        "granite": _contact(0.8, 0.5, 0.01),
+        "wood": _contact(0.78, 0.5, 0.012),
+        "steel": _contact(0.8, 0.3, 0.01),
+        "glass": _contact(0.75, 0.3, 0.01),
+        "table": _contact(0.78, 0.25, 0.01),
+        "net": _contact(0.05, 0.8, 0.3),
+        # Alciatore, but for the cloth's restitution. Spin about the vertical slows at 10 rad/s^2.
+        "cloth": _contact(0.5, 0.2, 0.01, 0.01165),
+        "cushion": _contact(0.85, 0.2, 0.0),
     }
 )
+"""Each surface under a ball of no particular sport."""
+
+_RIGID = ("hard-court", "concrete", "granite", "wood", "steel", "glass", "table")
+_RIGID_RESTITUTION = {
+    "soccer": 0.8,
+    "tennis": 0.77,  # the ITF's drop test
+    "table-tennis": 0.92,
+    "golf": 0.85,
+    "baseball": 0.55,
+    "basketball": 0.795,  # FIBA's drop test
+    "pool": 0.7,
+    "snooker": 0.7,
+}
+"""A rigid surface hardly gives, so the ball decides how much of its speed comes back."""
+
+_BILLIARD_ON_LAWN = {
+    "grass": _contact(0.25, 0.5, 0.2),
+    "wet-grass": _contact(0.2, 0.3, 0.22),
+    "turf": _contact(0.3, 0.5, 0.15),
+    "green": _contact(0.25, 0.4, 0.06),
+    "clay": _contact(0.3, 0.6, 0.06),
+}
+_BY_SPORT: Mapping[str, Mapping[str, Surface]] = {
+    "tennis": {
+        # Quoted restitution in play, where a slanting ball bounces higher than in a drop.
+        "grass": _contact(0.73, 0.55, 0.08),
+        "hard-court": _contact(0.80, 0.68, 0.02),
+        "clay": _contact(0.83, 0.8, 0.04),
+        "wet-grass": _contact(0.62, 0.35, 0.1),
+        "turf": _contact(0.74, 0.6, 0.06),
+        "green": _contact(0.73, 0.55, 0.05),
+    },
+    "table-tennis": {
+        "table": _contact(0.92, 0.25, 0.01),  # fitted to tracked flights
+        "steel": _contact(0.935, 0.2, 0.01),  # the ITTF's drop test
+        "grass": _contact(0.35, 0.6, 0.4),
+        "wet-grass": _contact(0.3, 0.4, 0.45),
+        "turf": _contact(0.45, 0.6, 0.25),
+    },
+    "golf": {
+        # A fairway. Rolling stands for the hops and pitch marks that end a full shot, so putt on "green".
+        "grass": _contact(0.25, 0.7, 0.5),
+        "wet-grass": _contact(0.12, 0.9, 0.85),
+        "turf": _contact(0.4, 0.6, 0.25),
+        "green": _contact(0.25, 0.4, 0.055),  # 10 ft on a Stimpmeter
+        "clay": _contact(0.5, 0.6, 0.15),
+        "sand": _contact(0.05, 1.5, 1.5),
+    },
+    "baseball": {
+        "grass": _contact(0.4, 0.5, 0.2),
+        "wet-grass": _contact(0.33, 0.3, 0.2),
+        "turf": _contact(0.48, 0.5, 0.15),
+        "green": _contact(0.4, 0.5, 0.07),
+        "clay": _contact(0.45, 0.6, 0.1),
+    },
+    "basketball": {"wood": _contact(0.795, 0.7, 0.012)},
+    "pool": _BILLIARD_ON_LAWN,
+    "snooker": {**_BILLIARD_ON_LAWN, "cloth": _contact(0.5, 0.21, 0.0128, 0.01068)},  # Mathavan 2009
+}
+
+_CONTACTS = {
+    sport: {
+        **SURFACES,
+        **{name: replace(SURFACES[name], restitution=restitution) for name in _RIGID},
+        **_BY_SPORT.get(sport, {}),
+    }
+    for sport, restitution in _RIGID_RESTITUTION.items()
+}
 
 
 def surface(name: Surface | str | None, ball: Ball | str) -> Surface:
-    """A named surface under a ball, as `Scene.ground` and a shape's `surface` resolve it."""
+    """A named surface under a ball, as `Scene.ground` and a shape's `surface` resolve it.
+
+    None, a solid without a surface, is concrete under a ball of some sport. Under any other ball it has
+    that ball's own restitution and friction.
+    """
     if isinstance(name, Surface):
         return name
     ball = balls.ball(ball)
+    if ball.sport is not None and ball.sport not in _CONTACTS:
+        raise unknown("sport (None takes general surfaces)", ball.sport, _CONTACTS)
     if name is None:
         if ball.sport is None:
             return Surface(restitution=ball.restitution, friction=ball.friction)
         name = "concrete"
     if name == USUAL:
         name = "grass" if ball.sport is None else balls.BALLS[ball.sport].ground
-    if name not in SURFACES:
+    if not isinstance(name, str) or name not in SURFACES:
         raise unknown("surface", name, SURFACES)
-    return SURFACES[name]
+    return (SURFACES if ball.sport is None else _CONTACTS[ball.sport])[name]

@@ -1,0 +1,64 @@
+"""The presets follow the laws that they cite, and surfaces resolve per ball."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from carom import Air, Ball, InputError, Launch, Scene, Surface, presets, simulate
+
+
+def coefficients(name, speed, spin_ratio):
+    """Cd and Cl, from the forces that the engine reports."""
+    ball = Ball.preset(name)
+    launch = Launch((speed, 0, 0), spin=(0, -spin_ratio * speed / ball.radius, 0))
+    forces = simulate(ball, launch, Scene(ground=None), until=0.01).forces(0)
+    pressure = 0.5 * Air().density * math.pi * ball.radius**2 * speed**2
+    return -forces.drag[0] / pressure, forces.lift[2] / pressure
+
+
+@pytest.mark.parametrize("speed", np.arange(4, 32, 2.0))
+def test_football_has_the_drag_crisis_of_goff_and_carre(speed):
+    law = 0.155 + 0.346 / (1 + math.exp((speed - 12.19) / 1.309))
+    assert coefficients("soccer", speed, 0)[0] == pytest.approx(law, abs=0.015)
+
+
+@pytest.mark.parametrize("ratio", [0.1, 0.15, 0.2, 0.3])
+def test_spin_raises_a_fast_footballs_drag(ratio):
+    assert coefficients("soccer", 25, ratio)[0] == pytest.approx(0.4127 * ratio**0.3056, abs=0.01)
+
+
+@pytest.mark.parametrize("ratio", [0, 0.05, 0.2, 0.4, 1.0])
+def test_lift_tables_follow_their_formulas(ratio):
+    assert coefficients("baseball", 30, ratio)[1] == pytest.approx(
+        1.12 * ratio / (0.583 + 2.333 * ratio), abs=0.01
+    )
+    assert coefficients("tennis", 30, ratio)[1] == pytest.approx(ratio / (2.022 * ratio + 0.981), abs=0.01)
+
+
+@pytest.mark.parametrize("name", presets.BALLS)
+def test_every_ball_comes_to_rest_on_every_surface(name):
+    for ground in presets.SURFACES.keys() - {"cushion"}:
+        shot = simulate(name, Launch.aimed(8, 30, backspin_rpm=200, sidespin_rpm=100), Scene(ground=ground))
+        assert shot.status == "rest", ground
+
+
+def test_surfaces_resolve_per_ball():
+    assert presets.surface("grass", "golf").restitution < presets.surface("grass", "soccer").restitution
+    assert presets.surface("usual", "table-tennis") == presets.surface("table", "table-tennis")
+    assert presets.surface("grass", Ball(1, 0.1)) == presets.SURFACES["grass"]
+
+
+def test_a_solid_without_a_surface_takes_a_plain_balls_own_figures():
+    ball = Ball(1, 0.1, restitution=0.4, friction=0.3)
+    assert presets.surface(None, ball) == Surface(restitution=0.4, friction=0.3)
+
+
+def test_unknown_names_get_a_suggestion():
+    with pytest.raises(InputError, match="Did you mean 'soccer'"):
+        presets.ball("socer")
+    with pytest.raises(InputError, match="Did you mean 'grass'"):
+        presets.surface("gras", "golf")
+    with pytest.raises(InputError, match=r"Unknown sport .* 'cricket'"):
+        simulate(replace(Ball.preset("baseball"), sport="cricket"), Launch.aimed(10, 30))

@@ -8,7 +8,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from carom import billiards as billiards
     from carom import presets as presets
+    from carom import venues as venues
     from carom.engine.batch import Shots as Shots
     from carom.engine.batch import simulate_many as simulate_many
     from carom.engine.results import Event as Event

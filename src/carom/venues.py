@@ -1,0 +1,167 @@
+"""Ready-made scenes: a football pitch, a table-tennis table, a tennis court and a basketball hoop.
+
+Sizes are in metres and are those of each sport's rules, quoted second-hand. Add shapes of your own with
+`dataclasses.replace(scene, solids=[*scene.solids, wall])`.
+"""
+
+import math
+from itertools import pairwise
+
+from carom import presets
+from carom.model.air import Air
+from carom.model.ball import Ball
+from carom.model.checks import number
+from carom.model.scene import USUAL, Scene
+from carom.model.shapes import Box, Capsule, Cylinder, Mesh, Plane, Shape
+from carom.model.surface import Surface
+
+__all__ = ["basketball", "football", "table_tennis", "tennis"]
+
+_NET = Surface(restitution=0, friction=1, rolling=1)
+"""A slack net takes all of a ball's speed into it."""
+
+# IFAB Laws of the Game, Law 1. The goal is measured inside its frame; the pitch is FIFA's usual one.
+GOAL_WIDTH, GOAL_HEIGHT, POST_RADIUS = 7.32, 2.44, 0.06
+GOAL_DEPTH = 2.0
+PITCH_LENGTH, PITCH_WIDTH = 105.0, 68.0
+_NET_ON_GROUND, _NET_THICKNESS = 1.2, 0.002
+"""Slack net lies in the back of the goal, and keeps a spinning ball from rolling out."""
+_BEYOND = 1000.0
+"""How far the sensors behind the goal line reach."""
+
+# ITTF Laws of Table Tennis, 2.1 and 2.2. The net reaches past each side as far as it is high.
+_TABLE_LENGTH, _TABLE_WIDTH, _TABLE_HEIGHT, _TABLE_NET = 2.74, 1.525, 0.76, 0.1525
+_TABLE_THICKNESS = 0.025
+
+# ITF Rules of Tennis, Rule 1. The posts stand 0.914 outside a doubles court that is 10.97 wide.
+_POST_Y, _NET_AT_POST, _NET_AT_STRAP, _TENNIS_POST_RADIUS = 10.97 / 2 + 0.914, 1.07, 0.914, 0.04
+
+# FIBA Official Basketball Rules, equipment. The ring's height is to its top, and its radius is inner.
+_RING_HEIGHT, _RING_RADIUS, _ROD_RADIUS, _RING_TO_BOARD = 3.05, 0.225, 0.009, 0.151
+_BOARD_WIDTH, _BOARD_HEIGHT, _BOARD_BOTTOM, _BOARD_THICKNESS = 1.8, 1.05, 2.9, 0.012
+_BRACKET_WIDTH = 0.12
+_RING_SEGMENTS = 48
+"""They keep within half a millimetre of the circle."""
+_BASKET_DEPTH = 0.02
+
+
+def football(
+    *,
+    goal_x: float = 25.0,
+    goal_y: float = 0.0,
+    ball: Ball | str = "soccer",
+    ground: Surface | str = "grass",
+    air: Air | None = Air(),
+    captures: bool = False,
+) -> Scene:
+    """A pitch with a goal that faces the origin. The outer edge of its goal line is at x = `goal_x`.
+
+    The solids are "left-post", "right-post", "bar" and "net". When the whole of `ball` has crossed a
+    line it enters the sensor "goal", "wide", "over", or "out" for the pitch's other three lines. With
+    `captures`, that ends its run.
+    """
+    x, y, radius = number("goal_x", goal_x), number("goal_y", goal_y), presets.ball(ball).radius
+    number("The ball's radius", radius, high=GOAL_DEPTH / 4)
+    front, back = x - POST_RADIUS, x + GOAL_DEPTH
+    left, right = y + GOAL_WIDTH / 2 + POST_RADIUS, y - GOAL_WIDTH / 2 - POST_RADIUS
+    top, line, far = GOAL_HEIGHT + POST_RADIUS, x + radius, x + _BEYOND
+    frame = {
+        "left-post": ((front, left, 0), (front, left, top)),
+        "right-post": ((front, right, 0), (front, right, top)),
+        "bar": ((front, left, top), (front, right, top)),
+    }
+    net = (
+        ((back, back), (right, left), (0, top)),
+        ((front, back), (left, left), (0, top)),
+        ((front, back), (right, right), (0, top)),
+        ((front, back), (right, left), (top, top)),
+        ((back - _NET_ON_GROUND, back), (right, left), (0, _NET_THICKNESS)),
+    )
+    verdicts = (
+        ("goal", ((line, back), (right, left), (0, top))),
+        ("over", ((line, far), (right, left), (top, _BEYOND))),
+        ("wide", ((line, far), (left, left + _BEYOND), (0, _BEYOND))),
+        ("wide", ((line, far), (right - _BEYOND, right), (0, _BEYOND))),
+    )
+    other_lines = (
+        ((x - PITCH_LENGTH - radius, y, 0), (1, 0, 0)),
+        ((x, y + PITCH_WIDTH / 2 + radius, 0), (0, -1, 0)),
+        ((x, y - PITCH_WIDTH / 2 - radius, 0), (0, 1, 0)),
+    )
+    solids: list[Shape] = [
+        Capsule(*ends, POST_RADIUS, name=name, surface="steel") for name, ends in frame.items()
+    ]
+    solids += [Box(*_spanning(*sheet), name="net", surface=_NET) for sheet in net]
+    sensors: list[Shape] = [Box(*_spanning(*spans), name=name, captures=captures) for name, spans in verdicts]
+    sensors += [Plane(*plane, name="out", captures=captures) for plane in other_lines]
+    return Scene(air=air, ground=ground, solids=solids, sensors=sensors)
+
+
+def table_tennis(*, air: Air | None = Air()) -> Scene:
+    """A table that is long in y, with the origin at the centre of its top, as tracking systems have it.
+
+    Play along it with `heading_deg=90`. The solids are "table", "net" and "floor". The floor stands in
+    for the ground, as it isn't at z = 0.
+    """
+    top = (0, 0, -_TABLE_THICKNESS / 2), (_TABLE_WIDTH, _TABLE_LENGTH, _TABLE_THICKNESS)
+    net = (0, 0, _TABLE_NET / 2), (_TABLE_WIDTH + 2 * _TABLE_NET, 0, _TABLE_NET)
+    solids = [
+        Box(*top, name="table", surface="table"),
+        Box(*net, name="net", surface=_NET),
+        Plane((0, 0, -_TABLE_HEIGHT), (0, 0, 1), name="floor", surface="wood"),
+    ]
+    return Scene(air=air, ground=None, solids=solids)
+
+
+def tennis(*, ground: Surface | str = USUAL, air: Air | None = Air()) -> Scene:
+    """A court that is long in x, with the origin under the middle of the net.
+
+    The solids are "net" and "post". The baselines are at x = ±11.885, the service lines at x = ±6.4, and
+    the singles sidelines at y = ±4.115.
+    """
+    tops = ((-_POST_Y, _NET_AT_POST), (0.0, _NET_AT_STRAP), (_POST_Y, _NET_AT_POST))
+    corners = [(0, y, z) for y, top in tops for z in (0, top)]
+    solids: list[Shape] = [
+        Mesh(corners, [(0, 1, 2), (1, 2, 3), (2, 3, 4), (3, 4, 5)], name="net", surface=_NET)
+    ]
+    solids += [
+        Capsule((0, y, 0), (0, y, _NET_AT_POST), _TENNIS_POST_RADIUS, name="post", surface="steel")
+        for y in (-_POST_Y, _POST_Y)
+    ]
+    return Scene(air=air, ground=ground, solids=solids)
+
+
+def basketball(
+    *, hoop_x: float = 4.225, hoop_y: float = 0.0, ground: Surface | str = "wood", air: Air | None = Air()
+) -> Scene:
+    """A hoop centred above (`hoop_x`, `hoop_y`), with its board beyond it in x. The default is a free throw.
+
+    The solids are "rim" and "backboard". The sensor "basket" is a thin disc just under the ring, which a
+    ball's centre can reach only by passing through the ring.
+    """
+    x, y = number("hoop_x", hoop_x), number("hoop_y", hoop_y)
+    height, reach = _RING_HEIGHT - _ROD_RADIUS, _RING_RADIUS + _ROD_RADIUS
+    board = x + _RING_RADIUS + _RING_TO_BOARD
+    turns = (math.tau * step / _RING_SEGMENTS for step in range(_RING_SEGMENTS))
+    ring = [(x + reach * math.cos(turn), y + reach * math.sin(turn), height) for turn in turns]
+    bracket = _spanning((x + reach, board), _about(y, _BRACKET_WIDTH), _about(height, 2 * _ROD_RADIUS))
+    glass = _spanning(
+        (board, board + _BOARD_THICKNESS),
+        _about(y, _BOARD_WIDTH),
+        (_BOARD_BOTTOM, _BOARD_BOTTOM + _BOARD_HEIGHT),
+    )
+    solids: list[Shape] = [
+        Capsule(a, b, _ROD_RADIUS, name="rim", surface="steel") for a, b in pairwise([*ring, ring[0]])
+    ]
+    solids += [Box(*bracket, name="rim", surface="steel"), Box(*glass, name="backboard", surface="glass")]
+    basket = Cylinder((x, y, height - _BASKET_DEPTH), _RING_RADIUS, _BASKET_DEPTH, name="basket")
+    return Scene(air=air, ground=ground, solids=solids, sensors=[basket])
+
+
+def _about(middle: float, size: float) -> tuple[float, float]:
+    return middle - size / 2, middle + size / 2
+
+
+def _spanning(*spans: tuple[float, float]) -> tuple[list[float], list[float]]:
+    """The centre and size of the box that covers a range in each of x, y and z."""
+    return [(low + high) / 2 for low, high in spans], [high - low for low, high in spans]

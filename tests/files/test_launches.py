@@ -25,7 +25,7 @@ def table(tmp_path):
     def open_content(content, **options):
         path = tmp_path / "launches.csv"
         path.write_text(content, encoding="utf-8")
-        return LaunchTable(path, **options)
+        return list(LaunchTable(path, **options).chunks(4))
 
     return open_content
 
@@ -109,7 +109,7 @@ def test_two_dimensions_are_a_side_view_unless_seen_from_above(table):
 )
 def test_an_ambiguous_table_is_refused(table, content, message):
     with pytest.raises(InputError, match=message):
-        list(table(content))
+        table(content)
 
 
 @pytest.mark.parametrize("block", [1, 30, 10_000])
@@ -119,7 +119,7 @@ def test_bad_rows_get_their_line_and_a_reason(table, monkeypatch, block):
         'Title\n\nnote,speed,angle\n"two\nlines",10,0\n\nb,,5\nc,fast,5\nd,-1,5\ne,1,91\nf,inf,5\ng,1,2,3\n'
         'note,speed,angle\n"stray quote,20,0\nh,30\ntee,40,0\n'
     )
-    chunks = list(table(content))
+    chunks = table(content)
     lines = pl.concat(chunk.lines for chunk in chunks)
     assert dict(zip(lines, pl.concat(chunk.problems for chunk in chunks), strict=True)) == {
         4: None,
@@ -142,8 +142,9 @@ def test_a_blank_is_zero_only_in_a_column_that_was_never_filled(table):
     assert rows.problems.to_list() == [None, "backspin is empty"]
 
 
-def test_notes_name_the_signs_and_what_was_not_used(table):
-    notes = table("Ball Speed (mph),Launch Angle,Launch Direction,Wind Speed\n100,12,3,5").notes
+def test_notes_name_the_signs_and_what_was_not_used(tmp_path):
+    (tmp_path / "a.csv").write_text("Ball Speed (mph),Launch Angle,Launch Direction,Wind Speed\n100,12,3,5")
+    notes = LaunchTable(tmp_path / "a.csv").notes
     assert "speed from 'Ball Speed (mph)' in mph, elevation from 'Launch Angle' in deg (assumed)" in notes[0]
     assert notes[1].startswith("Positive 'Launch Direction' goes right.")
     assert notes[2] == "Not used: 'Wind Speed'."

@@ -140,7 +140,7 @@ def test_any_file_is_a_track_or_an_error(path, content, options):
 def test_any_file_is_launches_or_an_error(path, content):
     path.write_bytes(content)
     with suppress(CaromError):
-        for rows in LaunchTable(path):
+        for rows in LaunchTable(path).chunks(5):
             sound = rows.problems.is_null().to_numpy()
             assert rows.cells.height == len(rows.lines) == len(rows.velocity) == len(rows.spin)
             np.testing.assert_array_equal(np.isfinite(rows.velocity).all(axis=1), sound)

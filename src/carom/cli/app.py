@@ -18,7 +18,9 @@ import carom
 from carom.cli.output import note
 from carom.model.errors import CaromError
 
-COMMANDS: dict[str, str] = {}
+COMMANDS: dict[str, str] = {
+    "batch": "Simulate every launch in a table.",
+}
 """Summaries, in the order of the help. A command is the function of its name in the module of its name."""
 
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141

@@ -13,10 +13,10 @@ from carom.model.errors import InputError
 if TYPE_CHECKING:
     from carom import Track
 
-_READING = Group("Reading the file")
+READING = Group("Reading the file")
 
 
-@Parameter(name="*", group=_READING, negative="")
+@Parameter(name="*", group=READING, negative="")
 @dataclass(frozen=True, kw_only=True)
 class TableOptions:
     """How to read any table."""
@@ -44,7 +44,7 @@ class TableOptions:
         }
 
 
-@Parameter(name="*", group=_READING, negative="")
+@Parameter(name="*", group=READING, negative="")
 @dataclass(frozen=True, kw_only=True)
 class TrackOptions(TableOptions):
     """How to read a track. The roles of its columns are t, frame, x, y, z and track."""

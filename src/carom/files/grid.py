@@ -49,6 +49,18 @@ def fit_width(frame: pl.DataFrame, width: int) -> pl.DataFrame:
     )
 
 
+def rechunked(chunks: Chunks, rows: int) -> Chunks:
+    """The same rows in frames of this height, apart from the last."""
+    held, share, seen = pl.DataFrame(), 0.0, 0
+    for frame, share in chunks:
+        held, seen = pl.concat([held, frame]) if held.height else frame, seen + frame.height
+        while held.height > rows:
+            ready, held = held.head(rows), held.slice(rows)
+            yield ready, share * (1 - held.height / seen)
+    if held.height:
+        yield held, share
+
+
 def misfit(width: int) -> str:
     """The FAULT of a row with too many cells, or too few."""
     return f"its cells don't line up with the {width} columns of the header"

@@ -27,7 +27,7 @@ _SPIN = (
     "w{0} spin{0} {0}spin omega{0} ω{0} wvel{0} angvel{0} angularvel{0} angularvelocity{0} w{0}0 w0{0} "
     "ballspin{0}"
 )
-_HEIGHT = " launchheight releaseheight startheight initialheight h0 height h"
+HEIGHTS = "launchheight releaseheight startheight initialheight h0 height h"
 _RIGHTWARD = (
     "launchdirection hla horizontallaunchangle horizontallaunch launchh sideangle sprayangle pushpull"
 )
@@ -50,7 +50,8 @@ ROLES = (
     Role.called("spin_rate", "rpm", "totalspin spinrate ballspin spin rpm"),
     Role.called("spin_axis", "deg", "spinaxis spinaxistilt spintilt axistilt"),
     *(Role.called(f"v{axis}", "m/s", _VELOCITY.format(axis)) for axis in POSITION),
-    *(Role.called(axis, "m", _POSITION.format(axis) + (_HEIGHT if axis == "z" else "")) for axis in POSITION),
+    *(Role.called(axis, "m", _POSITION.format(axis)) for axis in "xy"),
+    Role.called("z", "m", f"{_POSITION.format('z')} {HEIGHTS}"),
     *(Role.called(f"w{axis}", "rad/s", _SPIN.format(axis)) for axis in POSITION),
 )
 

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from carom.files import statcast
 from carom.files.cells import as_text
 from carom.files.fields import Field, Vocabulary, no_column, only, settle
-from carom.files.grid import FAULT, LINE
+from carom.files.grid import FAULT, LINE, rechunked
 from carom.files.headings import PIXELS
-from carom.files.launch_columns import POSITION, ROLES, SIDED, SPIN, VELOCITY, choose_fields
+from carom.files.launch_columns import HEIGHTS, POSITION, ROLES, SIDED, SPIN, VELOCITY, choose_fields
 from carom.files.table import Table, listed, open_table
 from carom.model.checks import FASTEST, LARGEST, Array
 from carom.model.errors import InputError
@@ -25,6 +25,7 @@ _RANGES |= dict.fromkeys((*VELOCITY, *SPIN), (-FASTEST, FASTEST))
 _CONDITIONS = ("spin", "heading", "wind", "mass", "radius", "density", "altitude", "temperature", "gravity")
 """Words in the heading of a column that its owner may expect to count."""
 _LONGEST_QUOTE = 40
+_MOST_CELLS_AT_ONCE = 3_000_000
 
 
 @dataclass(frozen=True)
@@ -96,11 +97,17 @@ class LaunchTable:
             self._event or self._fields.keys() & {"spin_axis", "sidespin"}
         ):
             notes.append(f"All of {self._fields['spin_rate'].column.name!r} counts as backspin.")
+        # As for the flag --height.
+        self.z_is_of_underside = "z" in self._fields and self._fields["z"].alias in HEIGHTS.split()
+        if self.z_is_of_underside:
+            notes.append(f"{self._fields['z'].column.name!r} is the height of the ball's underside.")
         taken = ", ".join(f"{name} from {field.describe()}" for name, field in self._fields.items())
         self.notes = (*table.notes, f"Took {taken}.", *notes)
 
-    def __iter__(self) -> Iterator[Launches]:
-        for frame, share in self.table.chunks():
+    def chunks(self, rows: int) -> Iterator[Launches]:
+        """The launches, at most this many at a time, and fewer if the table is wide."""
+        rows = min(rows, _MOST_CELLS_AT_ONCE // len(self.table.columns))
+        for frame, share in rechunked(self.table.chunks(), rows):
             values = {name: field.values(frame, sided=name in SIDED) for name, field in self._fields.items()}
             if headers := self.table.repeated_headers(frame, values.values()):
                 kept = ~np.isin(frame[LINE].to_numpy(), headers)

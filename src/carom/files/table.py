@@ -49,6 +49,7 @@ class Table:
         header: The header's own rows, as `_squeezed` gives them.
         titles: The text above the header.
         delimiter: None for a workbook or a Parquet file.
+        untyped: The names of the columns that are read as text whatever they hold.
     """
 
     path: Path
@@ -58,6 +59,7 @@ class Table:
     header: list[list[str]] = field(default_factory=list)
     titles: str = ""
     delimiter: str | None = None
+    untyped: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     def chunks(self) -> Chunks:
@@ -206,14 +208,16 @@ def _table_under(file: Path, header: _Header, recognise: Recognise) -> Table:
     width = max(_filled_width(cells[: len(names)]) for cells in [names, *rows])
     if not 0 < width <= _MOST_COLUMNS:
         raise InputError(f"{file} has {width:,} columns, so it is no table of a ball's motion.")
+    columns = _columns(names[:width], units, head[row - 1][1] if row > 0 else [])
     return Table(
         file,
-        _columns(names[:width], units, head[row - 1][1] if row > 0 else []),
+        columns,
         partial(header.grid.body, head[start][0], width),
         recognise,
         header=[_squeezed(cells) for _, cells in head[max(row, 0) : start]],
         titles="\n".join(" ".join(cells) for _, cells in head[: max(row, 0)]),
         delimiter=header.grid.delimiter,
+        untyped=[column.name for column in columns],
         notes=[header.grid.note] if header.grid.note else [],
     )
 

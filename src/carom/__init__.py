@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from carom.model.ball import Ball as Ball
     from carom.model.errors import CaromError as CaromError
     from carom.model.errors import InputError as InputError
+    from carom.model.errors import OutOfReach as OutOfReach
+    from carom.model.errors import SolverError as SolverError
     from carom.model.launch import Launch as Launch
     from carom.model.scene import Scene as Scene
     from carom.model.shapes import Box as Box
@@ -37,6 +39,7 @@ if TYPE_CHECKING:
     from carom.model.shapes import Mesh as Mesh
     from carom.model.shapes import Plane as Plane
     from carom.model.surface import Surface as Surface
+    from carom.solvers.aim import aim as aim
 
 __version__ = "0.1.0"
 
@@ -51,11 +54,12 @@ _EXPORTS = {
     "model.aero": ("Aero", "Curve"),
     "model.air": ("Air",),
     "model.ball": ("Ball",),
-    "model.errors": ("CaromError", "InputError"),
+    "model.errors": ("CaromError", "InputError", "OutOfReach", "SolverError"),
     "model.launch": ("Launch",),
     "model.scene": ("Scene",),
     "model.shapes": ("Box", "Capsule", "Cylinder", "Mesh", "Plane"),
     "model.surface": ("Surface",),
+    "solvers.aim": ("aim",),
 }
 _SUBMODULES = ("billiards", "plots", "presets", "venues")
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}

@@ -14,6 +14,24 @@ class InputError(CaromError, ValueError):
     """A value or file can't be used. The message names it, and the fix."""
 
 
+class OutOfReach(CaromError):
+    """No launch of the kind asked for gets the ball to its target.
+
+    Attributes:
+        reach: The greatest level distance toward the target, at its height, in m. None where distance
+            is not what stands in the way: the target is too high, say, or behind a wall.
+        elevation_deg: The elevation that gives that reach, or None.
+    """
+
+    def __init__(self, message: str, reach: float | None = None, elevation_deg: float | None = None) -> None:
+        super().__init__(message)
+        self.reach, self.elevation_deg = reach, elevation_deg
+
+
+class SolverError(CaromError):
+    """A search ended without an answer, and without showing that there is none."""
+
+
 def unknown(what: str, name: object, choices: Iterable[str]) -> InputError:
     """The error for a name that is not among the choices, with the nearest one suggested."""
     known = list(choices)

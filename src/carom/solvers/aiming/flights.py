@@ -1,0 +1,91 @@
+"""Free flights as a function of four unknowns, with the derivatives that Newton's method needs.
+
+The first three unknowns point along the launch velocity, and their length is asinh(speed / scale): smooth
+through a standstill, and logarithmic where drag makes the range so. The fourth is the log of the time.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from carom.engine.packing import pack
+from carom.engine.runner import Runner, goal_of
+from carom.kernel import layout
+from carom.model.checks import FASTEST, Array, Vector
+from carom.solvers.aiming.question import Answer, Shooter, flight_tolerance
+
+_NUDGE = 1e-7
+"""The step of a difference quotient: far above rounding, and too small to change the engine's steps."""
+_ROUGH_SHARE = 3e-4
+"""Of the distance: the tolerance of a flight that only shows the way."""
+_LONGEST_TIME = 1e7
+_TIMED = goal_of(0.0)
+
+
+class Flights:
+    """Flies a launch and its three neighbours in one call to the engine, on memory that is set up once."""
+
+    def __init__(self, shooter: Shooter, speed_scale: float, distance: float) -> None:
+        self.shooter, self._scale = shooter, speed_scale
+        self._packed = pack(shooter.ball, shooter.open_air)
+        self._tolerances = max(min(_ROUGH_SHARE * distance, 1.0), 1e-12), flight_tolerance(distance)
+        self._velocity, self._spin = np.zeros((4, 3)), np.tile(shooter.spin, (4, 1))
+        outcomes = np.zeros(4, layout.Outcome.dtype)
+        self._ends, self._end_velocity = outcomes["end"]["position"], outcomes["end"]["velocity"][0]
+        self._runner = Runner(self._packed.scenery)
+        self._runner.load(np.zeros((1, 3)), self._velocity, self._spin, outcomes)
+        self._fastest = self.length_of(FASTEST)
+
+    def length_of(self, speed: float) -> float:
+        """The length of the first three unknowns at a speed."""
+        return math.asinh(speed / self._scale)
+
+    def point_of(self, velocity: Array, time: float) -> Array:
+        speed = math.hypot(*velocity)
+        return np.array([*(velocity * (self.length_of(speed) / speed if speed else 0.0)), math.log(time)])
+
+    def velocity_of(self, point: Sequence[float]) -> Vector:
+        x, y, z = point[:3]
+        length = math.hypot(x, y, z)
+        stretch = self._scale * math.sinh(min(length, self._fastest)) / length if length else 0.0
+        return x * stretch, y * stretch, z * stretch
+
+    def answer_at(self, point: Array) -> Answer:
+        return Answer(self.shooter.launch(self.velocity_of(point.tolist())), math.exp(point[3]))
+
+    def travel(self, point: Array, exact: bool) -> tuple[Array, Array, float]:
+        """The ball's travel and its Jacobian, each with a last row left for the caller; and the time."""
+        x, y, z, log_time = point.tolist()
+        time = math.exp(min(log_time, math.log(_LONGEST_TIME)))
+        nudged = (x, y, z), (x + _NUDGE, y, z), (x, y + _NUDGE, z), (x, y, z + _NUDGE)
+        self._velocity[:] = velocities = [self.velocity_of(near) for near in nudged]
+        if self.shooter.spin_turns:
+            self._spin[:] = [self.shooter.spin_for(velocity) for velocity in velocities]
+        runner, paused = self._runner, False
+        runner.prepare(self._packed, _TIMED._replace(time=time), self._tolerances[exact])
+        while runner.launches["done"] < len(nudged):
+            paused = runner.run(paused) == layout.PAUSED
+        values, jacobian = np.zeros(4), np.zeros((4, 4))
+        values[:3] = end = self._ends[0]
+        jacobian[:3, :3] = (self._ends[1:] - end).T / _NUDGE
+        jacobian[:3, 3] = self._end_velocity * time
+        return values, jacobian, time
+
+
+def length_at(point: Array) -> float:
+    return math.hypot(*point.tolist()[:3])
+
+
+def speed_measure(point: Array, length: float) -> tuple[float, tuple[float, ...]]:
+    """A smooth measure that rises with the speed and is zero at the given length; and its gradient."""
+    x, y, z, _ = point.tolist()
+    return (x * x + y * y + z * z - length * length) / 2, (x, y, z, 0.0)
+
+
+def elevation_measure(point: Array, elevation: float) -> tuple[float, tuple[float, ...]]:
+    """A measure that is zero at an elevation in radians, and positive above it; and its gradient."""
+    x, y, z, _ = point.tolist()
+    level, rise, run = math.hypot(x, y), math.sin(elevation), math.cos(elevation)
+    tilt = -rise / level if level else 0.0
+    return z * run - level * rise, (x * tilt, y * tilt, run, 0.0)

@@ -1,0 +1,152 @@
+"""What every kind of aim shares: the ball, its start and spin, and the scene."""
+
+import copy
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from carom.engine.packing import pack
+from carom.engine.shot import Shot
+from carom.engine.simulate import SHOT_TOLERANCE, simulate
+from carom.model.air import Air
+from carom.model.ball import Ball
+from carom.model.checks import FASTEST, Array, Vector, number, store, vector
+from carom.model.errors import InputError
+from carom.model.launch import RPM, Launch
+from carom.model.scene import Scene
+from carom.model.shapes import Shape
+
+TOP_SPEED = 1e4
+"""m/s. A search for the speed goes no higher."""
+_NOISE = 1e-11
+"""A smaller share of a velocity is the solver's rounding, and would give a vertical launch a heading."""
+_TOLERANCE_SHARE, _FINEST_TOLERANCE = 1e-7, 1e-12
+_MISS_SHARE, _LEAST_MISS = 1e-6, 1e-5
+
+
+class Answer(NamedTuple):
+    """A launch, and the time at which the ball gets to the target."""
+
+    launch: Launch
+    time: float
+
+
+@dataclass(frozen=True)
+class Shooter:
+    """All that is known of a launch before it is aimed. `backspin` and `sidespin`, in rad/s, turn with the aim."""
+
+    ball: Ball
+    scene: Scene
+    position: Vector | None
+    start: Array
+    spin: Vector
+    backspin: float
+    sidespin: float
+
+    @classmethod
+    def checked(
+        cls,
+        ball: Ball | str,
+        scene: Scene | None,
+        position: ArrayLike | None,
+        spin: ArrayLike | None,
+        backspin_rpm: float,
+        sidespin_rpm: float,
+    ) -> Self:
+        packed = pack(ball, scene)
+        place = None if position is None else vector("position", position)
+        back = number("backspin_rpm", backspin_rpm, low=-FASTEST, high=FASTEST) * RPM
+        side = number("sidespin_rpm", sidespin_rpm, low=-FASTEST, high=FASTEST) * RPM
+        if spin is not None and (back or side):
+            raise InputError("Give spin as a vector, or backspin_rpm and sidespin_rpm, but not both.")
+        fixed = (0.0, 0.0, 0.0) if spin is None else vector("spin", spin, limit=FASTEST)
+        # The engine refuses a start that is inside something.
+        simulate(packed.ball, Launch((0.0, 0.0, 0.0), position=place), scene, until=0.0)
+        return cls(
+            packed.ball, packed.scenery.scene, place, np.array(place or packed.home), fixed, back, side
+        )
+
+    @property
+    def spin_turns(self) -> bool:
+        return bool(self.backspin or self.sidespin)
+
+    def spin_for(self, velocity: Sequence[float]) -> Vector:
+        """The spin that `Launch.aimed` would give, without its cost in a solver's inner loop."""
+        if not self.spin_turns:
+            return self.spin
+        x, y, z = velocity
+        level = math.hypot(x, y)
+        speed = math.hypot(level, z)
+        ahead, left = (x / level, y / level) if level else (1.0, 0.0)
+        lean, upright = (
+            (self.sidespin * z / speed, self.sidespin * level / speed) if speed else (0, self.sidespin)
+        )
+        return self.backspin * left - lean * ahead, 0.0 - self.backspin * ahead - lean * left, upright
+
+    def launch(self, velocity: Sequence[float]) -> Launch:
+        noise = _NOISE * math.hypot(*velocity)
+        clean = [0.0 if abs(part) <= noise else part for part in velocity]
+        return Launch(clean, position=self.position, spin=self.spin_for(clean))
+
+    @property
+    def open_air(self) -> Scene:
+        """The scene with nothing in it to touch."""
+        return _open_air(self.scene.gravity, self.scene.air)
+
+    @cached_property
+    def course(self) -> Scene:
+        """The scene with sensors that take no ball, so that a target may lie within a hole or a goal."""
+        scene = self.scene
+        if not self.traps:
+            return scene
+        sensors = map(_harmless, scene.sensors)
+        return Scene(
+            gravity=scene.gravity, air=scene.air, ground=scene.ground, solids=scene.solids, sensors=sensors
+        )
+
+    @cached_property
+    def traps(self) -> set[str | None]:
+        return {sensor.name for sensor in self.scene.sensors if sensor.captures}
+
+    def trap_passed(self, shot: Shot, time: float) -> str | None:
+        """The name of a capturing sensor that a shot on the course went right through by that time."""
+        exits = (event.other for event in shot.events if event.kind == "exit" and event.time < time)
+        return next((name for name in exits if name in self.traps), None)
+
+    def target(self, given: ArrayLike) -> Array:
+        """A target for the centre. One on the ground is lifted to where the ball touches the ground."""
+        x, y, z = vector("target", given)
+        if self.scene.ground is not None:
+            if z < -_LEAST_MISS:
+                raise InputError(
+                    f"target is {-z:g} m below the ground, which is at z = 0. To shoot down from a height, "
+                    "raise position instead, or use a scene with ground=None."
+                )
+            z = max(z, self.ball.radius)
+        return np.array([x, y, z])
+
+
+def flight_tolerance(distance: float) -> float:
+    """The engine's usual tolerance, so that `simulate` repeats the answer, or less over a short way."""
+    return min(SHOT_TOLERANCE, max(_TOLERANCE_SHARE * distance, _FINEST_TOLERANCE))
+
+
+def allowed_miss(distance: float) -> float:
+    """How near its target, in m, a verified answer passes."""
+    return max(_LEAST_MISS * min(distance, 1.0), _MISS_SHARE * distance)
+
+
+@lru_cache(maxsize=16)
+def _open_air(gravity: float, air: Air | None) -> Scene:
+    return Scene(gravity=gravity, air=air, ground=None)
+
+
+def _harmless(sensor: Shape) -> Shape:
+    twin = copy.copy(sensor)
+    store(twin, captures=False)
+    return twin

@@ -1,0 +1,79 @@
+"""Says why an aim has no answer. `OutOfReach` is given only on evidence; without it the solver has failed."""
+
+import math
+
+from carom.engine.simulate import simulate
+from carom.model.errors import CaromError, OutOfReach, SolverError
+from carom.model.launch import Launch
+from carom.solvers.aiming.arcs import Aim, Arcs
+from carom.solvers.aiming.question import TOP_SPEED, Shooter
+from carom.solvers.aiming.reach import Reach
+
+_LONGEST_CLIMB = 3600.0
+
+
+def refusal(aim: Aim, arcs: Arcs) -> CaromError:
+    if arcs.blockers:
+        return _blocked(aim, arcs.blockers)
+    searched = arcs.trace is not None and arcs.trace.whole
+    if aim.elevation_deg is not None and searched:
+        sight = math.degrees(math.atan2(aim.way[2], math.hypot(*aim.way[:2])))
+        return OutOfReach(
+            f"No speed reaches the target at an elevation of {aim.elevation_deg:g} degrees. The straight line "
+            f"to it is at {sight:.2f} degrees. Try another elevation, or leave it out for the gentlest launch."
+        )
+    speed = aim.speed or TOP_SPEED
+    if not aim.target_velocity.any() and (
+        error := _too_far(aim, speed) or too_high(aim.shooter, speed, aim.target[2])
+    ):
+        return error
+    if searched:
+        return OutOfReach(f"No launch at {speed:g} m/s reaches the target. Try a higher speed.")
+    return lost()
+
+
+def lost() -> SolverError:
+    return SolverError(
+        "The search for a launch failed, so the target may or may not be in reach. "
+        "Less spin or wind, or a target a little to one side, may succeed."
+    )
+
+
+def too_high(shooter: Shooter, speed: float, height: float) -> OutOfReach | None:
+    if not shooter.scene.gravity:
+        return None
+    time = min(2 * speed / shooter.scene.gravity, _LONGEST_CLIMB)
+    climb = simulate(shooter.ball, Launch((0.0, 0.0, speed)), shooter.open_air, until=time)
+    highest = shooter.start[2] + climb.apex + shooter.ball.radius
+    if highest >= height:
+        return None
+    return OutOfReach(
+        f"The target is too high: at {speed:g} m/s straight up, the ball's centre rises to z = {highest:.6g} m, "
+        f"and the target is at z = {height:.6g} m."
+    )
+
+
+def _too_far(aim: Aim, speed: float) -> OutOfReach | None:
+    x, y, _ = aim.way
+    greatest, distance = (
+        Reach(aim.shooter, speed, math.atan2(y, x), aim.target[2]).greatest(),
+        math.hypot(x, y),
+    )
+    if greatest is None or greatest[1] >= distance:
+        return None
+    reach, elevation_deg = greatest[1], greatest[0].launch.elevation_deg
+    return OutOfReach(
+        f"The target is out of reach: it is {distance:.6g} m away, and at {speed:g} m/s the ball gets "
+        f"{reach:.6g} m at most, at {elevation_deg:.2f} degrees.",
+        reach,
+        elevation_deg,
+    )
+
+
+def _blocked(aim: Aim, blockers: list[str]) -> OutOfReach:
+    given = "" if aim.speed is None else f" at {aim.speed:g} m/s"
+    given += "" if aim.elevation_deg is None else f" at {aim.elevation_deg:g} degrees"
+    return OutOfReach(
+        f"Every arc to the target{given} is stopped by {' or '.join(blockers)}. "
+        f"The target is a point for the ball's centre, which stays {aim.shooter.ball.radius:g} m from any solid."
+    )

@@ -1,0 +1,224 @@
+"""Follows the curve on which three equations in four unknowns hold, and searches it for a fourth's zeros.
+
+This is pseudo-arclength continuation (Allgower and Georg, Numerical Continuation Methods). Unknowns and
+the fourth value, the measure, must be scaled to about 1. Nodes are rough until a search needs them exact.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from carom.model.checks import Array
+
+System = Callable[[Array, bool], tuple[Array, Array]]
+"""From the unknowns, and whether to be exact, to the four values and their Jacobian."""
+
+_ROUGH, _EXACT = 1e-2, 2e-7
+"""Newton's method stops after a step this small, which leaves an error near its square."""
+_DOUBT = 3e-3
+"""A rough measure this near zero may have the wrong sign."""
+_TOUCH = 2e-8
+"""A measure that turns back this near zero has touched it: a double root."""
+_FIRST_STRIDE, _LONGEST_STRIDE, _SHORTEST_STRIDE, _STRIDE_GROWTH = 0.5, 1.2, 1e-3, 1.5
+_MOST_TURN, _EASY_TURN = math.cos(0.6), math.cos(0.3)
+_LONGEST_CORRECTION = 0.7
+_CORRECTOR_STEPS, _FAR_STEPS, _MOST_STRIDES, _MOST_HALVINGS = 6, 30, 300, 40
+_EDGE_SAMPLES_PER_UNIT, _EDGE_PRECISION = 40, 1e-7
+
+
+class Node(NamedTuple):
+    """A point of the curve, with its unit tangent, and the measure and its slope along that tangent."""
+
+    point: Array
+    tangent: Array
+    value: float
+    slope: float
+    exact: bool
+
+    def reversed(self) -> "Node":
+        return self._replace(tangent=-self.tangent, slope=-self.slope)
+
+
+class LostError(Exception):
+    """Newton's method failed between two nodes of a curve."""
+
+
+def newton(
+    system: System, guess: Array, normal: Array | None, *, exact: bool, far: bool = False
+) -> Node | None:
+    """The node where the curve meets the plane through the guess; with no normal, where the measure is zero."""
+    point = guess
+    for _ in range(_FAR_STEPS if far else _CORRECTOR_STEPS):
+        values, jacobian = system(point, exact)
+        measure, gradient = float(values[3]), jacobian[3].copy()
+        if normal is not None:
+            values[3], jacobian[3] = 0.0, normal
+        try:
+            inverse = np.linalg.inv(jacobian)
+        except np.linalg.LinAlgError:
+            return None
+        step = inverse @ values
+        size = math.hypot(*step.tolist())
+        if not math.isfinite(size):
+            return None
+        point = point - (step if size < _LONGEST_CORRECTION else step * (_LONGEST_CORRECTION / size))
+        if size < (_EXACT if exact else _ROUGH):
+            tangent = inverse[:, 3] / math.hypot(*inverse[:, 3].tolist())
+            return Node(point, tangent, measure - float(gradient @ step), float(gradient @ tangent), exact)
+    return None
+
+
+class Trace:
+    """A stretch of the curve, as nodes in order. `whole` is false if an end was lost before it was enough."""
+
+    def __init__(self, system: System, start: Node, enough: Callable[[Node], bool]) -> None:
+        """Go both ways from a node until `enough` holds for one whose tangent points onward."""
+        self.system, self.nodes, self.whole = system, [start], True
+        self.extend(enough)
+
+    def extend(self, enough: Callable[[Node], bool]) -> None:
+        before = [node.reversed() for node in self._onward(self.nodes[0].reversed(), enough)]
+        self.nodes = [*reversed(before), *self.nodes, *self._onward(self.nodes[-1], enough)]
+
+    def _onward(self, node: Node, enough: Callable[[Node], bool]) -> Iterator[Node]:
+        stride, bend = _FIRST_STRIDE, np.zeros(4)
+        for _ in range(_MOST_STRIDES):
+            if enough(node):
+                return
+            guess = node.point + (node.tangent + bend * (stride / 2)) * stride
+            ahead = newton(self.system, guess, node.tangent, exact=False)
+            turn = -1.0 if ahead is None else float(ahead.tangent @ node.tangent)
+            if ahead is None or turn < _MOST_TURN or math.dist(ahead.point, guess) > stride / 2:
+                stride /= 2
+                if stride < _SHORTEST_STRIDE:
+                    break
+                continue
+            node, bend = ahead, (ahead.tangent - node.tangent) / stride
+            if turn > _EASY_TURN:
+                stride = min(stride * _STRIDE_GROWTH, _LONGEST_STRIDE)
+            yield node
+        self.whole = False
+
+    def zeros(self) -> list[Array]:
+        """Every point where the measure is zero. Two that lie between the same nodes are parted by their turn."""
+        self._sharpen(lambda node: abs(node.value) < _DOUBT)
+        self._insert_turns(_may_hide_zeros)
+        touches = [abs(node.value) < _TOUCH for node in self.nodes]
+        found = [node.point for node, touch in zip(self.nodes, touches, strict=True) if touch]
+        for a, b in pairwise(self.nodes):
+            if a.value * b.value < 0 and min(abs(a.value), abs(b.value)) >= _TOUCH:
+                found.append(self._zero_between(a, b))
+        return found
+
+    def lowest(self) -> Node:
+        """The node where the measure is least."""
+        self._insert_turns(lambda a, b: a.slope < 0)
+        return min(self.nodes, key=lambda node: node.value)
+
+    def allowed(self, allows: Callable[[Array], bool]) -> list[Node]:
+        """Close nodes that a test allows, in order, with those at the edges of each allowed stretch."""
+        nodes = [self._exact(self.nodes[0])]
+        for a, b in pairwise(self.nodes):
+            count = math.ceil(math.dist(a.point, b.point) * _EDGE_SAMPLES_PER_UNIT)
+            nodes += [self._between(a, b, (index + 1) / count) for index in range(count)]
+        verdicts = [allows(node.point) for node in nodes]
+        found = nodes[:1] if verdicts[0] else []
+        for (a, a_allowed), (b, b_allowed) in pairwise(zip(nodes, verdicts, strict=True)):
+            if a_allowed != b_allowed:
+                found.append(self._edge(a, b, allows, a_allowed))
+            if b_allowed:
+                found.append(b)
+        return found
+
+    def _edge(self, a: Node, b: Node, allows: Callable[[Array], bool], a_allowed: bool) -> Node:
+        while math.dist(a.point, b.point) > _EDGE_PRECISION:
+            middle = self._between(a, b, 0.5)
+            a, b = (middle, b) if allows(middle.point) == a_allowed else (a, middle)
+        return a if a_allowed else b
+
+    def _exact(self, node: Node) -> Node:
+        return node if node.exact else self._settled(node.point, node.tangent)
+
+    def _settled(self, guess: Array, normal: Array) -> Node:
+        node = newton(self.system, guess, normal, exact=True, far=True)
+        if node is None:
+            raise LostError
+        return node
+
+    def _between(self, a: Node, b: Node, share: float) -> Node:
+        return self._settled(_interpolate(a, b, share), a.tangent + b.tangent)
+
+    def _sharpen(self, needs_it: Callable[[Node], bool]) -> None:
+        self.nodes = [self._exact(node) if needs_it(node) else node for node in self.nodes]
+
+    def _insert_turns(self, matters: Callable[[Node, Node], bool]) -> None:
+        index = 0
+        while index + 1 < len(self.nodes):
+            a, b = self.nodes[index : index + 2]
+            if not (a.slope * b.slope < 0 and matters(a, b)):
+                index += 1
+            elif any(abs(node.slope) < 10 * _ROUGH and not node.exact for node in (a, b)):
+                # A rough slope may have the wrong sign, and then the turn lies in the next stretch or the last.
+                self.nodes[index : index + 2] = self._exact(a), self._exact(b)
+                index = max(index - 1, 0)
+            else:
+                self.nodes.insert(index + 1, self._turn_between(a, b))
+                index += 2
+
+    def _turn_between(self, a: Node, b: Node) -> Node:
+        """Where the slope is zero: by secants, or by halving when a secant leaves the bracket."""
+        older, newer = a, b
+        for _ in range(_MOST_HALVINGS):
+            chord = b.point - a.point
+            if newer.slope == older.slope or math.dist(older.point, newer.point) < _EXACT:
+                break
+            secant = newer.point + (older.point - newer.point) * (newer.slope / (newer.slope - older.slope))
+            share = float((secant - a.point) @ chord / (chord @ chord))
+            older, newer = newer, self._between(a, b, share if 0 < share < 1 else 0.5)
+            if abs(newer.slope) < _EXACT:
+                break
+            a, b = (newer, b) if newer.slope * a.slope > 0 else (a, newer)
+        return newer._replace(slope=0.0)
+
+    def _zero_between(self, a: Node, b: Node) -> Array:
+        for _ in range(_MOST_HALVINGS):
+            chord = b.point - a.point
+            zero = newton(self.system, _interpolate(a, b, _share_of_zero(a, b)), None, exact=True)
+            if zero is not None and (zero.point - a.point) @ chord >= 0 >= (zero.point - b.point) @ chord:
+                return zero.point
+            middle = self._between(a, b, 0.5)
+            if abs(middle.value) < _TOUCH:
+                return middle.point
+            a, b = (middle, b) if middle.value * a.value > 0 else (a, middle)
+        raise LostError
+
+
+def _may_hide_zeros(a: Node, b: Node) -> bool:
+    """Whether the measure heads for zero from both nodes, steeply enough to get there."""
+    length = math.dist(a.point, b.point)
+    steep = abs(a.value) < 2 * abs(a.slope) * length + _DOUBT
+    return min(abs(a.value), abs(b.value)) < _TOUCH or (a.value * b.value > 0 > a.value * a.slope and steep)
+
+
+def _hermite_weights(share: float, length: float) -> tuple[float, float, float]:
+    """What the far value and the two slopes add to a cubic between two nodes."""
+    rest = 1 - share
+    return share * share * (3 - 2 * share), length * share * rest * rest, -length * share * share * rest
+
+
+def _interpolate(a: Node, b: Node, share: float) -> Array:
+    far, leaving, arriving = _hermite_weights(share, math.dist(a.point, b.point))
+    return a.point + (b.point - a.point) * far + a.tangent * leaving + b.tangent * arriving
+
+
+def _share_of_zero(a: Node, b: Node) -> float:
+    """Where the cubic through two nodes' measures is zero, nearly enough for a first guess."""
+    length, share, stride = math.dist(a.point, b.point), 0.5, 0.25
+    while stride > _ROUGH**2:
+        far, leaving, arriving = _hermite_weights(share, length)
+        value = a.value + (b.value - a.value) * far + a.slope * leaving + b.slope * arriving
+        share, stride = share + math.copysign(stride, value * a.value), stride / 2
+    return share

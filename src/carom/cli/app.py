@@ -19,7 +19,9 @@ from carom.cli.output import note
 from carom.model.errors import CaromError
 
 COMMANDS: dict[str, str] = {
+    "shot": "Follow one ball from launch to rest, or compare several shots.",
     "batch": "Simulate every launch in a table.",
+    "balls": "List the preset balls and surfaces, with their sources.",
 }
 """Summaries, in the order of the help. A command is the function of its name in the module of its name."""
 

@@ -62,8 +62,11 @@ def print_json(result: object) -> None:
     print(json.dumps(plain(result), indent=2, allow_nan=False))
 
 
-def plain(value: Any) -> Any:
-    """A value as JSON's own types. Takes arrays, dataclasses, Launch, Event and Shot; NaN becomes None."""
+def plain(value: Any, **changes: Any) -> Any:
+    """A value as JSON's own types. Takes arrays, dataclasses, Launch, Event and Shot; NaN becomes None.
+
+    `changes` stand in for fields of the value.
+    """
     if isinstance(value, float):
         return float(value) + 0.0 if math.isfinite(value) else None
     if value is None or isinstance(value, str | int):
@@ -75,7 +78,7 @@ def plain(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {str(key): plain(item) for key, item in value.items()}
     if names := _field_names(value):
-        return {name: plain(getattr(value, name)) for name in names}
+        return {name: plain(changes.get(name, getattr(value, name))) for name in names}
     return [plain(item) for item in value]
 
 

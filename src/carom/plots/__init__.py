@@ -8,9 +8,15 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from carom.plots.saving import save as save
+    from carom.plots.sheet import animate_shot as animate_shot
+    from carom.plots.sheet import shot_figure as shot_figure
+    from carom.plots.shots import plot_shot as plot_shot
 
 _HOMES = {
+    "animate_shot": "sheet",
+    "plot_shot": "shots",
     "save": "saving",
+    "shot_figure": "sheet",
 }
 
 if not TYPE_CHECKING:

@@ -60,7 +60,7 @@ def dress(ax: Axes, xlabel: str, ylabel: str, title: str | None = None) -> None:
     ax.spines[["left", "bottom"]].set_color(SOLID)
 
 
-def legend(ax: Axes, **options: Any) -> Legend:
+def legend(ax: Axes | Figure, **options: Any) -> Legend:
     """A legend of the labelled artists. Options go to Matplotlib."""
     look = {"fontsize": SMALL_SIZE, "labelcolor": INK, "facecolor": PAPER, "edgecolor": GRID}
     return ax.legend(**look | options)

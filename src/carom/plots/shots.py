@@ -1,0 +1,208 @@
+"""One view of one or more shots, on one pair of axes."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, get_args
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.patches import Circle, Rectangle
+
+from carom import Shot
+from carom.files.display import System, Units
+from carom.model.checks import Array
+from carom.model.errors import unknown
+from carom.plots import style
+from carom.plots.traces import Trace, traces_of
+from carom.plots.views import PLANES, View, has_flight, is_unfinished
+
+FLATTEST, TALLEST = 0.2, 0.5
+"""Bounds on the height over the width of a view of space. Empty room makes up the difference."""
+_MARGIN, _HEADROOM = 0.03, 0.12
+_PATH = "carom-path"
+_TITLES = {"side": "Side view", "top": "Top view", "end": "End view"}
+_AXIS_NAMES = ("Forward, x", "Left, y", "Height, z")
+_BOUNCE: dict[str, Any] = {"marker": "o", "markersize": 5.5, "markerfacecolor": style.PAPER, "mew": 1.4}
+_REST: dict[str, Any] = {"marker": "s", "markersize": 5.5}
+
+
+def plot_shot(
+    shots: Shot | Iterable[Shot],
+    ax: Axes | None = None,
+    *,
+    view: View = "side",
+    labels: str | Sequence[str] | None = None,
+    units: System = "metric",
+) -> Axes:
+    """Draw one shot or several, with their bounces marked. Further calls on the same axes add to them.
+
+    Args:
+        shots: A Shot, or a list of them.
+        ax: None makes a new pyplot figure.
+        view: "side", "top" or "end", at true scale; or "height", "speed" or "energy", over time.
+        labels: For the legend, one for each shot. By default, their speeds and angles.
+        units: "metric" or "imperial".
+    """
+    shown = Units(units)
+    check_view(view)
+    earlier = {line.get_color() for line in getattr(ax, "lines", ()) if line.get_gid() == _PATH}
+    traces = traces_of(shots, labels, shown, first_colour=len(earlier))
+    ax = style.axes_or_new(ax)
+    draw_view(ax, traces, view, shown)
+    if view in PLANES:
+        low, high = bounds(traces, view, shown)
+        width = max(high[0] - low[0], (high[1] - low[1]) / TALLEST)
+        ax.update_datalim(grown(low, high, view, width, max(high[1] - low[1], FLATTEST * width)))
+        ax.margins(0)
+        ax.autoscale_view()
+    handles = ax.get_legend_handles_labels()[0] + mark_keys(traces, [view])
+    if view in PLANES:
+        # A view at true scale is often a thin strip, with no room inside it.
+        style.legend(ax, handles=handles, loc="upper left", bbox_to_anchor=(1.01, 1), borderaxespad=0)
+    else:
+        style.legend(ax, handles=handles, loc="upper right")
+    return ax
+
+
+def check_view(view: str) -> None:
+    if view not in get_args(View):
+        raise unknown("view", view, get_args(View))
+
+
+def draw_view(ax: Axes, traces: list[Trace], view: str, units: Units) -> None:
+    """Draw all but the legend, and leave the limits of a view of space to the caller."""
+    for trace in traces:
+        path = Line2D(*trace.points(view, units).T, gid=_PATH, label=trace.label, **line_look(trace))
+        ax.add_artist(path)
+    if view in PLANES:
+        _draw_space(ax, traces, view, units)
+    else:
+        _draw_graph(ax, traces, view, units)
+
+
+def line_look(trace: Trace) -> dict[str, Any]:
+    width = style.LINE_WIDTH * (0.75 if trace.dashed else 1)
+    return {
+        "color": trace.colour,
+        "linewidth": width,
+        "linestyle": "--" if trace.dashed else "-",
+        "zorder": 3,
+    }
+
+
+def mark_keys(traces: list[Trace], views: Sequence[str]) -> list[Line2D]:
+    """Legend entries for the marks that these views have."""
+    used = (
+        ("bounce", _BOUNCE, any(len(trace.bounces.time) for trace in traces)),
+        ("at rest", _REST, any(map(_is_seen_to_rest, traces))),
+    )
+    return [
+        Line2D([], [], label=label, color=style.MUTED, linestyle="", **look)
+        for label, look, present in used
+        if present and PLANES.keys() & set(views)
+    ]
+
+
+def bounds(traces: list[Trace], view: str, units: Units) -> tuple[Array, Array]:
+    """The corners of what a view of space must show: the balls along their paths, and the ground."""
+    points = np.concatenate([trace.points(view, units)[: trace.framed] for trace in traces])
+    radius = units.value(max(trace.shot.ball.radius for trace in traces), "length")
+    low, high = points.min(axis=0) - radius, points.max(axis=0) + radius
+    if view != "top" and traces[0].shot.scene.ground is not None:
+        low[1] = min(low[1], 0)
+    size = high - low
+    margin = _MARGIN * max(size[0], size[1] / TALLEST) * np.array([1, TALLEST])
+    return low - margin, high + margin + (0, 0 if view == "top" else _HEADROOM * size[1])
+
+
+def grown(low: Array, high: Array, view: str, width: float, height: float) -> Array:
+    """The corners of a box of this size around another. Spare height goes to the sky."""
+    spare = np.array([width, height]) - (high - low)
+    corner = low - spare * (0.5, 0.5 if view == "top" else 0)
+    return np.array([corner, corner + np.array([width, height])])
+
+
+def _is_seen_to_rest(trace: Trace) -> bool:
+    return trace.shot.status == "rest" and not trace.runs_on
+
+
+def _draw_space(ax: Axes, traces: list[Trace], view: str, units: Units) -> None:
+    across, up = (units.heading(_AXIS_NAMES[axis], "length") for axis in PLANES[view])
+    style.dress(ax, across, up, _TITLES[view])
+    ax.set_aspect("equal", adjustable="box")
+    _draw_setting(ax, traces, view, units)
+    for trace in traces:
+        points = trace.points(view, units)
+        radius = units.value(trace.shot.ball.radius, "length")
+        ax.add_artist(
+            Circle(tuple(points[0]), radius, facecolor=style.PAPER, edgecolor=style.MUTED, zorder=2)
+        )
+        marks = [(trace.points(view, units, trace.bounces), _BOUNCE)]
+        for places, look in marks + ([(points[-1:], _REST)] if _is_seen_to_rest(trace) else []):
+            ax.add_artist(Line2D(*places.T, color=trace.colour, linestyle="", zorder=4, **look))
+    if view != "top":
+        _note_running_on(ax, traces, units)
+        if len(traces) == 1 and sum(line.get_gid() == _PATH for line in ax.lines) == 1:
+            _note_flight(ax, traces[0], view, units)
+
+
+def _draw_setting(ax: Axes, traces: list[Trace], view: str, units: Units) -> None:
+    scene = traces[0].shot.scene
+    if view != "top" and scene.ground is not None:
+        depth = np.ptp(bounds(traces, view, units))
+        across = ax.get_yaxis_transform()
+        ax.add_artist(Rectangle((0, -depth), 1, depth, transform=across, color=style.GROUND, zorder=0.6))
+        ax.add_artist(Line2D([0, 1], [0, 0], transform=across, color=style.MUTED, linewidth=0.8, zorder=1))
+
+
+def _note_flight(ax: Axes, trace: Trace, view: str, units: Units) -> None:
+    shot = trace.shot
+    if not has_flight(shot):
+        return
+    text = f"apex {units.text(shot.apex, 'length')}"
+    if shot.carry > shot.ball.radius:
+        text += f", carry {units.text(shot.carry, 'length')}"
+    text += f", {units.text(shot.flight_time, 'time', 2)} in the air"
+    top = trace.points(view, units)[np.argmax(trace.heights(trace.samples))]
+    low, high = bounds([trace], view, units)
+    # Aligning by the apex's share of the width keeps the text inside the axes.
+    share = (top[0] - low[0]) / (high[0] - low[0])
+    align = "left" if share < 0.2 else "right" if share > 0.8 else "center"
+    look = {"fontsize": style.SMALL_SIZE, "color": style.INK, "ha": align, "va": "bottom"}
+    ax.annotate(text, tuple(top), (0, 6), textcoords="offset points", in_layout=False, **look)
+
+
+def _note_running_on(ax: Axes, traces: list[Trace], units: Units) -> None:
+    notes = []
+    if any(is_unfinished(trace.shot) for trace in traces):
+        notes.append("never stops; the start is shown")
+    if rests := [trace.shot.distance for trace in traces if trace.runs_on and trace.shot.status == "rest"]:
+        notes.append(
+            f"rolls on to {'at most ' if len(rests) > 1 else ''}{units.text(max(rests), 'length', 1)}"
+        )
+    if notes:
+        ax.set_title("; ".join(notes), loc="right", fontsize=style.SMALL_SIZE, color=style.MUTED)
+
+
+def _draw_graph(ax: Axes, traces: list[Trace], view: str, units: Units) -> None:
+    labels = {
+        "height": units.heading("Height", "length"),
+        "speed": units.heading("Speed", "speed"),
+        "energy": "Energy (J)" if len(traces) == 1 else "Kinetic energy (J)",
+    }
+    style.dress(ax, "Time (s)", labels[view], view.capitalize())
+    for trace in traces:
+        ax.update_datalim([(0, 0), *trace.points(view, units)])
+    if view == "energy" and len(traces) == 1:
+        _draw_energy_budget(ax, traces[0])
+    ax.margins(0.01, 0.04)
+    ax.autoscale_view()
+
+
+def _draw_energy_budget(ax: Axes, trace: Trace) -> None:
+    shot, samples = trace.shot, trace.samples
+    potential = shot.ball.mass * shot.scene.gravity * trace.heights(samples)
+    look: dict[str, Any] = {"linewidth": 1.3, "zorder": 2}
+    ax.lines[-1].set_label("kinetic")
+    ax.plot(samples.time, potential, color=style.ORANGE, label="potential", **look)
+    ax.plot(samples.time, potential + samples.kinetic_energy, color=style.INK, label="total", **look)

@@ -1,0 +1,30 @@
+"""What a picture of a shot shows. Nothing here needs Matplotlib."""
+
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from carom import Shot
+
+View = Literal["side", "top", "end", "height", "speed", "energy"]
+
+PLANES: dict[str, tuple[int, int]] = {"side": (0, 2), "top": (0, 1), "end": (1, 2)}
+"""The views of space, and the coordinates that each has across and up. The others are graphs over time."""
+
+_ENDLESS_FLIGHTS, _ENDLESS_SECONDS = 5, 10.0
+
+
+def is_unfinished(shot: "Shot") -> bool:
+    """Whether the engine gave up on a ball that would not stop."""
+    return shot.status in ("endless", "budget")
+
+
+def has_flight(shot: "Shot") -> bool:
+    """Whether it flew and came down."""
+    return shot.landing is not None and shot.flight_time > 0
+
+
+def shown_time(shot: "Shot") -> float:
+    """How many seconds are worth showing: all, or the start of a shot that would not stop."""
+    if not is_unfinished(shot):
+        return shot.end.time
+    return min(shot.end.time, _ENDLESS_FLIGHTS * shot.flight_time if has_flight(shot) else _ENDLESS_SECONDS)

@@ -38,9 +38,9 @@ class Roster:
         self.in_play: dict[str, int] = {}
         self.packed: dict[int, PackedBall] = {}
         self.names_made = 0
-        self._kinds: dict[Ball, PackedBall] = {}
+        self.kinds: dict[Ball, PackedBall] = {}
         self._vacant = list(range(_FIRST_CAPACITY))
-        self._largest_radius = 0.0
+        self.largest_radius = 0.0
         self._cast: Cast | None = None
         self._order: NDArray[np.int64] | None = None
         self._can_capture = any(sensor.captures for sensor in scenery.scene.sensors)
@@ -69,7 +69,7 @@ class Roster:
         self._cast = self._order = None
 
     def _kind(self, ball: Ball) -> PackedBall:
-        return self._kinds.get(ball) or self._kinds.setdefault(ball, PackedBall(ball, self.hall.scenery))
+        return self.kinds.get(ball) or self.kinds.setdefault(ball, PackedBall(ball, self.hall.scenery))
 
     def add(self, name: str, ball: Ball, launch: Launch, now: float) -> None:
         if name in self.in_play:
@@ -98,10 +98,19 @@ class Roster:
             self.remove(name, now)
         self.seat(name, ball, slot)
 
+    def add_captured(self, name: str, ball: Ball, last: State, now: float) -> None:
+        """Enter a ball that a sensor took out of play in the given state."""
+        self._make_room(ball.radius, now)
+        slot = heapq.heappop(self._vacant)
+        piece = self.hall.bodies[slot]["piece"]
+        piece["mode"], piece["start"] = layout.CAPTURED, last.time
+        piece["position"], piece["velocity"], piece["spin"] = last.position, last.velocity, last.spin
+        self.seat(name, ball, slot)
+
     def _make_room(self, radius: float, now: float) -> None:
         """Grow the hall if it is full, and choose the grid anew if it has grown or the ball is too large for it."""
         hall = self.hall
-        self._largest_radius = max(self._largest_radius, radius)
+        self.largest_radius = max(self.largest_radius, radius)
         full = not self._vacant
         if full:
             capacity = len(hall.bodies)
@@ -115,7 +124,7 @@ class Roster:
 
     def _cell_size(self, now: float) -> float:
         """About one ball to a cell, within what the balls' size allows."""
-        radius, positions = self._largest_radius, self.snapshots(now)[:, 0]
+        radius, positions = self.largest_radius, self.snapshots(now)[:, 0]
         sides = np.ptp(positions, axis=0) if len(positions) else np.zeros(3)
         sides = sides[sides > SMALLEST_CELL * radius]
         spacing = (sides.prod() / len(positions)) ** (1 / len(sides)) if len(sides) else 0.0

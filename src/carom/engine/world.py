@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from carom import presets
+from carom.engine import snapshot
 from carom.engine.clock import Clock
 from carom.engine.packing import scenery_of
 from carom.engine.results import Event, State
@@ -152,6 +153,13 @@ class World:
         return twin
 
     __copy__ = copy
+
+    def __getstate__(self) -> snapshot.Snapshot:
+        return snapshot.take(self._roster, self._clock, self._status)
+
+    def __setstate__(self, state: snapshot.Snapshot) -> None:
+        self._roster, self._clock = snapshot.restore(state)
+        self._status = state.status
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the world to a JSON file, whole or not at all."""

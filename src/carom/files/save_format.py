@@ -1,0 +1,145 @@
+"""Format 1 of a saved world. Every later release must read it, so a field here never changes its meaning.
+
+Fields have the names of the model's, and no defaults that follow the model's: what is saved is resolved.
+"""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+FORMAT = 1
+Triple = tuple[float, float, float]
+Finite = Annotated[float, Meta(ge=-1e100, le=1e100)]
+Rate = Annotated[float, Meta(ge=-1e12, le=1e12)]
+Time = Annotated[float, Meta(ge=0, le=1e15)]
+Count = Annotated[int, Meta(ge=0, le=2**62)]
+
+
+class Record(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class SavedSurface(Record):
+    restitution: float
+    friction: float
+    rolling: float
+    tangential_restitution: float
+    spin_friction: float | None
+
+
+class SavedAir(Record):
+    density: float
+    wind: Triple
+    viscosity: float
+
+
+class SavedShape(Record, tag_field="shape"):
+    name: str
+    surface: SavedSurface | str | None
+    velocity: Triple
+    captures: bool
+
+
+class SavedPlane(SavedShape, tag="plane"):
+    point: Triple
+    normal: Triple
+
+
+class SavedBox(SavedShape, tag="box"):
+    center: Triple
+    size: Triple
+    rotation_deg: Triple
+
+
+class SavedCapsule(SavedShape, tag="capsule"):
+    a: Triple
+    b: Triple
+    radius: float
+
+
+class SavedCylinder(SavedShape, tag="cylinder"):
+    center: Triple
+    radius: float
+    height: float
+
+
+class SavedMesh(SavedShape, tag="mesh"):
+    vertices: list[Triple]
+    faces: list[tuple[int, int, int]]
+
+
+AnyShape = SavedPlane | SavedBox | SavedCapsule | SavedCylinder | SavedMesh
+
+
+class SavedCurve(Record):
+    values: list[float | list[float]]
+    speed: list[float] | None = None
+    reynolds: list[float] | None = None
+    spin_ratio: list[float] | None = None
+
+
+class SavedAero(Record):
+    drag: float | SavedCurve
+    lift: float | SavedCurve
+    lift_slope: float
+    spin_decay: float
+    linear_drag: float
+    spin_damping: float
+    magnus: float
+
+
+class SavedConstants(Record):
+    mass: float
+    radius: float
+    inertia: float
+    aero: SavedAero
+    restitution: float
+    friction: float
+    friction_fade: tuple[float, float] | None
+    sport: str | None
+
+
+class SavedMeaning(Record):
+    """What a surface's name, or a solid's lack of one, meant for one kind of ball."""
+
+    name: str | None
+    surface: SavedSurface
+
+
+class SavedKind(Record):
+    ball: SavedConstants
+    surfaces: list[SavedMeaning]
+
+
+class SavedBall(Record):
+    name: str
+    kind: Count
+    position: tuple[Finite, Finite, Finite]
+    velocity: tuple[Rate, Rate, Rate]
+    spin: tuple[Rate, Rate, Rate]
+    captured_at: Time | None = None
+
+
+class SavedMove(Record):
+    name: str
+    offset: tuple[Finite, Finite, Finite]
+    velocity: tuple[Rate, Rate, Rate]
+
+
+class SavedWorld(Record):
+    format: int
+    content: Literal["carom-world"]
+    time: Time
+    status: Literal["time", "rest", "endless", "budget"]
+    tolerance: float
+    names_made: Count
+    gravity: float
+    air: SavedAir | None
+    ground: SavedSurface | str | None
+    solids: list[AnyShape]
+    sensors: list[AnyShape]
+    moved: list[SavedMove]
+    kinds: list[SavedKind]
+    balls: list[SavedBall]
+    engine: Any = None
+    """Opaque: its layout belongs to the release that wrote it."""

@@ -40,6 +40,8 @@ if TYPE_CHECKING:
     from carom.model.shapes import Plane as Plane
     from carom.model.surface import Surface as Surface
     from carom.solvers.aim import aim as aim
+    from carom.solvers.deflect import Deflection as Deflection
+    from carom.solvers.deflect import deflect as deflect
 
 __version__ = "0.1.0"
 
@@ -60,6 +62,7 @@ _EXPORTS = {
     "model.shapes": ("Box", "Capsule", "Cylinder", "Mesh", "Plane"),
     "model.surface": ("Surface",),
     "solvers.aim": ("aim",),
+    "solvers.deflect": ("Deflection", "deflect"),
 }
 _SUBMODULES = ("billiards", "plots", "presets", "venues")
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}

@@ -21,12 +21,13 @@ from carom.model.errors import CaromError
 COMMANDS: dict[str, str] = {
     "shot": "Follow one ball from launch to rest, or compare several shots.",
     "batch": "Simulate every launch in a table.",
+    "deflect": "Find the directions in and out for a ball that meets an edge.",
     "balls": "List the preset balls and surfaces, with their sources.",
 }
 """Summaries, in the order of the help. A command is the function of its name in the module of its name."""
 
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
-_NEGATIVE_WITH_UNIT = re.compile(r"-(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?+ ?[^-+\d.,][^.]*")
+_NEGATIVE_AND_MORE = re.compile(r"-(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?+(?: ?[^-+\d.,][^.]*|[a-z]*,.*)")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -78,8 +79,8 @@ def _default_text(default: object) -> str | None:
 
 
 def _as_value(token: str) -> str:
-    """Give "-5mph" a true minus sign, as the parser would take it for a flag."""
-    return f"−{token[1:]}" if _NEGATIVE_WITH_UNIT.fullmatch(token) else token
+    """Give "-5mph" or "-1,2" a true minus sign, as the parser would take it for a flag."""
+    return f"−{token[1:]}" if _NEGATIVE_AND_MORE.fullmatch(token) else token
 
 
 class _OnceToStderr(logging.Handler):

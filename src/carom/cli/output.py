@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_STARTS_AS_NUMBER = re.compile(r"[-+−]?\d|[-–…]?$")
+_NUMBER = re.compile(r"[-+−]?\d[\d.,e+-]*|[-–…]?$")
 _PIPE_WIDTH = 10_000
 """Columns. A pipe has no edge, so nothing sent to one is wrapped."""
 
@@ -47,7 +47,9 @@ def print_table(headings: Sequence[str] | None, rows: Iterable[Sequence[str]]) -
     table = Table(box=box.SIMPLE_HEAD, show_header=bool(headings), show_edge=False, pad_edge=False)
     table.collapse_padding = True
     for index, heading in enumerate(headings or [""] * max(map(len, cells), default=0)):
-        numbers = headings and all(_STARTS_AS_NUMBER.match(row[index]) for row in cells)
+        # A first column holds names, which may well start with a number.
+        is_number = _NUMBER.match if index else _NUMBER.fullmatch
+        numbers = headings and all(is_number(row[index]) for row in cells)
         table.add_column(Text(_printable(heading)), justify="right" if numbers else "left", overflow="fold")
     for row in cells:
         table.add_row(*map(Text, row))

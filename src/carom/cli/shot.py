@@ -67,12 +67,11 @@ def shot(
 ) -> None:
     """Follow a ball from launch to rest, and print its carry, apex, curve and bounces.
 
-    Give any VALUE or NAME several times over to compare shots. Lists pair up in order.
+    `carom shot --speed 90km/h --angle 30 --sidespin 400 --plot kick.png`
 
-    ```
-    carom shot --ball soccer --speed 90km/h --angle 30 --sidespin 400 --plot kick.png
-    carom shot --speed 20 --angle 15 45 75 --compare-vacuum --until landing
-    ```
+    To compare shots, give several values for any VALUE or NAME. Lists pair up in order.
+
+    `carom shot --speed 20 --angle 15 45 75 --compare-vacuum --until landing`
 
     Args:
         grid: Combine several lists of values in every way, rather than in pairs.

@@ -35,7 +35,8 @@ def title(shots: Sequence["Shot"], ball_names: Sequence[str], units: Units) -> s
 
 def _facts(shot: "Shot", units: Units) -> Iterator[str]:
     launch, scene = shot.launch, shot.scene
-    yield units.brief(launch.speed, "speed") if launch.speed else "released"
+    if launch.speed:
+        yield units.brief(launch.speed, "speed")
     for value, form, opposite in (
         (launch.elevation_deg, "{}° up", "{}° down"),
         (launch.heading_deg, "{}° left", "{}° right"),
@@ -45,7 +46,7 @@ def _facts(shot: "Shot", units: Units) -> Iterator[str]:
         if abs(value) > _SMALLEST_SHOWN and (launch.speed or "rpm" in form):
             yield (form if value > 0 else opposite).format(f"{abs(value):.5g}")
     if launch.position is not None and (height := launch.position[2] - shot.ball.radius) > _SMALLEST_SHOWN:
-        yield f"from {units.brief(height, 'length')}"
+        yield f"{'from' if launch.speed else 'dropped from'} {units.brief(height, 'length')}"
     if scene.air is None:
         yield "no air"
     elif any(scene.air.wind):

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from carom.plots.deflection import plot_deflection as plot_deflection
     from carom.plots.saving import save as save
     from carom.plots.sheet import animate_shot as animate_shot
     from carom.plots.sheet import shot_figure as shot_figure
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "animate_shot": "sheet",
+    "plot_deflection": "deflection",
     "plot_shot": "shots",
     "save": "saving",
     "shot_figure": "sheet",

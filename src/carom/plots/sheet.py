@@ -50,7 +50,7 @@ def shot_figure(
     """A finished figure of one shot or several, to hand to `save`.
 
     `views` are those of `plot_shot`. By default they are the side view, with the top view if a ball
-    moves sideways, or height over time if all move straight up and down.
+    moves sideways. A ball that only falls or only rolls gets graphs over time.
     """
     shown = Units(units)
     return _sheet(traces_of(shots, labels, shown), views, title, shown)[0]
@@ -65,7 +65,7 @@ def animate_shot(
     title: str | None = None,
     units: System = "metric",
 ) -> None:
-    """Write `shot_figure` as a looping GIF. A shot of 2 to 8 s plays in real time; others are scaled to fit."""
+    """Write `shot_figure` as a looping GIF. It plays in real time, unless that is under 2 s or over 8."""
     shown = Units(units)
     traces = traces_of(shots, labels, shown)
     figure, panels = _sheet(traces, views, title, shown)
@@ -116,10 +116,9 @@ def _sheet(
     for view in chosen:
         check_view(view)
     rows = _rows(traces, chosen, units)
-    named = traces if len(traces) > 1 or (traces[0].label and not title) else []
-    keys = [Line2D([], [], label=trace.label, **line_look(trace)) for trace in named] + mark_keys(
-        traces, chosen
-    )
+    keys = [
+        Line2D([], [], label=trace.label or "the ball", **line_look(trace)) for trace in traces
+    ] + mark_keys(traces, chosen)
     lines = textwrap.wrap(style.literal(title or ""), _TITLE_LETTERS)
     columns = _legend_columns(keys)
     below_title = _TOP + _TITLE_LINE * len(lines)
@@ -130,9 +129,8 @@ def _sheet(
     left = _LEFT / _WIDTH
     heading = figure.suptitle("\n".join(lines), x=left, y=1 - _TOP / height, ha="left", va="top")
     heading.set(fontsize=style.TITLE_SIZE, fontweight="bold", color=style.INK)
-    if keys:
-        place = {"loc": "upper left", "bbox_to_anchor": (left, 1 - below_title / height), "ncols": columns}
-        style.legend(figure, handles=keys, frameon=False, borderpad=0, borderaxespad=0.2, **place)
+    place = {"loc": "upper left", "bbox_to_anchor": (left, 1 - below_title / height), "ncols": columns}
+    style.legend(figure, handles=keys, frameon=False, borderpad=0, borderaxespad=0.2, **place)
     panels = []
     for row in rows:
         depth += _ABOVE_PANEL + row[0].height
@@ -163,10 +161,12 @@ def _fill(ax: Axes, panel: _Panel, traces: list[Trace], units: Units) -> None:
 
 def _usual_views(traces: list[Trace]) -> list[str]:
     places = np.concatenate([trace.samples.position[: trace.framed] for trace in traces])
-    forward, sideways, _ = np.ptp(places, axis=0)
+    forward, sideways, upward = np.ptp(places, axis=0)
     shot = traces[0].shot
     if max(forward, sideways) < shot.ball.radius:
-        return ["height"]
+        return ["height", "speed"]
+    if upward < shot.ball.radius:
+        return ["top" if sideways >= shot.ball.radius or shot.scene.solids else "side", "speed"]
     upright = "side" if forward >= sideways else "end"
     return [upright, "top"] if sideways >= shot.ball.radius or shot.scene.solids else [upright]
 

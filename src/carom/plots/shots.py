@@ -19,10 +19,19 @@ from carom.plots.views import PLANES, View, has_flight, is_unfinished
 FLATTEST, TALLEST = 0.2, 0.5
 """Bounds on the height over the width of a view of space. Empty room makes up the difference."""
 _MARGIN, _HEADROOM = 0.03, 0.12
-_PATH = "carom-path"
+_PATH, _NOTE = "carom-path", "carom-note"
 _TITLES = {"side": "Side view", "top": "Top view", "end": "End view"}
 _AXIS_NAMES = ("Forward, x", "Left, y", "Height, z")
 _BOUNCE: dict[str, Any] = {"marker": "o", "markersize": 5.5, "markerfacecolor": style.PAPER, "mew": 1.4}
+_NOTE_LOOK: dict[str, Any] = {
+    "fontsize": style.SMALL_SIZE,
+    "color": style.INK,
+    "textcoords": "offset points",
+    "in_layout": False,
+    "gid": _NOTE,
+}
+_LEAST_NOTED_CURVE = 0.01
+"""Of the carry."""
 _REST: dict[str, Any] = {"marker": "s", "markersize": 5.5}
 
 
@@ -48,6 +57,8 @@ def plot_shot(
     earlier = {line.get_color() for line in getattr(ax, "lines", ()) if line.get_gid() == _PATH}
     traces = traces_of(shots, labels, shown, first_colour=len(earlier))
     ax = style.axes_or_new(ax)
+    for note in [text for text in ax.texts if text.get_gid() == _NOTE]:
+        note.remove()  # it would not say which of the shots it describes
     draw_view(ax, traces, view, shown)
     if view in PLANES:
         low, high = bounds(traces, view, shown)
@@ -78,6 +89,7 @@ def draw_view(ax: Axes, traces: list[Trace], view: str, units: Units) -> None:
         _draw_space(ax, traces, view, units)
     else:
         _draw_graph(ax, traces, view, units)
+    _note_running_on(ax, traces, view, units)
 
 
 def line_look(trace: Trace) -> dict[str, Any]:
@@ -99,7 +111,7 @@ def mark_keys(traces: list[Trace], views: Sequence[str]) -> list[Line2D]:
     return [
         Line2D([], [], label=label, color=style.MUTED, linestyle="", **look)
         for label, look, present in used
-        if present and PLANES.keys() & set(views)
+        if present and {*PLANES, "height"} & set(views)
     ]
 
 
@@ -137,13 +149,20 @@ def _draw_space(ax: Axes, traces: list[Trace], view: str, units: Units) -> None:
         ax.add_artist(
             Circle(tuple(points[0]), radius, facecolor=style.PAPER, edgecolor=style.MUTED, zorder=2)
         )
-        marks = [(trace.points(view, units, trace.bounces), _BOUNCE)]
-        for places, look in marks + ([(points[-1:], _REST)] if _is_seen_to_rest(trace) else []):
-            ax.add_artist(Line2D(*places.T, color=trace.colour, linestyle="", zorder=4, **look))
-    if view != "top":
-        _note_running_on(ax, traces, units)
-        if len(traces) == 1 and sum(line.get_gid() == _PATH for line in ax.lines) == 1:
+        _draw_marks(ax, trace, view, units)
+    if sum(line.get_gid() == _PATH for line in ax.lines) == 1:
+        if view == "top":
+            _note_curve(ax, traces[0], units)
+        else:
             _note_flight(ax, traces[0], view, units)
+
+
+def _draw_marks(ax: Axes, trace: Trace, view: str, units: Units) -> None:
+    marks = [(trace.points(view, units, trace.bounces), _BOUNCE)]
+    if _is_seen_to_rest(trace):
+        marks.append((trace.points(view, units)[-1:], _REST))
+    for places, look in marks:
+        ax.add_artist(Line2D(*places.T, color=trace.colour, linestyle="", zorder=4, **look))
 
 
 def _draw_setting(ax: Axes, traces: list[Trace], view: str, units: Units) -> None:
@@ -163,22 +182,41 @@ def _note_flight(ax: Axes, trace: Trace, view: str, units: Units) -> None:
     if shot.carry > shot.ball.radius:
         text += f", carry {units.text(shot.carry, 'length')}"
     text += f", {units.text(shot.flight_time, 'time', 2)} in the air"
-    top = trace.points(view, units)[np.argmax(trace.heights(trace.samples))]
+    top = trace.points(view, units)[
+        np.argmax(trace.heights(trace.samples)[trace.samples.time <= shot.flight_time])
+    ]
     low, high = bounds([trace], view, units)
     # Aligning by the apex's share of the width keeps the text inside the axes.
     share = (top[0] - low[0]) / (high[0] - low[0])
     align = "left" if share < 0.2 else "right" if share > 0.8 else "center"
-    look = {"fontsize": style.SMALL_SIZE, "color": style.INK, "ha": align, "va": "bottom"}
-    ax.annotate(text, tuple(top), (0, 6), textcoords="offset points", in_layout=False, **look)
+    ax.annotate(text, tuple(top), (0, 6), ha=align, va="bottom", **_NOTE_LOOK)
 
 
-def _note_running_on(ax: Axes, traces: list[Trace], units: Units) -> None:
+def _note_curve(ax: Axes, trace: Trace, units: Units) -> None:
+    """Show the starting line, and how far off it the ball landed."""
+    shot = trace.shot
+    if shot.landing is None or not has_flight(shot) or abs(shot.curve) < _LEAST_NOTED_CURVE * shot.carry:
+        return
+    heading = np.radians(shot.launch.heading_deg)
+    start, landing = trace.samples.position[0, :2], shot.landing.position[:2]
+    foot = landing - shot.curve * np.array([-np.sin(heading), np.cos(heading)])
+    corners = units.value(np.array([start, foot, landing]), "length")
+    ax.add_artist(Line2D(*corners.T, color=style.MUTED, linewidth=1, linestyle=":"))
+    text = f"curves {units.text(abs(shot.curve), 'length')} {'left' if shot.curve > 0 else 'right'}"
+    # The text sits on the far side of the starting line from the path.
+    below = (landing - foot)[1] > 0
+    look = _NOTE_LOOK | {"ha": "right", "va": "top" if below else "bottom"}
+    ax.annotate(text, tuple(corners[1]), (0, -3 if below else 3), **look)
+
+
+def _note_running_on(ax: Axes, traces: list[Trace], view: str, units: Units) -> None:
     notes = []
     if any(is_unfinished(trace.shot) for trace in traces):
         notes.append("never stops; the start is shown")
-    if rests := [trace.shot.distance for trace in traces if trace.runs_on and trace.shot.status == "rest"]:
+    rests = [trace.shot.distance for trace in traces if trace.runs_on and trace.shot.status == "rest"]
+    if rests and view in PLANES:
         notes.append(
-            f"rolls on to {'at most ' if len(rests) > 1 else ''}{units.text(max(rests), 'length', 1)}"
+            f"goes on to {'at most ' if len(rests) > 1 else ''}{units.text(max(rests), 'length', 1)}"
         )
     if notes:
         ax.set_title("; ".join(notes), loc="right", fontsize=style.SMALL_SIZE, color=style.MUTED)
@@ -193,6 +231,8 @@ def _draw_graph(ax: Axes, traces: list[Trace], view: str, units: Units) -> None:
     style.dress(ax, "Time (s)", labels[view], view.capitalize())
     for trace in traces:
         ax.update_datalim([(0, 0), *trace.points(view, units)])
+        if view == "height":
+            _draw_marks(ax, trace, view, units)
     if view == "energy" and len(traces) == 1:
         _draw_energy_budget(ax, traces[0])
     ax.margins(0.01, 0.04)

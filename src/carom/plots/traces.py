@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 import numpy as np
+from matplotlib import colormaps
+from matplotlib.colors import to_hex
 
 from carom import Samples, Shot
 from carom.files.display import Units
@@ -19,7 +21,9 @@ _JUST_BEFORE = 1 - 1e-9
 _LEAST_MARKED_HOP = 0.004
 """Of the size of the path. Lower bounces can't be seen, and their marks would only blot the line."""
 _MOST_MARKS = 200
-_ROOM_IN_CARRIES, _ROOM_IN_APEXES, _ROOM_SLACK = 2.0, 10.0, 1.3
+_RAMP_END = 0.85
+"""The last of the ramp is too pale for white paper."""
+_ROOM_IN_CARRIES, _ROOM_IN_APEXES, _ROOM_SLACK = 2.5, 10.0, 1.3
 """At true scale a long roll would shrink the flight to nothing, so it may run out of the picture."""
 
 
@@ -77,10 +81,17 @@ def traces_of(
     for index, (shot, name, twin) in enumerate(zip(given, names, twins, strict=True)):
         samples = _samples(shot)
         framed = _framed(shot, samples, room)
-        colour = style.colour(first_colour + leaders.index(twin))
+        colour = _colour(first_colour + leaders.index(twin), first_colour + len(leaders))
         bounces = _bounces(shot, samples, framed)
         traces.append(Trace(shot, style.literal(str(name)), colour, twin != index, samples, framed, bounces))
     return traces
+
+
+def _colour(index: int, count: int) -> str:
+    """Many shots are a sweep of some value, which a ramp shows better than colours that repeat."""
+    if count <= len(style.SERIES):
+        return style.colour(index)
+    return to_hex(colormaps["viridis"](_RAMP_END * index / (count - 1)))
 
 
 def _label(shot: Shot, units: Units) -> str:
@@ -126,7 +137,7 @@ def _framed(shot: Shot, samples: Samples, room: float) -> int:
 def _bounces(shot: Shot, samples: Samples, framed: int) -> Samples:
     size = np.ptp(samples.position[:framed], axis=0).max()
     least_speed = np.sqrt(2 * shot.scene.gravity * _LEAST_MARKED_HOP * size)
-    events = takewhile(lambda event: event.time <= samples.time[framed - 1], shot.events)
+    events = takewhile(lambda event: event.time <= samples.time[-1], shot.events)
     bounces = [event for event in events if event.kind == "bounce"][:_MOST_MARKS]
     return shot.sample(
         [

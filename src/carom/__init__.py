@@ -42,6 +42,8 @@ if TYPE_CHECKING:
     from carom.solvers.aim import aim as aim
     from carom.solvers.deflect import Deflection as Deflection
     from carom.solvers.deflect import deflect as deflect
+    from carom.solvers.fit import Fit as Fit
+    from carom.solvers.fit import fit as fit
 
 __version__ = "0.1.0"
 
@@ -63,6 +65,7 @@ _EXPORTS = {
     "model.surface": ("Surface",),
     "solvers.aim": ("aim",),
     "solvers.deflect": ("Deflection", "deflect"),
+    "solvers.fit": ("Fit", "fit"),
 }
 _SUBMODULES = ("billiards", "plots", "presets", "venues")
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}

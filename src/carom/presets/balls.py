@@ -10,11 +10,16 @@ from carom.presets import aerodynamics
 
 
 class BallPreset(NamedTuple):
-    """A ball, the name of its usual ground, and where its figures come from."""
+    """A ball, the name of its usual ground, and where its figures come from.
+
+    `usual_spin` is an estimate of the spin in play: its standard deviation in rad/s across the direction of
+    travel, and about it. `fit` takes it as its prior.
+    """
 
     ball: Ball
     ground: str
     source: str
+    usual_spin: tuple[float, float]
 
 
 _SHELL = 2 / 3
@@ -41,6 +46,7 @@ _PRESETS = (
         ),
         "grass",
         "Drag and lift: Goff and Carre 2009 and 2010, second-hand. Bounce and roll: within FIFA's tests.",
+        usual_spin=(40, 25),
     ),
     BallPreset(
         Ball(
@@ -54,6 +60,7 @@ _PRESETS = (
         ),
         "concrete",
         "Drag: Cross and Lindsey 2014. Lift: Stepanek 1988. Both second-hand. Bounce: the ITF's drop test.",
+        usual_spin=(200, 80),
     ),
     BallPreset(
         Ball(
@@ -67,17 +74,20 @@ _PRESETS = (
         ),
         "table",
         "Drag, lift and bounce: fitted to flights tracked at the University of Tuebingen (TT3D).",
+        usual_spin=(150, 40),
     ),
     BallPreset(
         Ball(0.04593, 0.021335, aero=aerodynamics.golf(), restitution=0.85, friction=0.2, sport="golf"),
         "grass",
         "Drag and lift: fitted to TrackMan's PGA Tour averages and Bearman and Harvey's wind tunnel. "
         "Bounce and roll: estimates.",
+        usual_spin=(500, 100),
     ),
     BallPreset(
         Ball(0.1453, 0.0368, aero=aerodynamics.baseball(), restitution=0.55, friction=0.5, sport="baseball"),
         "grass",
         "Drag: fitted to MLB Statcast pitches. Lift: Nathan, second-hand. Bounce and roll: estimates.",
+        usual_spin=(170, 120),
     ),
     BallPreset(
         Ball(
@@ -91,16 +101,19 @@ _PRESETS = (
         ),
         "wood",
         "Drag and lift: estimates. Bounce: FIBA's drop test.",
+        usual_spin=(15, 8),
     ),
     BallPreset(
         Ball(0.17, 0.028575, sport="pool", **_BILLIARD),
         "cloth",
         "Cloth, cushion and ball on ball: Alciatore, second-hand. No air forces.",
+        usual_spin=(80, 30),
     ),
     BallPreset(
         Ball(0.14, 0.02619, sport="snooker", **_BILLIARD),
         "cloth",
         "Cloth: Mathavan 2009, second-hand. Cushion and ball on ball: as for pool. No air forces.",
+        usual_spin=(80, 30),
     ),
 )
 

@@ -1,0 +1,114 @@
+"""A track's usable points, and what they show before any physics is applied."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike, NDArray
+
+from carom.model.checks import Array, finite_floats, floats
+from carom.model.errors import InputError
+
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+LEAST_NOISE = 1e-6
+"""m. The engine's own tolerance: closer agreement than this means nothing."""
+_FEWEST_TIMES = 3
+_LONGEST, _SHORTEST = 3600.0, 1e-6
+"""s."""
+_LONGEST_LEAD = 0.5
+"""The share of the tracked time for which a flight may be carried back, before the ball is first seen."""
+_STILL = 1e-9
+"""m. A coordinate that varies less was not measured."""
+_LOWER_QUARTILE = 0.3186
+"""Of the size of a standard normal value."""
+_POINTS_FOR_MEDIAN = {5: 30, 3: 10}
+"""The fewest points for which a running median of each width leaves the arcs intact."""
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """Finite points in order of time.
+
+    Attributes:
+        times: From `start_time`.
+        rows: Where each point stood in the caller's arrays.
+        seen: For x, y and z, whether it varies. Only those are fitted.
+    """
+
+    times: Array
+    positions: Array
+    rows: Indices
+    seen: Mask
+    start_time: float
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    def take(self, which: slice | Indices) -> Self:
+        return replace(self, times=self.times[which], positions=self.positions[which], rows=self.rows[which])
+
+    def thinned(self, most: int) -> Self:
+        return self if len(self) <= most else self.take(np.linspace(0, len(self) - 1, most).astype(np.intp))
+
+    @cached_property
+    def smooth(self) -> Array:
+        """The positions with lone spikes taken out by a running median."""
+        width = max((width for width, fewest in _POINTS_FOR_MEDIAN.items() if len(self) >= fewest), default=1)
+        padded = np.pad(self.positions, ((width // 2, width // 2), (0, 0)), mode="reflect")
+        return np.sort(sliding_window_view(padded, width, axis=0))[..., width // 2]
+
+    @cached_property
+    def extent(self) -> float:
+        """The diagonal of the box round the track, in m."""
+        return max(float(np.linalg.norm(np.ptp(self.smooth, axis=0))), LEAST_NOISE)
+
+    @cached_property
+    def height_noise(self) -> float:
+        """A rough scatter of z, from third differences. A low quantile passes over bounces, gaps and spikes."""
+        if len(self) < _POINTS_FOR_MEDIAN[3]:
+            return LEAST_NOISE
+        jolts = np.abs(np.diff(self.positions[:, 2], 3)) / np.sqrt(20)
+        return max(float(np.quantile(jolts, 0.25)) / _LOWER_QUARTILE, LEAST_NOISE)
+
+
+def usable_points(times: ArrayLike, positions: ArrayLike) -> Points:
+    """Check a track, leave out the rows that lack a number, and sort the rest."""
+    clock, places = floats("times", times), floats("positions", positions)
+    if clock.ndim != 1:
+        raise InputError(f"times must have shape (N,), but has shape {clock.shape}.")
+    if places.shape not in ((len(clock), 2), (len(clock), 3)):
+        raise InputError(
+            f"positions must have shape ({len(clock)}, 3) for x, y, z or ({len(clock)}, 2) for x and height, "
+            f"one row for each of the times, but has shape {places.shape}."
+        )
+    if places.shape[1] == 2:
+        places = np.insert(places, 1, 0.0, axis=1)
+    rows = np.flatnonzero(np.isfinite(clock) & np.isfinite(places).all(axis=1))
+    rows = rows[np.argsort(clock[rows], kind="stable")]
+    if (count := len(np.unique(clock[rows]))) < _FEWEST_TIMES:
+        raise InputError(
+            f"A fit needs positions at {_FEWEST_TIMES} or more different times, but has {count}."
+        )
+    start = float(clock[np.isfinite(clock)].min())
+    elapsed, places = clock[rows] - start, finite_floats("positions", places[rows])
+    _check_span(elapsed[0], elapsed[-1])
+    seen = np.ptp(places, axis=0) > _STILL
+    if not seen.any():
+        raise InputError(f"The ball never moves: all positions are {places[0].tolist()}. Check the columns.")
+    return Points(elapsed, places, rows, seen, start)
+
+
+def _check_span(first: float, last: float) -> None:
+    if not _SHORTEST <= last <= _LONGEST:
+        raise InputError(
+            f"times span {last:g} s, but a fit takes {_SHORTEST:g} to {_LONGEST:g} s. Give them in seconds."
+        )
+    if first > _LONGEST_LEAD * (last - first):
+        raise InputError(
+            f"The first {first:g} s of times have no positions, and the launch is at the first time. "
+            "Leave those rows out."
+        )

@@ -1,0 +1,154 @@
+"""What a fit can be trusted for: standard errors, what it left open, and signs that it is wrong."""
+
+import math
+
+import numpy as np
+
+from carom.model.checks import Array
+from carom.model.launch import RPM, Launch, aimed_vectors
+from carom.solvers.fitting.descent import SETTLE, Trial, information, spare_values
+from carom.solvers.fitting.points import LEAST_NOISE
+from carom.solvers.fitting.unknowns import (
+    COUNT,
+    EXTRAS,
+    GROUND_HEIGHT,
+    HEIGHT,
+    POSITION,
+    SPIN,
+    VELOCITY,
+    WIND,
+)
+
+Figures = dict[str, float | Array]
+
+_OPEN_SHARE = 0.5
+"""A value whose standard error is still this share of the prior's was not determined."""
+_MISFIT_SHARE, _HOPELESS_SHARE = 0.01, 0.08
+"""Of the track's extent: the residual that is too large if it is systematic, and in any case."""
+_MOST_OUTLIERS = 0.3
+_STRAY_SHARE, _FEWEST_STRAYS = 0.08, 4
+"""A run of outliers with this share of the points, and at least this many, is no slip of the tracker."""
+_STRAINED = 4.0
+"""Spreads of the prior. A spin or an estimate that lies further out is making up for something else."""
+_ADVICE = (
+    "Check the ball, the units and the frame rate, cut the track to one flight and its bounces, "
+    "or estimate more, such as restitution, friction or drag."
+)
+_WHY_OPEN = {
+    "drag": "a longer or faster flight",
+    "wind": "a longer flight that turns more",
+    "gravity": "a longer flight, or a known spin",
+    "restitution": "a bounce",
+    "friction": "a bounce that slides throughout",
+    "rolling": "a stretch of rolling",
+    "ground_height": "a bounce",
+}
+
+
+def covariance(trial: Trial) -> Array:
+    """Of the whole vector, with z in the track's frame. Each axis has its own noise."""
+    unknowns, slopes, weights = trial.unknowns, trial.slopes(), SETTLE.weigh(trial)
+    by_axis = (trial.misses[trial.inliers] ** 2).mean(axis=0) + LEAST_NOISE**2
+    curvature = information(slopes, weights) + unknowns.precision
+    scale = np.outer(*[np.sqrt(np.diag(curvature))] * 2)
+    inverse = np.linalg.pinv(curvature / scale, hermitian=True) / scale
+    from_noise = information(slopes, np.outer(weights, by_axis / by_axis.mean()))
+    # Student's t at 95%, to second order: with few points the noise itself is uncertain.
+    spare = spare_values(trial)
+    from_noise *= (1 + 1.21 / spare + 1.44 / spare**2) ** 2
+    result = np.zeros((COUNT, COUNT))
+    result[SPIN, SPIN] = np.diag(np.diag(unknowns.prior[SPIN, SPIN]))  # for spin that the view hides
+    result[np.ix_(unknowns.free, unknowns.free)] = inverse @ (from_noise + unknowns.precision) @ inverse
+    to_frame = np.eye(COUNT)
+    to_frame[HEIGHT, GROUND_HEIGHT] = 1
+    return to_frame @ result @ to_frame.T
+
+
+def extras(trial: Trial, vector: Array) -> Figures:
+    """The entries of a vector that were estimated beside the launch, by name."""
+    return {
+        name: np.append(vector[WIND], 0.0) if entry == WIND else float(vector[entry])
+        for name, entry in EXTRAS.items()
+        if name in trial.unknowns.extras
+    }
+
+
+def _spin_axes(launch: Launch) -> dict[str, Array]:
+    """Unit vectors of backspin, sidespin and the spin about the line of flight."""
+    ahead, (back, side) = aimed_vectors(1.0, launch.elevation_deg, launch.heading_deg, (1, 0), (0, 1))
+    return {"backspin": back / RPM, "sidespin": side / RPM, "rifle spin": ahead[0]}
+
+
+def _deviation(covariance: Array, direction: Array) -> float:
+    return math.sqrt(max(direction @ covariance @ direction, 0))
+
+
+def standard_errors(trial: Trial, launch: Launch, covariance: Array) -> Figures:
+    each, axes = np.sqrt(np.abs(np.diag(covariance))), _spin_axes(launch)
+    velocity, spin = covariance[VELOCITY, VELOCITY], covariance[SPIN, SPIN]
+    level_speed = math.hypot(*launch.velocity[:2])
+    return {
+        "position": each[POSITION],
+        "velocity": each[VELOCITY],
+        "spin": each[SPIN],
+        "speed": _deviation(velocity, axes["rifle spin"]),
+        "elevation_deg": math.degrees(math.atan2(_deviation(velocity, axes["sidespin"]), launch.speed)),
+        "heading_deg": math.degrees(math.atan2(_deviation(velocity, axes["backspin"]), level_speed)),
+        "backspin_rpm": _deviation(spin, axes["backspin"]) / RPM,
+        "sidespin_rpm": _deviation(spin, axes["sidespin"]) / RPM,
+        **extras(trial, each),
+    }
+
+
+def undetermined(trial: Trial, launch: Launch, covariance: Array) -> list[str]:
+    """The parts of the spin, and the estimates, that are known little better than before."""
+    prior, free = trial.unknowns.prior, trial.unknowns.free
+    names = [
+        name
+        for name, axis in _spin_axes(launch).items()
+        if _deviation(covariance[SPIN, SPIN], axis) > _OPEN_SHARE * _deviation(prior[SPIN, SPIN], axis)
+    ]
+    is_open = np.diag(covariance) > _OPEN_SHARE**2 * np.diag(prior)
+    is_fitted = np.isin(np.arange(COUNT), free)
+    for name, entry in EXTRAS.items():
+        if name in trial.unknowns.extras and (is_open[entry].any() or not is_fitted[entry].any()):
+            names.append(name)
+    return names
+
+
+def notes(trial: Trial, open_names: list[str]) -> list[str]:
+    said = []
+    if spins := [name for name in open_names if name not in EXTRAS]:
+        listed = " or ".join(filter(None, [", ".join(spins[:-1]), spins[-1]]))
+        said.append(f"The track does not determine the {listed}, which the fit keeps near its prior value.")
+    said += [
+        f"The track does not determine the {name.replace('_', ' ')}. That takes {_WHY_OPEN[name]}."
+        for name in open_names
+        if name in EXTRAS
+    ]
+    if strays := int((~trial.inliers).sum()):
+        said.append(f"Left out as outliers: {strays} of {len(trial.points)} points.")
+    if trial.redundancy > 1:
+        said.append(
+            "Successive residuals are alike, as from smoothed data or forces that the model lacks, so the "
+            f"errors were widened {math.sqrt(trial.redundancy):.1f} times."
+        )
+    return said
+
+
+def warnings(trial: Trial) -> list[str]:
+    points, run, said = trial.points, trial.stray_run, []
+    share = trial.rms / points.extent
+    if share > _HOPELESS_SHARE or (share > _MISFIT_SHARE and trial.redundancy > 1):
+        said.append(f"The best misses by {trial.rms:.3g} m, {share:.1%} of the track's size.")
+    elif run.stop - run.start >= max(_STRAY_SHARE * len(points), _FEWEST_STRAYS):
+        first, last = points.times[run][[0, -1]]
+        said.append(f"The points from {first:.3g} to {last:.3g} s after the first leave the fitted path.")
+    elif (strays := 1 - trial.inliers.mean()) > _MOST_OUTLIERS:
+        said.append(f"{strays:.0%} of the points are far from the fitted path.")
+    said = [f"No flight fits this track. {reason} {_ADVICE}" for reason in said]
+    strain = np.abs(trial.values - trial.unknowns.centre) > _STRAINED * trial.unknowns.spread
+    if not said and trial.redundancy > 1 and strain[SPIN].any():
+        rpm = np.linalg.norm(trial.values[SPIN]) / RPM
+        said.append(f"The fit needs an unlikely spin of {rpm:,.0f} rpm, and still misses. {_ADVICE}")
+    return said

@@ -1,0 +1,203 @@
+"""What a fit solves for, as one vector, and the motion that each such vector gives."""
+
+import copy
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+
+from carom import presets
+from carom.engine.simulate import simulate
+from carom.model.aero import Curve
+from carom.model.ball import Ball
+from carom.model.checks import Array
+from carom.model.errors import InputError
+from carom.model.launch import Launch
+from carom.model.scene import GROUND, Scene
+from carom.model.shapes import Plane
+from carom.model.surface import Surface
+from carom.solvers.fitting.points import Points
+
+POSITION, VELOCITY, SPIN, WIND = slice(0, 3), slice(3, 6), slice(6, 9), slice(9, 11)
+DRAG, GRAVITY, RESTITUTION, FRICTION, ROLLING, GROUND_HEIGHT = range(11, 17)
+HEIGHT, CLIMB = 2, 5
+"""z and its rate. This z counts from the ground, so that a start above the ground is a simple bound."""
+COUNT = 17
+EXTRAS: dict[str, int | slice] = {
+    "drag": DRAG,
+    "wind": WIND,
+    "gravity": GRAVITY,
+    "restitution": RESTITUTION,
+    "friction": FRICTION,
+    "rolling": ROLLING,
+    "ground_height": GROUND_HEIGHT,
+}
+_SURFACE = ("restitution", "friction", "rolling")
+_SPREADS = {"drag": 0.5, "wind": 5.0, "gravity": 5.0, "restitution": 0.3, "friction": 0.3, "rolling": 0.1}
+"""How far each is thought to lie from the scene's value before the track is seen: one standard deviation."""
+_VAGUE = 100.0
+"""Position and velocity are held only to this many times the track's own, which keeps the equations regular."""
+_NUDGE = 1e-5
+"""The step of a finite difference, as a share of an unknown's usual size."""
+_TOLERANCE = 1e-8
+"""m. Far below the effect of a nudge, so that derivatives are clean."""
+_PLAIN_SPIN_RATIO = 0.5
+"""The spread of spin for a ball of no sport."""
+_MOST_SETTINGS = 16
+
+
+class Unknowns:
+    """The vector's free entries, their bounds and their prior, for one ball, scene and track.
+
+    Attributes:
+        centre: The prior's mean, and the value of each entry that is not free.
+        spread: The prior's standard deviation. For spin it is the one across the flight.
+        grounded: Whether there is a ground to meet.
+    """
+
+    def __init__(
+        self,
+        ball: Ball,
+        scene: Scene,
+        points: Points,
+        extras: Collection[str],
+        *,
+        spin: Array,
+        spin_spread: float | None,
+        ground_height: float,
+    ) -> None:
+        self.ball, self.scene, self.extras, self.seen = ball, scene, frozenset(extras), points.seen
+        self.grounded = scene.ground is not None
+        self.surface = presets.surface(scene.ground, ball) if self.grounded else Surface(restitution=0)
+        self._check_extras()
+        self._settings: dict[tuple[bool, bytes], tuple[Ball, Scene]] = {}
+        speed = points.extent / points.times[-1]
+        across, self._spin_along = _spin_spreads(ball, speed) if spin_spread is None else (spin_spread,) * 2
+        self.centre, self.spread = np.zeros(COUNT), np.zeros(COUNT)
+        self.centre[POSITION], self.centre[SPIN] = points.smooth[0], spin
+        self._centre_extras(ground_height)
+        self.spread[SPIN], self.spread[GROUND_HEIGHT] = across, points.extent + abs(points.smooth[0, 2])
+        for name, spread in _SPREADS.items():
+            self.spread[EXTRAS[name]] = spread
+        self.spread[POSITION] = _VAGUE * self.spread[GROUND_HEIGHT]
+        self.spread[VELOCITY] = _VAGUE * (speed + scene.gravity * points.times[-1])
+        self.nudge = _NUDGE * self.spread
+        self.nudge[POSITION] = self.nudge[GROUND_HEIGHT] = _NUDGE * points.extent
+        self.nudge[VELOCITY] = _NUDGE * speed
+        self.nudge[SPIN] *= 10  # its effect is the weakest
+        self._travel = (points.smooth[len(points) // 3] - points.smooth[0]) * (1, 1, 0)
+        self._moves_level = bool(np.linalg.norm(self._travel) > max(ball.radius, 0.05 * points.extent))
+        self._arrange()
+
+    def _check_extras(self) -> None:
+        has_air = self.scene.air is not None and self.scene.air.density > 0
+        for name in sorted(self.extras):
+            if name in ("drag", "wind") and not has_air:
+                raise InputError(f"Can't estimate {name} in a vacuum. Give the scene air.")
+            if name in (*_SURFACE, "ground_height") and not self.grounded:
+                raise InputError(f"Can't estimate {name} in a scene without ground. Give it one.")
+
+    def _centre_extras(self, ground_height: float) -> None:
+        drag, air = self.ball.aero.drag, self.scene.air
+        self.centre[DRAG] = np.median(drag.values) if isinstance(drag, Curve) else drag
+        self.centre[WIND] = 0 if air is None else air.wind[:2]
+        self.centre[GRAVITY], self.centre[GROUND_HEIGHT] = self.scene.gravity, ground_height
+        for name in _SURFACE:
+            self.centre[EXTRAS[name]] = getattr(self.surface, name)
+
+    def _arrange(self) -> None:
+        """Work out the free entries, their bounds, and the prior's inverse covariance."""
+        free = np.zeros(COUNT, bool)
+        free[POSITION] = free[VELOCITY] = self.seen
+        # Spin about one axis turns the motion in the plane of the other two, or else in a bounce along one.
+        upright = self.seen | (False, False, True)
+        free[SPIN] = np.roll(upright, 1) & np.roll(upright, 2) & (self.spread[SPIN] > 0)
+        for name in self.extras:
+            free[EXTRAS[name]] = True
+        free[WIND] &= self.seen[:2]
+        free[GROUND_HEIGHT] &= self.grounded and self.seen[2]
+        self.free = np.flatnonzero(free)
+        self.low, self.high = np.full(COUNT, -np.inf), np.full(COUNT, np.inf)
+        self.low[DRAG:GROUND_HEIGHT], self.high[RESTITUTION] = 0, 1
+        self.low[HEIGHT] = self.ball.radius if self.grounded else -np.inf
+        self.prior = np.diag(self.spread**2)
+        if self._moves_level:
+            ahead = self._travel / np.linalg.norm(self._travel)
+            self.prior[SPIN, SPIN] += (self._spin_along**2 - self.spread[SPIN] ** 2) * np.outer(ahead, ahead)
+        self.precision = np.linalg.inv(self.prior[np.ix_(self.free, self.free)])
+
+    def with_ground(self, grounded: bool, *, free: bool = False) -> Self:
+        """The same unknowns with or without a ground, and perhaps with its height among them."""
+        other = copy.copy(self)
+        other.grounded, other.extras = grounded, self.extras | ({"ground_height"} if free else set())
+        other._arrange()
+        return other
+
+    def launch(self, values: Array) -> Launch:
+        """In the track's frame."""
+        position = values[POSITION] + (0, 0, values[GROUND_HEIGHT])
+        return Launch(values[VELOCITY], position=position, spin=values[SPIN])
+
+    def setting(self, values: Array) -> tuple[Ball, Scene]:
+        """The ball and the scene, in the track's frame."""
+        ball, scene, extras = self.ball, self.scene, self.extras
+        if "drag" in extras:
+            ball = replace(ball, aero=replace(ball.aero, drag=values[DRAG]))
+        if "wind" in extras and scene.air is not None:
+            scene = replace(scene, air=replace(scene.air, wind=(*values[WIND], scene.air.wind[2])))
+        if "gravity" in extras:
+            scene = replace(scene, gravity=values[GRAVITY])
+        if not self.grounded:
+            return ball, scene if scene.ground is None else replace(scene, ground=None)
+        if contact := {name: values[EXTRAS[name]] for name in _SURFACE if name in extras}:
+            scene = replace(scene, ground=replace(self.surface, **contact))
+        if values[GROUND_HEIGHT] != 0:
+            floor = Plane((0, 0, values[GROUND_HEIGHT]), (0, 0, 1), name=GROUND, surface=scene.ground)
+            scene = replace(scene, ground=None, solids=(floor, *scene.solids))
+        return ball, scene
+
+    def path(self, values: Array, times: Array) -> Array | None:
+        """The centre at each time, or None where the engine refuses, as for a start inside a solid."""
+        # Open ground is far quicker than a raised plane, so the ball is lowered instead.
+        lift = 0.0 if self.scene.solids else values[GROUND_HEIGHT]
+        lowered = values.copy()
+        lowered[GROUND_HEIGHT] -= lift
+        try:
+            ball, scene = self._kept_setting(lowered)
+            shot = simulate(ball, self.launch(lowered), scene, until=times[-1], tolerance=_TOLERANCE)
+            return shot.sample(times).position + np.array([0, 0, lift])
+        except InputError:
+            return None
+
+    def _kept_setting(self, values: Array) -> tuple[Ball, Scene]:
+        """The same objects for the same values, which spares the engine from packing them again."""
+        key = self.grounded, values[SPIN.stop :].tobytes()
+        if key not in self._settings:
+            if len(self._settings) >= _MOST_SETTINGS:
+                self._settings.clear()
+            ball, scene = self.setting(values)
+            self._settings[key] = ball, replace(scene, sensors=()) if scene.sensors else scene
+        return self._settings[key]
+
+    def slopes(self, values: Array, times: Array, path: Array) -> Array:
+        """How the path changes with each free entry, with shape (free, N, 3)."""
+        slopes = np.zeros((len(self.free), *path.shape))
+        for slope, entry in zip(slopes, self.free, strict=True):
+            if entry < (HEIGHT if self.grounded else POSITION.stop) and not self.scene.solids:
+                slope[:, entry] = 1  # nothing is there to meet, so the whole path shifts
+                continue
+            for step in (self.nudge[entry], -self.nudge[entry]):
+                nudged = values.copy()
+                nudged[entry] += step
+                if (moved := self.path(nudged, times)) is not None:
+                    slope[:] = (moved - path) / step
+                    break
+        return slopes
+
+
+def _spin_spreads(ball: Ball, speed: float) -> tuple[float, float]:
+    """Across and along the flight, in rad/s."""
+    if ball.sport in presets.BALLS:
+        return presets.BALLS[ball.sport].usual_spin
+    return (_PLAIN_SPIN_RATIO * speed / ball.radius,) * 2

@@ -4,6 +4,8 @@ A command's module is imported only when that command runs, and must itself impo
 Polars and SciPy only inside functions, so that help comes at once.
 """
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -27,11 +29,14 @@ COMMANDS: dict[str, str] = {
 """Summaries, in the order of the help. A command is the function of its name in the module of its name."""
 
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+_OBJECTS_BETWEEN_SWEEPS = 100_000
 _NEGATIVE_AND_MORE = re.compile(r"-(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?+(?: ?[^-+\d.,][^.]*|[a-z]*,.*)")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command line, and return its exit code. A command may return its own."""
+    if arguments is None:
+        _spare_the_collector()
     tokens = [_as_value(token) for token in (sys.argv[1:] if arguments is None else arguments)]
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -41,8 +46,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             code = _app(tokens[0] if tokens else None)(tokens)
         sys.stdout.flush()
     except CycloptsError as error:
-        command = " ".join(["carom", *(error.command_chain or ())])
-        note(f"Error: {' '.join(str(error).split())} See `{command} --help`.")
+        note(f"Error: {_usage_message(error)}")
         return BAD_INPUT
     except CaromError as error:
         note(f"Error: {error}")
@@ -54,6 +58,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
     return int(code or 0)
+
+
+def _spare_the_collector() -> None:
+    """Imports make many objects that last, and sweeping them, on the way and at exit, is slow."""
+    gc.set_threshold(_OBJECTS_BETWEEN_SWEEPS)
+    atexit.register(gc.freeze)
 
 
 def _app(chosen: str | None) -> App:
@@ -72,6 +82,13 @@ def _app(chosen: str | None) -> App:
         help_text = None if name == chosen else summary
         app.command(f"carom.cli.{name}:{name}", name=name, help=help_text, sort_key=place)
     return app
+
+
+def _usage_message(error: CycloptsError) -> str:
+    text = re.sub(r'^Command "\w+" parameter ', "", " ".join(str(error).split()))
+    text = re.sub(r"^Unused Tokens: \[(.*)\]", r"No flag takes \1", text)
+    text = text.replace("requires an argument", "needs a value").replace("positional arguments", "values")
+    return f"{text} See `{' '.join(['carom', *(error.command_chain or ())])} --help`."
 
 
 def _default_text(default: object) -> str | None:

@@ -8,11 +8,12 @@ from typing import Annotated, Any, NamedTuple, TypeVar, get_args
 
 from cyclopts import Parameter
 
+from carom.files.units import kinds_of
 from carom.model.errors import InputError
 
 Options = TypeVar("Options")
 
-MOST_CASES = 100
+_MOST_CASES = 100
 # How a label shows a flag's value, and the unit of a bare number. Others show as "drag 0.3".
 _LABELS = {
     "ball": ("{}", ""),
@@ -53,7 +54,8 @@ def several(subclass: type[Options]) -> type[Options]:
 
 def cases(groups: Sequence[Any], *, grid: bool) -> list[Case]:
     """Pair up the flags' values in order, or with `grid`, combine them in every way."""
-    lists = {name: value for group in groups for name, value in vars(group).items() if type(value) is list}
+    flags = {name: value for group in groups for name, value in vars(group).items()}
+    lists = {name: _with_unit(value) for name, value in flags.items() if isinstance(value, list)}
     varied = {name: values for name, values in lists.items() if len(values) > 1}
     shared = {name: values[0] for name, values in lists.items()}
     lengths = [len(values) for values in varied.values()]
@@ -63,11 +65,23 @@ def cases(groups: Sequence[Any], *, grid: bool) -> list[Case]:
             f"Values pair up in order, but {counts}. Give each as many, or add --grid for every combination."
         )
     count = math.prod(lengths) if grid else max(lengths, default=1)
-    if count > MOST_CASES:
-        raise InputError(f"That makes {count:,} shots, and {MOST_CASES} is the most. Use `carom batch`.")
+    if count > _MOST_CASES:
+        raise InputError(f"That makes {count:,} shots, and {_MOST_CASES} is the most. Use `carom batch`.")
     rows = itertools.product(*varied.values()) if grid or not varied else zip(*varied.values(), strict=True)
     chosen = (dict(zip(varied, row, strict=True)) for row in rows)
     return [Case(_label(own), [_single(group, shared | own) for group in groups]) for own in chosen]
+
+
+def _with_unit(values: list[str]) -> list[str]:
+    """Read "60 90 km/h" as two speeds, not as three."""
+    *numbers, last = values
+    if numbers and all(map(_is_bare, numbers)) and not _is_bare(last) and kinds_of(last):
+        return [f"{number} {last}" for number in numbers]
+    return values
+
+
+def _is_bare(text: str) -> bool:
+    return text.lstrip("+-").replace(".", "").isdigit()
 
 
 def _single(group: Any, values: dict[str, str]) -> Any:
@@ -78,7 +92,7 @@ def _label(values: dict[str, str]) -> str:
     parts = []
     for name, text in values.items():
         form, unit = _LABELS.get(name, (f"{name.replace('_', ' ')} {{}}", ""))
-        parts.append(form.format(text + (unit if text.lstrip("+-").replace(".", "").isdigit() else "")))
+        parts.append(form.format(text + (unit if _is_bare(text) else "")))
     return ", ".join(parts)
 
 

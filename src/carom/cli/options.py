@@ -17,7 +17,7 @@ from carom.files.units import quantity
 from carom.model.air import Air
 from carom.model.ball import Ball
 from carom.model.checks import Vector, number
-from carom.model.errors import InputError
+from carom.model.errors import InputError, unknown
 from carom.model.launch import Launch
 from carom.model.scene import Scene
 
@@ -30,6 +30,7 @@ Triple = Annotated[tuple[str, str, str] | None, Parameter(metavar="X Y Z")]
 """A flag that takes a vector; `typed_vector` reads it."""
 
 _USUAL_BALL = "soccer"
+_USUAL_CELSIUS = 20
 _GRAVITIES = {"earth": 9.81, "moon": 1.62, "mars": 3.71}
 
 
@@ -127,7 +128,7 @@ class SceneOptions:
     rolling: Typed = None
     """The ground's rolling resistance: deceleration over g."""
     gravity: Typed = None
-    """In m/s², or moon or mars. 9.81 by default."""
+    """In m/s², or moon or mars; 9.81 by default. The air stays, unless you add `--vacuum`."""
 
     def build(self, ball: Ball | str, base: Scene | None = None) -> Scene:
         """The scene that the flags describe for a ball: `base`, such as a venue, with their changes."""
@@ -144,7 +145,11 @@ class SceneOptions:
     def _gravity(self, usual: float) -> float:
         if self.gravity is None:
             return usual
-        return _GRAVITIES.get(self.gravity.lower()) or quantity(self.gravity, "m/s^2", name="--gravity")
+        if not self.gravity.isalpha():
+            return quantity(self.gravity, "m/s^2", name="--gravity")
+        if self.gravity.lower() not in _GRAVITIES:
+            raise unknown("--gravity (a name, or a number)", self.gravity, _GRAVITIES)
+        return _GRAVITIES[self.gravity.lower()]
 
     def _air(self, usual: Air | None) -> Air | None:
         weather = typed_values(self, altitude="m", temperature="C", humidity="1")
@@ -155,8 +160,7 @@ class SceneOptions:
             return None if self.vacuum else usual
         air = usual or Air()
         if weather:
-            celsius = number("--temperature", weather.pop("temperature", 20))
-            air = Air.at(temperature_c=celsius, wind=air.wind, **weather)
+            air = Air.at(temperature_c=weather.pop("temperature", _USUAL_CELSIUS), wind=air.wind, **weather)
         return replace(air, wind=typed_vector(self.wind, "m/s", name="--wind")) if self.wind else air
 
 

@@ -13,7 +13,7 @@ from carom.model.checks import Array, instance
 from carom.plots import style
 
 # Shares of the picture's reach: the distance from the contact to the farthest sample.
-_ARROW, _NORMAL, _EDGE, _THICKNESS, _WEDGE, _MARGIN = 0.8, 0.6, 0.7, 0.05, 0.25, 0.08
+_ARROW, _NORMAL, _EDGE, _THICKNESS, _WEDGE, _MARGIN = 0.8, 0.6, 0.7, 0.05, 0.33, 0.08
 _LEAST_LABEL_SWING_DEG = 16
 """Keeps the labels of two narrow angles apart."""
 
@@ -35,9 +35,9 @@ def plot_deflection(deflection: Deflection, ax: Axes | None = None, *, units: Sy
     )
     label = f"in at {deflection.incoming_deg:z.1f}°"
     ax.plot(*path.T, color=style.BLUE, linewidth=style.LINE_WIDTH, label=label)
+    _draw_angle(ax, centre, deflection.normal, deflection.incoming_deg + 180, _WEDGE * reach, "incidence")
     _draw_way_out(ax, deflection, centre, reach)
     _draw_edge(ax, point, deflection.normal, reach)
-    _draw_angle(ax, centre, deflection.normal, deflection.incoming_deg + 180, reach, style.BLUE, "incidence")
     if radius:
         ax.add_patch(Circle(tuple(centre), radius, fill=False, edgecolor=style.MUTED))
     ax.set_aspect("equal", adjustable="datalim")
@@ -64,22 +64,21 @@ def _draw_way_out(ax: Axes, deflection: Deflection, centre: Array, reach: float)
         ax.plot(*centre[:, None], "s", color=style.RED, label="stops dead", zorder=5)
         return
     tip = centre + _toward(deflection.outgoing_deg) * _ARROW * reach
-    look: dict[str, Any] = {"color": style.RED, "linewidth": style.LINE_WIDTH}
+    look: dict[str, Any] = {"color": style.RED, "linewidth": style.LINE_WIDTH, "zorder": 3}
     label = f"out at {deflection.outgoing_deg:z.1f}°,\n{deflection.speed_ratio:.0%} of the speed"
     ax.plot(*np.array([centre, (centre + tip) / 2]).T, label=label, **look)
     ax.add_patch(FancyArrowPatch(tuple(centre), tuple(tip), arrowstyle="-|>", mutation_scale=18, **look))
     ax.update_datalim([tip])
-    _draw_angle(ax, centre, deflection.normal, deflection.outgoing_deg, reach, style.RED, "rebound")
+    # When spin sends the ball back, both angles lie on one side, so this one is drawn larger.
+    size = _WEDGE * reach * (1.6 if (deflection.rebound_deg or 0) < 0 else 1)
+    _draw_angle(ax, centre, deflection.normal, deflection.outgoing_deg, size, "rebound")
 
 
-def _draw_angle(
-    ax: Axes, centre: Array, normal: Array, ray_deg: float, reach: float, colour: str, name: str
-) -> None:
+def _draw_angle(ax: Axes, centre: Array, normal: Array, ray_deg: float, size: float, name: str) -> None:
     """Shade and label the angle from the normal to a ray."""
     start = math.degrees(math.atan2(normal[1], normal[0]))
     swing = (ray_deg - start + 180) % 360 - 180
-    # The rebound's wedge is the larger, so that both show when spin sends the ball back.
-    size = _WEDGE * reach * (1.5 if name == "rebound" else 1)
+    colour = style.BLUE if name == "incidence" else style.RED
     label = f"{name} {abs(swing):.1f}°"
     first, last = sorted([start, start + swing])
     ax.add_patch(Wedge(tuple(centre), size, first, last, color=colour, alpha=0.18, linewidth=0, label=label))

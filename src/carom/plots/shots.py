@@ -82,6 +82,7 @@ def check_view(view: str) -> None:
 
 def draw_view(ax: Axes, traces: list[Trace], view: str, units: Units) -> None:
     """Draw all but the legend, and leave the limits of a view of space to the caller."""
+    _note_running_on(ax, traces, view, units)
     for trace in traces:
         path = Line2D(*trace.points(view, units).T, gid=_PATH, label=trace.label, **line_look(trace))
         ax.add_artist(path)
@@ -89,7 +90,6 @@ def draw_view(ax: Axes, traces: list[Trace], view: str, units: Units) -> None:
         _draw_space(ax, traces, view, units)
     else:
         _draw_graph(ax, traces, view, units)
-    _note_running_on(ax, traces, view, units)
 
 
 def line_look(trace: Trace) -> dict[str, Any]:
@@ -202,11 +202,12 @@ def _note_curve(ax: Axes, trace: Trace, units: Units) -> None:
     foot = landing - shot.curve * np.array([-np.sin(heading), np.cos(heading)])
     corners = units.value(np.array([start, foot, landing]), "length")
     ax.add_artist(Line2D(*corners.T, color=style.MUTED, linewidth=1, linestyle=":"))
-    text = f"curves {units.text(abs(shot.curve), 'length')} {'left' if shot.curve > 0 else 'right'}"
-    # The text sits on the far side of the starting line from the path.
-    below = (landing - foot)[1] > 0
-    look = _NOTE_LOOK | {"ha": "right", "va": "top" if below else "bottom"}
-    ax.annotate(text, tuple(corners[1]), (0, -3 if below else 3), **look)
+    side = "left" if shot.curve > 0 else "right"
+    _caption(ax, f"lands {units.text(abs(shot.curve), 'length')} {side} of its starting line")
+
+
+def _caption(ax: Axes, text: str) -> None:
+    ax.set_title(text, loc="right", fontsize=style.SMALL_SIZE, color=style.MUTED)
 
 
 def _note_running_on(ax: Axes, traces: list[Trace], view: str, units: Units) -> None:
@@ -219,7 +220,7 @@ def _note_running_on(ax: Axes, traces: list[Trace], view: str, units: Units) -> 
             f"goes on to {'at most ' if len(rests) > 1 else ''}{units.text(max(rests), 'length', 1)}"
         )
     if notes:
-        ax.set_title("; ".join(notes), loc="right", fontsize=style.SMALL_SIZE, color=style.MUTED)
+        _caption(ax, "; ".join(notes))
 
 
 def _draw_graph(ax: Axes, traces: list[Trace], view: str, units: Units) -> None:

@@ -23,7 +23,7 @@ _LEAST_MARKED_HOP = 0.004
 _MOST_MARKS = 200
 _RAMP_END = 0.85
 """The last of the ramp is too pale for white paper."""
-_ROOM_IN_CARRIES, _ROOM_IN_APEXES, _ROOM_SLACK = 2.5, 10.0, 1.3
+_ROOM_IN_CARRIES, _ROOM_IN_APEXES, _ROOM_IN_COMPARISON, _ROOM_SLACK = 2.5, 10.0, 0.55, 1.3
 """At true scale a long roll would shrink the flight to nothing, so it may run out of the picture."""
 
 
@@ -76,7 +76,7 @@ def traces_of(
         raise InputError(f"labels must have one for each of the {len(given)} shots, but has {len(names)}.")
     twins = [_twin_in_air(given, index) for index in range(len(given))]
     leaders = sorted(set(twins))
-    room = max(map(_room, given))
+    room = _room(given)
     traces = []
     for index, (shot, name, twin) in enumerate(zip(given, names, twins, strict=True)):
         samples = _samples(shot)
@@ -122,11 +122,17 @@ def _samples(shot: Shot) -> Samples:
     )
 
 
-def _room(shot: Shot) -> float:
+def _room(shots: list[Shot]) -> float:
     """How far from its start a path deserves to be followed."""
-    if shot.status != "rest" or shot.scene.solids or shot.scene.sensors or not has_flight(shot):
+    if any(
+        shot.status != "rest" or shot.scene.solids or shot.scene.sensors or not has_flight(shot)
+        for shot in shots
+    ):
         return np.inf
-    return max(_ROOM_IN_CARRIES * shot.carry, _ROOM_IN_APEXES * shot.apex)
+    if len(shots) > 1 and len({shot.carry for shot in shots}) == 1:
+        return np.inf  # the flights are one, so it is the rolls that are compared
+    room = max(max(_ROOM_IN_CARRIES * shot.carry, _ROOM_IN_APEXES * shot.apex) for shot in shots)
+    return room * (_ROOM_IN_COMPARISON if len(shots) > 1 else 1)
 
 
 def _framed(shot: Shot, samples: Samples, room: float) -> int:

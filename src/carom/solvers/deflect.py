@@ -138,12 +138,12 @@ def _checked_positions(positions: ArrayLike) -> Array:
     samples = finite_floats("positions", positions)
     if samples.ndim != 2 or samples.shape[1] != 2 or len(samples) < 2:
         raise InputError(
-            f"positions must be two or more pairs (x, y), such as [(0, 0), (2, 1)], but has shape {samples.shape}."
+            f"positions must be two or more pairs, such as [(0, 0), (2, 1)], but has shape {samples.shape}."
         )
     if np.array_equal(samples[-1], samples[-2]):
         x, y = samples[-1]
         raise InputError(
-            f"The last two positions are both ({x:g}, {y:g}), so they give no direction. Give two that differ."
+            f"The last two positions are both ({x:g}, {y:g}), so show no direction. Give two that differ."
         )
     return samples
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from carom.engine.simulate import simulate as simulate
     from carom.engine.warm import warm_up as warm_up
     from carom.engine.world import World as World
+    from carom.files.scenes import read_scene as read_scene
     from carom.files.tracks import Track as Track
     from carom.files.tracks import read_track as read_track
     from carom.model.aero import Aero as Aero
@@ -54,6 +55,7 @@ _EXPORTS = {
     "engine.simulate": ("simulate",),
     "engine.warm": ("warm_up",),
     "engine.world": ("World",),
+    "files.scenes": ("read_scene",),
     "files.tracks": ("Track", "read_track"),
     "model.aero": ("Aero", "Curve"),
     "model.air": ("Air",),

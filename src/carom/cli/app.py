@@ -23,6 +23,7 @@ from carom.model.errors import CaromError
 COMMANDS: dict[str, str] = {
     "shot": "Follow one ball from launch to rest, or compare several shots.",
     "batch": "Simulate every launch in a table.",
+    "run": "Run a scene file or a saved world, and list its events.",
     "deflect": "Find the directions in and out for a ball that meets an edge.",
     "balls": "List the preset balls and surfaces, with their sources.",
 }

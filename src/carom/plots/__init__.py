@@ -9,16 +9,24 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from carom.plots.deflection import plot_deflection as plot_deflection
     from carom.plots.saving import save as save
+    from carom.plots.scenery import draw_scene as draw_scene
     from carom.plots.sheet import animate_shot as animate_shot
     from carom.plots.sheet import shot_figure as shot_figure
     from carom.plots.shots import plot_shot as plot_shot
+    from carom.plots.worlds import animate_world as animate_world
+    from carom.plots.worlds import plot_world as plot_world
+    from carom.plots.worlds import world_figure as world_figure
 
 _HOMES = {
     "animate_shot": "sheet",
+    "animate_world": "worlds",
+    "draw_scene": "scenery",
     "plot_deflection": "deflection",
     "plot_shot": "shots",
+    "plot_world": "worlds",
     "save": "saving",
     "shot_figure": "sheet",
+    "world_figure": "worlds",
 }
 
 if not TYPE_CHECKING:

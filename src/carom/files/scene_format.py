@@ -1,0 +1,225 @@
+"""Format 1 of a scene file. Keys have the names of the API's arguments; one left out takes the API's default."""
+
+from typing import Any, ClassVar
+
+from msgspec import UNSET, Struct, UnsetType, field
+
+from carom.files.units import quantity
+from carom.model.checks import number
+
+FORMAT = 1
+
+
+class Amount(float):
+    """A number in `unit`, or text with a unit of its own."""
+
+    unit: ClassVar[str]
+
+
+def read_amount(kind: type, typed: Any) -> Any:
+    assert issubclass(kind, Amount)
+    return kind(
+        quantity(typed, kind.unit, name="the value") if isinstance(typed, str) else number("The value", typed)
+    )
+
+
+class Length(Amount):
+    unit = "m"
+
+
+class Speed(Amount):
+    unit = "m/s"
+
+
+class Acceleration(Amount):
+    unit = "m/s^2"
+
+
+class Angle(Amount):
+    unit = "deg"
+
+
+class Spin(Amount):
+    unit = "rad/s"
+
+
+class Rpm(Amount):
+    unit = "rpm"
+
+
+class Mass(Amount):
+    unit = "kg"
+
+
+class Density(Amount):
+    unit = "kg/m^3"
+
+
+class Temperature(Amount):
+    unit = "C"
+
+
+class Fraction(Amount):
+    unit = "1"
+
+
+Place = tuple[Length, Length, Length]
+Velocity = tuple[Speed, Speed, Speed]
+
+
+class Section(Struct, forbid_unknown_fields=True, kw_only=True):
+    pass
+
+
+class SurfaceSection(Section, kw_only=True):
+    restitution: float
+    friction: float | UnsetType = UNSET
+    rolling: float | UnsetType = UNSET
+    tangential_restitution: float | UnsetType = UNSET
+    spin_friction: float | UnsetType = UNSET
+
+
+class AirSection(Section, kw_only=True):
+    wind: Velocity | UnsetType = UNSET
+    density: Density | UnsetType = UNSET
+    altitude: Length | UnsetType = UNSET
+    temperature_c: Temperature | UnsetType = UNSET
+    humidity: Fraction | UnsetType = UNSET
+
+
+class CurveSection(Section, kw_only=True):
+    values: list[float | list[float]]
+    speed: list[Speed] | UnsetType = UNSET
+    reynolds: list[float] | UnsetType = UNSET
+    spin_ratio: list[float] | UnsetType = UNSET
+
+
+class AeroSection(Section, kw_only=True):
+    drag: float | CurveSection | UnsetType = UNSET
+    lift: float | CurveSection | UnsetType = UNSET
+    lift_slope: float | UnsetType = UNSET
+    spin_decay: float | UnsetType = UNSET
+    linear_drag: float | UnsetType = UNSET
+    spin_damping: float | UnsetType = UNSET
+    magnus: float | UnsetType = UNSET
+
+
+class BallSection(Section, kw_only=True):
+    name: str | None = None
+    ball: str | None = None
+    mass: Mass | UnsetType = UNSET
+    radius: Length | UnsetType = UNSET
+    inertia: float | UnsetType = UNSET
+    restitution: float | UnsetType = UNSET
+    friction: float | UnsetType = UNSET
+    aero: AeroSection | UnsetType = UNSET
+    position: list[Length] | None = None
+    velocity: Velocity | UnsetType = UNSET
+    spin: tuple[Spin, Spin, Spin] | UnsetType = UNSET
+    speed: Speed | UnsetType = UNSET
+    elevation_deg: Angle | UnsetType = UNSET
+    heading_deg: Angle | UnsetType = UNSET
+    backspin_rpm: Rpm | UnsetType = UNSET
+    sidespin_rpm: Rpm | UnsetType = UNSET
+
+
+class ShapeSection(Section, tag_field="shape", kw_only=True):
+    name: str | UnsetType = UNSET
+    surface: SurfaceSection | str | UnsetType = UNSET
+    velocity: Velocity | UnsetType = UNSET
+    captures: bool | UnsetType = UNSET
+
+
+class PlaneSection(ShapeSection, tag="plane", kw_only=True):
+    point: Place
+    normal: tuple[float, float, float]
+
+
+class BoxSection(ShapeSection, tag="box", kw_only=True):
+    center: Place
+    size: Place
+    rotation_deg: tuple[Angle, Angle, Angle] | UnsetType = UNSET
+
+
+class CapsuleSection(ShapeSection, tag="capsule", kw_only=True):
+    a: Place
+    b: Place
+    radius: Length
+
+
+class CylinderSection(ShapeSection, tag="cylinder", kw_only=True):
+    center: Place
+    radius: Length
+    height: Length
+
+
+class MeshSection(ShapeSection, tag="mesh", kw_only=True):
+    vertices: list[Place]
+    faces: list[tuple[int, int, int]]
+
+
+AnyShape = PlaneSection | BoxSection | CapsuleSection | CylinderSection | MeshSection
+
+
+class VenueSection(Section, tag_field="name", kw_only=True):
+    pass
+
+
+class Football(VenueSection, tag="football", kw_only=True):
+    goal_x: Length | UnsetType = UNSET
+    goal_y: Length | UnsetType = UNSET
+    ball: str | UnsetType = UNSET
+    captures: bool | UnsetType = UNSET
+
+
+class TableTennis(VenueSection, tag="table-tennis"):
+    pass
+
+
+class Tennis(VenueSection, tag="tennis"):
+    pass
+
+
+class Basketball(VenueSection, tag="basketball", kw_only=True):
+    hoop_x: Length | UnsetType = UNSET
+    hoop_y: Length | UnsetType = UNSET
+
+
+class Pool(VenueSection, tag="pool"):
+    pass
+
+
+class Snooker(VenueSection, tag="snooker"):
+    pass
+
+
+class RackSection(Section, kw_only=True):
+    balls: int | UnsetType = UNSET
+    seed: int | UnsetType = UNSET
+    gap: Length | UnsetType = UNSET
+
+
+class StrikeSection(Section, kw_only=True):
+    speed: Speed
+    name: str | UnsetType = UNSET
+    heading_deg: Angle | UnsetType = UNSET
+    side: float | UnsetType = UNSET
+    top: float | UnsetType = UNSET
+    elevation_deg: Angle | UnsetType = UNSET
+    cue_mass: Mass | UnsetType = UNSET
+    tip_restitution: float | UnsetType = UNSET
+
+
+class SceneSections(Section, kw_only=True):
+    format: int
+    title: str | None = None
+    until: str | float = "rest"
+    gravity: Acceleration | UnsetType = UNSET
+    air: AirSection | bool | UnsetType = UNSET
+    ground: SurfaceSection | str | bool | UnsetType = UNSET
+    venue: Football | TableTennis | Tennis | Basketball | Pool | Snooker | None = None
+    rack: RackSection | None = None
+    strike: StrikeSection | None = None
+    balls: list[BallSection] = field(default_factory=list)
+    solids: list[AnyShape] = field(default_factory=list)
+    sensors: list[AnyShape] = field(default_factory=list)

@@ -1,0 +1,161 @@
+"""Reads scenes that people write in TOML."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from msgspec import UNSET
+
+from carom import billiards, presets, venues
+from carom.engine.world import World
+from carom.files import scene_format as sections
+from carom.files.documents import Document, read_toml
+from carom.files.parts import Builder
+from carom.files.units import quantity
+from carom.model.aero import Curve
+from carom.model.air import Air
+from carom.model.ball import Ball
+from carom.model.checks import number
+from carom.model.errors import InputError, unknown
+from carom.model.launch import Launch
+from carom.model.scene import USUAL, Scene
+from carom.model.surface import Surface
+
+MOST_BYTES = 20_000_000
+_CONSTANTS = ("mass", "radius", "inertia", "restitution", "friction")
+_NO_LIFT = {"lift": 0.0, "lift_slope": 0.0}
+_VECTORS = ("velocity", "spin")
+_AIMS = ("speed", "elevation_deg", "heading_deg", "backspin_rpm", "sidespin_rpm")
+
+
+def _air(**given: Any) -> Air:
+    weather = sorted(given.keys() - {"wind", "density"})
+    if weather and "density" in given:
+        raise InputError(f"Give density or {weather[0]}, not both.")
+    return Air.at(**given) if weather else Air(**given)
+
+
+_MAKERS: dict[type, Callable[..., Any]] = {
+    sections.SurfaceSection: Surface,
+    sections.AirSection: _air,
+    sections.CurveSection: Curve,
+    sections.Football: venues.football,
+    sections.TableTennis: venues.table_tennis,
+    sections.Tennis: venues.tennis,
+    sections.Basketball: venues.basketball,
+    sections.Pool: lambda: billiards.POOL.scene,
+    sections.Snooker: lambda: billiards.SNOOKER.scene,
+}
+_BUILDER = Builder(_MAKERS)
+_TABLES: dict[type, billiards.Table] = {sections.Pool: billiards.POOL, sections.Snooker: billiards.SNOOKER}
+
+
+class SceneFile(NamedTuple):
+    """A world, and how its file asks for it to be run and shown."""
+
+    world: World
+    until: str | float = "rest"
+    title: str | None = None
+
+
+def read_scene(path: str | os.PathLike[str]) -> World:
+    """The world that a TOML scene file describes, at time 0."""
+    return read_scene_file(path).world
+
+
+def read_scene_file(path: str | os.PathLike[str]) -> SceneFile:
+    document = read_toml(path, MOST_BYTES)
+    document.check_format(sections.FORMAT, f"Start a scene file with the line: format = {sections.FORMAT}")
+    given = document.typed(sections.SceneSections, sections.read_amount)
+    with document.at("until"):
+        until = read_until(given.until, "until")
+    scene = _scene(document, given)
+    with document.at():
+        world = World(scene)
+    if given.rack is not None:
+        with document.at("rack"):
+            _add_rack(world, given.rack, _TABLES.get(type(given.venue)))
+    for index, section in enumerate(given.balls):
+        with document.at("balls", index):
+            ball = _ball(section)
+            world.add(ball, _launch(section, ball), name=section.name)
+    if given.strike is not None:
+        with document.at("strike"):
+            billiards.strike(world, **_BUILDER.arguments(given.strike))
+    return SceneFile(world, until, given.title)
+
+
+def read_until(typed: str | float, name: str) -> str | float:
+    """The word "rest", or a time in seconds."""
+    if typed == "rest":
+        return typed
+    if isinstance(typed, str) and typed[:1].isalpha():
+        raise unknown(f"{name} (a word, or a number of seconds)", typed, ["rest"])
+    return number(name, quantity(typed, "s", name=name) if isinstance(typed, str) else typed, low=0)
+
+
+def _scene(document: Document, given: sections.SceneSections) -> Scene:
+    with document.at("venue"):
+        base: Scene = _BUILDER.build(given.venue) or Scene()
+    for key, usual in (("gravity", None), ("air", Air()), ("ground", USUAL)):
+        if (value := getattr(given, key)) is not UNSET:
+            with document.at(key):
+                chosen = (usual if value else None) if isinstance(value, bool) else _BUILDER.build(value)
+                base = replace(base, **{key: chosen})
+                _check_name(base.ground)
+    solids = _BUILDER.build_each(document, "solids", given.solids)
+    sensors = _BUILDER.build_each(document, "sensors", given.sensors)
+    for index, solid in enumerate(solids):
+        with document.at("solids", index, "surface"):
+            _check_name(solid.surface)
+    with document.at():
+        # The file's own shapes come first, so that an error counts them as the file does.
+        return replace(base, solids=(*solids, *base.solids), sensors=(*sensors, *base.sensors))
+
+
+def _check_name(surface: Surface | str | None) -> None:
+    """Left to the first ball that is added, a misspelt surface would be blamed on that ball."""
+    if isinstance(surface, str) and surface != USUAL and surface not in presets.SURFACES:
+        raise unknown("surface", surface, presets.SURFACES)
+
+
+def _add_rack(world: World, section: sections.RackSection, table: billiards.Table | None) -> None:
+    if table is None:
+        raise InputError('A rack needs a table. Add [venue] with name = "pool" or "snooker".')
+    rack = billiards.rack(table=table, **_BUILDER.arguments(section))
+    for name, position in zip(rack.names, rack.positions, strict=True):
+        world.add(rack.ball(name), Launch((0, 0, 0), position=position), name=name)
+
+
+def _ball(section: sections.BallSection) -> Ball:
+    constants = _BUILDER.arguments(section, _CONSTANTS)
+    if section.ball is not None:
+        ball = replace(presets.ball(section.ball), **constants)
+    elif {"mass", "radius"} <= constants.keys():
+        ball = Ball(**constants)
+    else:
+        raise InputError('Name a preset, as in ball = "soccer", or give both mass and radius.')
+    if "friction" in constants:  # a preset's fade would override the friction that was asked for
+        ball = replace(ball, friction_fade=None)
+    if section.aero is UNSET:
+        return ball
+    forces = _BUILDER.arguments(section.aero)
+    if forces.keys() & _NO_LIFT:  # either term replaces the whole of a preset's lift
+        forces = _NO_LIFT | forces
+    return replace(ball, aero=replace(ball.aero, **forces))
+
+
+def _launch(section: sections.BallSection, ball: Ball) -> Launch:
+    position: list[float] | None = None if section.position is None else [*section.position]
+    if position is not None and len(position) == 2:
+        position.append(ball.radius)
+    vectors, aims = _BUILDER.arguments(section, _VECTORS), _BUILDER.arguments(section, _AIMS)
+    if vectors and aims:
+        raise InputError(
+            f"{next(iter(vectors))} can't go with {next(iter(aims))}. Give either {' and '.join(_VECTORS)}, "
+            f"or {', '.join(_AIMS)}."
+        )
+    if aims:
+        return Launch.aimed(**{"speed": 0, "elevation_deg": 0} | aims, position=position)
+    return Launch(**{"velocity": (0, 0, 0)} | vectors, position=position)

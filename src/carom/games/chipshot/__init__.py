@@ -1,0 +1,1 @@
+"""Chipshot: lob the keeper."""

@@ -1,0 +1,238 @@
+"""Chipshot's controls, and the course of a game."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import pygame
+
+import carom
+from carom.games.chipshot import art, rounds
+from carom.games.chipshot.rules import TOP_SPEED, TOP_SPIN_RPM, Attempt, Kick, Outcome
+from carom.games.chipshot.view import AIM_LENGTH, BALL_AT_REST, Pitch
+from carom.games.shell import parts, sound, theme
+from carom.games.shell.canvas import Canvas, Point
+from carom.games.shell.parts import Hint
+from carom.games.shell.screen import Context, Screen
+from carom.games.shell.widgets import ENTER_KEYS, Button, Choice, Controls, Slider
+
+_PANEL = (16, 602, 1248, 76)
+_PAUSE = 2.0
+"""s that an outcome stays up."""
+_HURRY = 4
+_SHORTEST_DRAG = 12
+_HARDEST_IMPULSE = 9.0
+"""N s."""
+_DEMO_AIMING = 1.0
+_NET = sound.Tone((90,), ring=0.3, noise=0.85)
+_GLOVES = sound.Tone((210,), ring=0.1, noise=0.6)
+_IMPACTS = {"ground": sound.BOUNCE, "bar": sound.CLANG, "net": _NET}
+
+
+class Chipshot(Screen):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._make_controls()
+        self.pitch = Pitch()
+        self.attempt: Attempt | None = None
+        self._pending: rounds.Search | None = None
+        self._drag_start: Point | None = None
+        self._clock, self._pace = 0.0, 1
+        self._change_mode()
+
+    def _make_controls(self) -> None:
+        def slot(left: float, width: float) -> tuple[float, float, float, float]:
+            return left, 618, width, 44
+
+        self.speed = Slider(
+            "Speed", slot(36, 300), 12, (0, TOP_SPEED), step=rounds.SPEED_STEP, shown="{:.1f} m/s"
+        )
+        self.angle = Slider("Angle", slot(360, 260), 35, (0, 90), step=rounds.ANGLE_STEP, shown="{:.1f}°")
+        spins = (-TOP_SPIN_RPM, TOP_SPIN_RPM)
+        self.spin = Slider("Backspin", slot(644, 180), 0, spins, step=20, shown="{:.0f} rpm")
+        self.mode = Choice("", (848, 622, 170, 36), ["Classic", "Real"], on_change=self._change_mode)
+        self.hint = Button("Hint", (1032, 622, 80, 36), self._hint)
+        self.shoot = Button("Shoot", slot(1126, 122), self._shoot, primary=True)
+        self.controls = Controls(self.speed, self.angle, self.spin, self.mode, self.hint, self.shoot)
+        self.context.remember("chipshot", mode=self.mode)
+
+    @property
+    def kick(self) -> Kick:
+        return Kick(self.speed.value, self.angle.value, self.spin.value * self.spin.enabled)
+
+    @property
+    def _best_key(self) -> str:
+        return f"chipshot.{self.mode.value.lower()}"
+
+    def _change_mode(self) -> None:
+        self.spin.enabled = self.mode.value == "Real"
+        self.streak, self._helped, self.attempt = 0, False, None
+        self._begin(rounds.finish(self._search()))
+
+    def _search(self) -> rounds.Search:
+        return rounds.search(self.rng, real=self.spin.enabled, streak=self.streak)
+
+    def _begin(self, found: rounds.Round) -> None:
+        self.round, self._pending, self._next = found, None, found
+        self.pitch.set_layout(found.layout)
+        self.hinted, self.hint.label = False, "Hint"
+        self._demo_error = self.rng.choice((0, 0, 0, -2.5, 2)) if self.context.demo and self.streak else 0
+
+    def _hint(self) -> None:
+        """The first press shows a scoring kick, and the second sets the sliders to it."""
+        if self.attempt and self.attempt.outcome:
+            self._move_on()
+        if self.attempt:
+            return
+        if self.hinted:
+            self._aim(self.round.solution)
+        self.hinted, self._helped, self.hint.label = True, True, "Use it"
+        self.pitch.show_hint(self.round.solution)
+
+    def _aim(self, kick: Kick) -> None:
+        for slider, value in zip((self.speed, self.angle, self.spin), kick, strict=True):
+            slider.set(value)
+
+    def _shoot(self) -> None:
+        if self.attempt is None:
+            self.attempt, self._clock, self._pace = Attempt(self.round.layout, self.kick), 0.0, 1
+            self.pitch.start_kick()
+            self.context.speaker.play(sound.KICK, self.speed.value / TOP_SPEED)
+        elif self.attempt.outcome:
+            self._move_on()
+        else:
+            self._pace = _HURRY
+
+    def _move_on(self) -> None:
+        scored = self.attempt is not None and self.attempt.outcome is Outcome.GOAL
+        self.attempt, self._clock = None, 0.0
+        if scored:
+            self._begin(rounds.finish(self._pending) if self._pending else self._next)
+        else:
+            self._demo_error = 0
+
+    def hints(self) -> Sequence[Hint]:
+        space = "shoot" if self.attempt is None else "next" if self.attempt.outcome else "hurry"
+        spin = [("A D", "spin")] * self.spin.enabled
+        aim = [("Drag", "aim"), ("← →", "speed"), ("↑ ↓", "angle"), *spin]
+        return [*aim, ("Space", space), ("H", "hint"), ("R", "mode"), ("Tab", "controls")]
+
+    def key_down(self, key: int) -> None:
+        if key == pygame.K_SPACE or key in ENTER_KEYS:
+            self._shoot()
+        elif key == pygame.K_h:
+            self._hint()
+        elif key == pygame.K_r:
+            self.mode.activate()
+
+    def key_repeat(self, key: int) -> None:
+        for slider, less, more in (
+            (self.speed, pygame.K_LEFT, pygame.K_RIGHT),
+            (self.angle, pygame.K_DOWN, pygame.K_UP),
+            (self.spin, pygame.K_a, pygame.K_d),
+        ):
+            if key in (less, more) and slider.enabled:
+                slider.nudge(1 if key == more else -1)
+
+    def mouse_down(self, point: Point) -> None:
+        if point[1] < _PANEL[1]:
+            if self.attempt and self.attempt.outcome:
+                self._move_on()
+            self._drag_start = point
+            self.mouse_move(point)
+
+    def mouse_move(self, point: Point) -> None:
+        if self._drag_start is not None:
+            ahead, up = (np.subtract(point, BALL_AT_REST) * (1, -1)).tolist()
+            self.speed.set(math.hypot(ahead, up) / AIM_LENGTH)
+            self.angle.set(math.degrees(math.atan2(up, ahead)))
+
+    def mouse_up(self, point: Point) -> None:
+        start, self._drag_start = self._drag_start, None
+        if start is not None and self.attempt is None and math.dist(start, point) >= _SHORTEST_DRAG:
+            self._shoot()
+
+    def update(self, dt: float) -> None:
+        self._clock += dt
+        if self.attempt:
+            self._play(self.attempt, dt)
+        elif self.context.demo:
+            self._play_demo()
+        self.pitch.update(self.attempt, dt)
+
+    def _play(self, attempt: Attempt, dt: float) -> None:
+        decided = attempt.outcome is not None
+        for event in attempt.advance(dt if decided else dt * self._pace):
+            self._react(event)
+        if attempt.outcome and not decided:
+            self._score(attempt)
+        elif decided and self._clock > _PAUSE:
+            self._move_on()
+        elif self._pending:
+            try:
+                next(self._pending)
+            except StopIteration as done:
+                self._next, self._pending = done.value, None
+
+    def _react(self, event: carom.Event) -> None:
+        if event.kind == "bounce" and event.other in _IMPACTS:
+            self.context.speaker.play(_IMPACTS[event.other], event.impulse / _HARDEST_IMPULSE)
+            self.pitch.show_impact(event, event.impulse / _HARDEST_IMPULSE)
+        elif event.other == "keeper":
+            self.context.speaker.play(_GLOVES, event.before.speed / TOP_SPEED)
+
+    def _score(self, attempt: Attempt) -> None:
+        self._clock, scored = 0.0, attempt.outcome is Outcome.GOAL
+        self.context.speaker.play(sound.WIN if scored else sound.LOSE, 0.6 if scored else 0.3)
+        self.streak = self.streak + 1 if scored else 0
+        if not scored:
+            self._helped = self.hinted
+            return
+        if not self._helped:
+            self.context.store.record(self._best_key, self.streak)
+        self.pitch.celebrate()
+        self._pending = self._search()
+
+    def _play_demo(self) -> None:
+        goal = self.round.solution._replace(speed=self.round.solution.speed + self._demo_error)
+        for slider, value in ((self.speed, goal.speed), (self.angle, goal.angle_deg)):
+            slider.nudge(int(np.sign(slider.allowed(value) - slider.value)))
+        if self._clock > _DEMO_AIMING:
+            self._aim(goal)
+            self._shoot()
+
+    def draw(self, canvas: Canvas) -> None:
+        self.pitch.draw(canvas, self.attempt, self.kick)
+        parts.panel(canvas, (16, 16, 220, 72), 0.75)
+        parts.readout(canvas, (72, 52), "Streak", str(self.streak), theme.GOLD)
+        parts.readout(canvas, (180, 52), "Best", str(self.context.store.best(self._best_key)))
+        if self._helped:
+            canvas.text("A streak with a hint sets no record", (20, 102), 12, theme.MUTED)
+        parts.panel(canvas, _PANEL, 0.94)
+        self.controls.draw(canvas)
+        if self.attempt and self.attempt.outcome:
+            color = theme.GREEN if self.attempt.outcome is Outcome.GOAL else theme.RED
+            parts.banner(canvas, *_verdict(self.attempt), color, self._clock)
+        elif self.attempt is None and not self.pitch.has_kicked:
+            advice = "Chip the ball over the keeper and under the bar"
+            canvas.text(advice, (theme.WIDTH / 2, art.GROUND - 380), 22, anchor="center")
+
+
+def _verdict(attempt: Attempt) -> tuple[str, str]:
+    match attempt.outcome:
+        case Outcome.GOAL if attempt.hit_bar:
+            return "GOAL!", "In off the bar"
+        case Outcome.GOAL if attempt.bounced:
+            return "GOAL!", "It rolled in" if attempt.rolling else "In on the bounce"
+        case Outcome.GOAL:
+            return "GOAL!", "Straight in"
+        case Outcome.CAUGHT if attempt.bounced and attempt.fell_in_front:
+            return "Caught", "It landed in front of the keeper"
+        case Outcome.CAUGHT:
+            return "Caught", "The keeper got back to it" if attempt.bounced else "Too low to clear the keeper"
+        case Outcome.OVER:
+            return "Over the bar", "Take some speed off"
+        case Outcome.BAR:
+            return "Off the bar", "So close"
+        case _:
+            return "Stopped short", "It never reached the line"

@@ -1,0 +1,106 @@
+"""The menu: the games on the left, and the chosen one playing itself on the right."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import pygame
+
+from carom.games.registry import GAMES
+from carom.games.shell import theme
+from carom.games.shell.balls import UNTURNED, draw_ball, football, turned
+from carom.games.shell.canvas import PAGE, Canvas, Point
+from carom.games.shell.parts import Hint
+from carom.games.shell.screen import Context, Screen
+from carom.games.shell.theme import FOOTER, WIDTH, faded
+from carom.games.shell.widgets import Button, Controls
+
+_PREVIEW_SCALE = 0.62
+_PREVIEW = (432, 168, WIDTH * _PREVIEW_SCALE, FOOTER * _PREVIEW_SCALE)
+_DEMO_TURN = 8.0
+"""s that a demo of the menu stays on each game."""
+
+
+class _Card(Button):
+    chosen = False
+
+    def draw(self, canvas: Canvas, hovered: bool) -> None:
+        left, top, width, height = self.area
+        canvas.box(self.area, theme.GOLD if self.chosen else faded(theme.RAISED, 0.75), 9)
+        ink = theme.NIGHT if self.chosen else theme.TEXT
+        canvas.text(self.label, (left + 24, top + height / 2), 25, ink, bold=True)
+        if self.chosen:
+            canvas.text("▶", (left + width - 24, top + height / 2 - 1), 20, ink, anchor="midright")
+
+
+class Menu(Screen):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        pitch = min((_PREVIEW[3] + 14) / max(len(GAMES), 1), 90)
+        self._cards = {
+            name: _Card(
+                game.title, (56, _PREVIEW[1] + pitch * row, 340, pitch - 14), partial(self._play, name)
+            )
+            for row, (name, game) in enumerate(GAMES.items())
+        }
+        self.controls = Controls(*self._cards.values())
+        self._previews: dict[str, Screen] = {}
+        self._inset: Canvas | None = None
+        self._time = 0.0
+        last = context.store.setting("menu.game")
+        self._choose(last if isinstance(last, str) and last in GAMES else next(iter(GAMES)))
+
+    def _choose(self, name: str) -> None:
+        self.chosen, self.controls.focus = name, self._cards[name]
+        for other, card in self._cards.items():
+            card.chosen = other == name
+        if name not in self._previews:
+            self._previews[name] = GAMES[name].start(Context(self.context.seed, demo=True))
+
+    def _play(self, name: str) -> None:
+        self.context.store.change("menu.game", name)
+        self.context.wanted = name
+
+    def hints(self) -> Sequence[Hint]:
+        return [("↑ ↓", "choose"), ("Enter", "play")]
+
+    def handle(self, event: pygame.Event) -> None:
+        super().handle(event)
+        pointed = self.controls.hovered if event.type == pygame.MOUSEMOTION else self.controls.focus
+        self._choose(next((name for name, card in self._cards.items() if card is pointed), self.chosen))
+
+    def key_down(self, key: int) -> None:
+        if key == pygame.K_SPACE:
+            self._play(self.chosen)
+
+    def mouse_down(self, point: Point) -> None:
+        if pygame.FRect(_PREVIEW).collidepoint(point[0], point[1]):
+            self._play(self.chosen)
+
+    def escape(self) -> bool:
+        return False
+
+    def update(self, dt: float) -> None:
+        self._time += dt
+        if self.context.demo:
+            self._choose(list(GAMES)[int(self._time / _DEMO_TURN) % len(GAMES)])
+        self._previews[self.chosen].update(dt)
+
+    def draw(self, canvas: Canvas) -> None:
+        canvas.layer("menu", _backdrop)
+        x = 56 + canvas.text("CAR", (56, 84), 64, bold=True)
+        draw_ball(canvas, (x + 28, 84), 25, football, turned(UNTURNED, (0.3, 1.2, 0.2), self._time))
+        canvas.text("M", (x + 54, 84), 64, bold=True)
+        self.controls.draw(canvas)
+        rect = canvas.pixel_rect(_PREVIEW)
+        if self._inset is None or self._inset.surface.get_size() != rect.size:
+            self._inset = Canvas(pygame.Surface(rect.size, 0, 32), rect.width / WIDTH)
+        self._previews[self.chosen].draw(self._inset)
+        canvas.surface.blit(self._inset.surface, rect)
+        left, top, width, height = _PREVIEW
+        canvas.box((left - 4, top - 4, width + 8, height + 8), theme.EDGE, 10, outline=5)
+        canvas.text(GAMES[self.chosen].blurb, (left, top + height + 20), 18, anchor="topleft", wrap=width)
+
+
+def _backdrop(canvas: Canvas) -> None:
+    canvas.gradient(PAGE, (24, 36, 68), theme.PANEL, theme.NIGHT)
+    canvas.text("Every flight, bounce and roll is real physics.", (_PREVIEW[0], 96), 20, theme.MUTED)

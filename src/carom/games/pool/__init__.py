@@ -1,0 +1,1 @@
+"""Pool: practice, and eight-ball against a friend or the computer."""

@@ -1,0 +1,95 @@
+"""The player's hands: aiming, pulling the cue back, and carrying a ball."""
+
+import math
+
+import pygame
+
+from carom.games.pool import art
+from carom.games.pool.computer import heading_to
+from carom.games.pool.match import RADIUS, Match, Stroke, spots_of
+from carom.games.pool.rules import WHITE
+from carom.games.shell.canvas import Point
+from carom.games.shell.spin_pad import SpinPad
+from carom.games.shell.widgets import Slider
+
+_ARROWS = {pygame.K_LEFT: (-1, 0), pygame.K_RIGHT: (1, 0), pygame.K_UP: (0, 1), pygame.K_DOWN: (0, -1)}
+_FINEST_TURN_DEG, _FINEST_SHIFT = 0.1, 0.004
+_HASTE, _MOST_HASTE = 1.09, 24.0
+"""Each repeat of a held key goes this much farther than the last, up to a limit."""
+_DEAD_PULL, _FULL_PULL = 10, 200
+"""Page units. A shorter pull than the first is a click."""
+_GRIP = 1.5 * RADIUS
+
+
+class Cueing:
+    def __init__(self, power: Slider, tip: SpinPad) -> None:
+        self.power, self.tip = power, tip
+        self.heading_deg, self.locked = 0.0, False
+        self.carried: str | None = None
+        self._pressed_at: Point | None = None
+        self._pulled, self._power_before, self._haste = False, power.value, 1.0
+
+    @property
+    def stroke(self) -> Stroke:
+        return Stroke(self.heading_deg, self.power.value, self.tip.value)
+
+    def take_up(self, stroke: Stroke) -> None:
+        self.heading_deg, self.power.value, self.tip.value = stroke
+
+    def let_go(self) -> bool:
+        """Give up a pull or put a ball down, and say whether there was one."""
+        busy = self._pressed_at is not None or self.carried is not None
+        if self._pressed_at is not None:
+            self.power.set(self._power_before)
+        self._pressed_at = self.carried = None
+        return busy
+
+    def fresh_key(self) -> None:
+        self._haste = 1.0
+
+    def key(self, match: Match, key: int) -> None:
+        self.tip.key(key)
+        if key not in _ARROWS:
+            return
+        (right, up), haste = _ARROWS[key], self._haste
+        self._haste = min(haste * _HASTE, _MOST_HASTE)
+        if self.carried:
+            x, y = spots_of(match.world)[self.carried]
+            step = _FINEST_SHIFT * math.sqrt(haste)
+            match.place(self.carried, (x + right * step, y + up * step))
+        elif right:
+            self.heading_deg, self.locked = self.heading_deg - right * _FINEST_TURN_DEG * haste, True
+        else:
+            self.power.nudge(up)
+
+    def press(self, match: Match, point: Point) -> None:
+        if self.carried:
+            return
+        spot = art.on_table(point)
+        gap, nearest = min((math.dist(spot, place), name) for name, place in spots_of(match.world).items())
+        if gap < _GRIP and match.may_move(nearest):
+            self.carried = nearest
+        else:
+            self._pressed_at, self._pulled, self._power_before = point, False, self.power.value
+
+    def move(self, match: Match, point: Point) -> None:
+        if self.carried:
+            match.place(self.carried, art.on_table(point))
+        elif self._pressed_at is not None:
+            pull = self._pull(point)
+            self._pulled |= pull > 0
+            self.power.set(100 * pull / _FULL_PULL if pull > 0 else self._power_before)
+        elif not self.locked and pygame.FRect(art.ROOM).collidepoint(point[0], point[1]):
+            self.heading_deg = heading_to(spots_of(match.world)[WHITE], art.on_table(point))
+
+    def release(self, match: Match, point: Point) -> bool:
+        """Say whether that was a shot. A pull that is brought back to where it began is none."""
+        pull, pressed = self._pull(point), self._pressed_at is not None
+        self._pressed_at = self.carried = None
+        if pressed and not self._pulled:
+            self.locked = not self.locked
+            self.move(match, point)
+        return pull > 0
+
+    def _pull(self, point: Point) -> float:
+        return 0 if self._pressed_at is None else math.dist(point, self._pressed_at) - _DEAD_PULL

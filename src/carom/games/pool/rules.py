@@ -1,0 +1,118 @@
+"""The rules of eight-ball, without called shots. They see a shot only through its events."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+from enum import Enum
+
+import carom
+from carom import billiards
+
+WHITE, BLACK = "cue", "8"
+GROUPS = {
+    "solids": tuple(str(number) for number in range(1, 8)),
+    "stripes": tuple(str(number) for number in range(9, 16)),
+}
+RAILS = ("cushion", "jaw")
+
+
+class Hand(Enum):
+    """Where the player may put the white."""
+
+    NOWHERE = 0
+    BEHIND_LINE = 1
+    ANYWHERE = 2
+
+
+@dataclass(frozen=True)
+class Report:
+    """What a shot did. `rail` says whether any ball met a cushion after the white's first hit."""
+
+    first_hit: str | None = None
+    potted: tuple[str, ...] = ()
+    off_table: tuple[str, ...] = ()
+    rail: bool = False
+
+    @property
+    def gone(self) -> tuple[str, ...]:
+        return self.potted + self.off_table
+
+
+def report_of(events: Iterable[carom.Event]) -> Report:
+    first_hit, rail = None, False
+    potted: list[str] = []
+    off_table: list[str] = []
+    for event in events:
+        kind = event.kind
+        if kind == "enter":
+            (off_table if event.other == billiards.OFF_TABLE else potted).append(event.ball)
+        elif kind == "hit" and first_hit is None and WHITE in (event.ball, event.other):
+            first_hit = event.other if event.ball == WHITE else event.ball
+        elif kind == "bounce" and first_hit and not rail:
+            rail = event.other in RAILS
+    return Report(first_hit, tuple(potted), tuple(off_table), rail)
+
+
+@dataclass(frozen=True)
+class Standing:
+    """The state of a frame between shots. Players are 0 and 1.
+
+    Attributes:
+        solids: The player who has the solids, or None while the table is open.
+        fault: What was wrong with the last shot, if anything.
+        run: The balls potted in this visit.
+    """
+
+    player: int = 0
+    solids: int | None = None
+    breaking: bool = True
+    hand: Hand = Hand.BEHIND_LINE
+    winner: int | None = None
+    fault: str = ""
+    run: int = 0
+
+    def group(self, player: int) -> str | None:
+        if self.solids is None:
+            return None
+        return "solids" if player == self.solids else "stripes"
+
+    def targets(self, on_table: Collection[str]) -> list[str]:
+        """The balls that the player may hit first."""
+        group = self.group(self.player)
+        own = GROUPS[group] if group else GROUPS["solids"] + GROUPS["stripes"]
+        return [ball for ball in own if ball in on_table] or [BLACK]
+
+
+def after_eight_ball(standing: Standing, on_table: Collection[str], report: Report) -> Standing:
+    """Judge a shot that was played with `on_table` in play."""
+    player, targets = standing.player, standing.targets(on_table)
+    fault = _foul(report, on_table if standing.breaking else targets)
+    own = [ball for ball in report.potted if standing.breaking or ball in targets]
+    after = replace(standing, breaking=False, hand=Hand.NOWHERE, fault=fault, run=standing.run + len(own))
+    if BLACK in report.gone and not standing.breaking:
+        fault = fault or ("" if BLACK in targets else "the black went down too soon")
+        return replace(after, winner=1 - player if fault else player, fault=fault, run=0 if fault else after.run)
+    if fault or not own:
+        return replace(after, player=1 - player, hand=Hand.ANYWHERE if fault else Hand.NOWHERE, run=0)
+    if standing.solids is None and not standing.breaking:
+        return replace(after, solids=player if own[0] in GROUPS["solids"] else 1 - player)
+    return after
+
+
+def after_practice(standing: Standing, report: Report) -> Standing:
+    """Anything goes, and the run lasts while every shot pots a ball."""
+    run = standing.run + len(report.potted) if report.potted and WHITE not in report.gone else 0
+    return Standing(breaking=False, hand=Hand.ANYWHERE, run=run)
+
+
+def _foul(report: Report, may_hit: Collection[str]) -> str:
+    if report.off_table:
+        return "a ball left the table"
+    if WHITE in report.potted:
+        return "the white went down"
+    if report.first_hit is None:
+        return "no ball was hit"
+    if report.first_hit not in may_hit:
+        return f"the {report.first_hit} was hit first"
+    if not (report.rail or report.potted):
+        return "no ball reached a cushion"
+    return ""

@@ -1,0 +1,258 @@
+"""Pool's screen: its controls, its turns and its sounds."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
+
+import pygame
+
+import carom
+from carom import billiards
+from carom.games.pool import art, robot, scoreboard
+from carom.games.pool.balls import Balls
+from carom.games.pool.computer import LEVELS, heading_to
+from carom.games.pool.cueing import Cueing
+from carom.games.pool.guide import guide_for
+from carom.games.pool.match import Match, Stroke, spots_of
+from carom.games.pool.rules import RAILS, WHITE
+from carom.games.shell import parts, sound, theme
+from carom.games.shell.balls import banded
+from carom.games.shell.canvas import Canvas, Point
+from carom.games.shell.parts import Hint
+from carom.games.shell.screen import Context, Screen
+from carom.games.shell.sound import Tone
+from carom.games.shell.spin_pad import CENTRE, SpinPad, in_words
+from carom.games.shell.widgets import ENTER_KEYS, Button, Choice, Controls, Slider
+
+COMPUTER, FRIEND, PRACTICE = "v Computer", "Two players", "Practice"
+CLICK = Tone((2300,), ring=0.035, noise=0.35, overtone=1.6)
+TAP = Tone((700,), ring=0.05, noise=0.5)
+THUD = Tone((110,), ring=0.1, noise=0.35)
+DROP = Tone((190, 140, 120), ring=0.1, gap=0.07, noise=0.3)
+
+_LOUDEST = 0.8
+"""N s."""
+_BREAK_POWER, _USUAL_POWER = 95, 42
+_REPLAY_PACE = 0.5
+_FOLLOW_THROUGH, _DEMO_PAUSE = 0.25, 4.0
+"""s."""
+_BEST_RUN = "pool.run"
+_PANEL, _LEFT, _WIDE = (1068, 14, 200, 660), 1082, 172
+
+
+class Pool(Screen):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        games = (COMPUTER, FRIEND, PRACTICE)
+        self.mode = Choice("Game", (_LEFT, 24, _WIDE, 54), games, compact=True, on_change=self.rack)
+        self.level = Choice("Level", (_LEFT, 84, _WIDE, 54), list(LEVELS), value="Club", compact=True)
+        self.guide = Choice("Guide", (_LEFT, 144, _WIDE, 54), ("Full", "Short", "Off"))
+        caption = partial(in_words, left_right=("left side", "right side"), below_above=("draw", "follow"))
+        self.tip = SpinPad("Tip", (_LEFT, 212, _WIDE, 176), banded(theme.WHITE, theme.WHITE), caption)
+        self.power = Slider("Power", (_LEFT, 400, _WIDE, 44), _BREAK_POWER, (1, 100), shown="{:.0f}%")
+        self.shoot_button = Button("Shoot", (_LEFT, 460, _WIDE, 52), self.shoot, primary=True)
+        self.undo_button = Button("Undo", (_LEFT, 530, _WIDE, 38), self.undo)
+        self.replay_button = Button("Replay", (_LEFT, 576, _WIDE, 38), self.replay)
+        self.rack_button = Button("New rack", (_LEFT, 622, _WIDE, 38), self.rack)
+        buttons = (self.shoot_button, self.undo_button, self.replay_button, self.rack_button)
+        self.controls = Controls(self.mode, self.level, self.guide, self.tip, self.power, *buttons)
+        context.remember("pool", mode=self.mode, level=self.level, guide=self.guide)
+        if context.demo:
+            self.level.value = "Pro"
+        self.cueing = Cueing(self.power, self.tip)
+        self._guide_for = lru_cache(maxsize=1)(guide_for)
+        self._robot: Iterator[bool] | None = None
+        self.thinking, self._age = False, 0.0
+        self.rack()
+
+    @property
+    def names(self) -> tuple[str, str]:
+        if self.mode.value == COMPUTER and not self.context.demo:
+            return "You", "Computer"
+        return "Player 1", "Player 2"
+
+    def _is_computer(self, player: int) -> bool:
+        return self.context.demo or (self.mode.value == COMPUTER and player == 1)
+
+    @property
+    def at_table(self) -> bool:
+        """Whether a person may play now."""
+        return not (self.match.rolling or self.match.over or self._is_computer(self.match.standing.player))
+
+    def rack(self) -> None:
+        self.match = Match(billiards.rack(seed=self.rng.getrandbits(32)), practice=self.mode.value == PRACTICE)
+        self.balls = Balls()
+        self._interrupt()
+        self.cueing.take_up(Stroke(0, _BREAK_POWER))
+
+    def _interrupt(self) -> None:
+        self._robot, self.thinking, self._age, self.cueing.locked = None, False, 0.0, False
+        self.cueing.let_go()
+        self._enable()
+
+    def _enable(self) -> None:
+        self.tip.enabled = self.power.enabled = self.shoot_button.enabled = self.at_table
+        self.level.enabled = self.mode.value == COMPUTER
+        self.undo_button.enabled = bool(self.match.history)
+        self.replay_button.enabled = bool(self.match.history) and not self.match.rolling
+
+    def shoot(self) -> None:
+        self.match.shoot(self.cueing.stroke)
+        self.context.speaker.play(TAP, self.power.value / 100)
+        self._interrupt()
+
+    def undo(self) -> None:
+        """Go back to the last shot that a person played, with the cue as it was."""
+        while self.match.history:
+            self.cueing.let_go()
+            self.cueing.take_up(self.match.undo())
+            self._interrupt()
+            self.cueing.locked = True
+            if self.at_table:
+                return
+
+    def replay(self) -> None:
+        if self.replay_button.enabled:
+            self.match.replay()
+            self._interrupt()
+
+    def hints(self) -> Sequence[Hint]:
+        arrows = [("← → ↑ ↓", "move the ball")] if self.cueing.carried else [("← →", "aim"), ("↑ ↓", "power")]
+        space = "skip" if self.match.rolling else "new rack" if self.match.over else "shoot"
+        rest = [("H", "ball in hand"), ("U", "undo"), ("R", "replay"), ("N", "new rack"), ("Tab", "settings")]
+        return [*arrows, ("WASD", "tip"), ("Space", space), *rest]
+
+    def handle(self, event: pygame.Event) -> None:
+        if event.type == pygame.MOUSEWHEEL and self.at_table and not self.controls.hovered:
+            self.power.nudge(2 * event.y)
+        super().handle(event)
+
+    def key_down(self, key: int) -> None:
+        self.cueing.fresh_key()
+        if key == pygame.K_SPACE or key in ENTER_KEYS:
+            self._go_on()
+        elif key == pygame.K_h and self.at_table and self.match.may_move(WHITE):
+            self.cueing.carried = None if self.cueing.let_go() else WHITE
+        elif action := {pygame.K_u: self.undo, pygame.K_r: self.replay, pygame.K_n: self.rack}.get(key):
+            action()
+
+    def _go_on(self) -> None:
+        if self.match.rolling:
+            replayed = self.match.replaying
+            self.match.finish()
+            self._shot_ended(replayed)
+        elif self.match.over:
+            self.rack()
+        elif self.cueing.carried:
+            self.cueing.let_go()
+        elif self.at_table:
+            self.shoot()
+
+    def key_repeat(self, key: int) -> None:
+        if self.at_table:
+            self.cueing.key(self.match, key)
+
+    def mouse_down(self, point: Point) -> None:
+        if self.at_table and pygame.FRect(art.ROOM).collidepoint(point[0], point[1]):
+            self.cueing.press(self.match, point)
+
+    def mouse_move(self, point: Point) -> None:
+        if self.at_table:
+            self.cueing.move(self.match, point)
+
+    def mouse_up(self, point: Point) -> None:
+        if self.at_table and self.cueing.release(self.match, point):
+            self.shoot()
+
+    def escape(self) -> bool:
+        return self.cueing.let_go() or super().escape()
+
+    def update(self, dt: float) -> None:
+        match, self._age = self.match, self._age + dt
+        rolling, replaying = match.rolling, match.replaying
+        dt *= _REPLAY_PACE if replaying else 1
+        events = match.advance(dt)
+        self._sound(events)
+        self.balls.update(match.world, events, dt, rolling=match.rolling)
+        if rolling and not match.rolling:
+            self._shot_ended(replaying)
+        elif match.over:
+            if self.context.demo and self._age > _DEMO_PAUSE:
+                self.rack()
+        elif not (match.rolling or self.at_table):
+            self._let_computer_play()
+        self._enable()
+
+    def _let_computer_play(self) -> None:
+        self._robot = self._robot or robot.take_turn(self.match, self.cueing, LEVELS[self.level.value], self.rng)
+        try:
+            self.thinking = next(self._robot)
+        except StopIteration:
+            self.shoot()
+
+    def _shot_ended(self, replayed: bool) -> None:
+        self._interrupt()
+        if replayed:
+            return
+        standing, spots = self.match.standing, spots_of(self.match.world)
+        if self.match.practice:
+            self.context.store.record(_BEST_RUN, standing.run)
+        if self.match.over:
+            lost = standing.winner is not None and self._is_computer(standing.winner)
+            self.context.speaker.play(sound.LOSE if lost else sound.WIN)
+            return
+        if standing.fault:
+            self.context.speaker.play(sound.LOSE, 0.3)
+        targets = [spots[name] for name in standing.targets(spots) if name in spots]
+        nearest = min(targets, key=pygame.Vector2(spots[WHITE]).distance_to)
+        self.cueing.take_up(Stroke(heading_to(spots[WHITE], nearest), _USUAL_POWER, CENTRE))
+
+    def _sound(self, events: list[carom.Event]) -> None:
+        """Only the loudest of each kind, as a break has dozens in a tick."""
+        loudest: dict[Tone, float] = {}
+        for event in events:
+            if event.kind == "enter":
+                loudest[DROP] = 0.6
+            elif event.kind == "hit" or event.other in RAILS:
+                tone = CLICK if event.kind == "hit" else THUD
+                loudest[tone] = max(event.impulse / _LOUDEST, loudest.get(tone, 0))
+        for tone, strength in loudest.items():
+            self.context.speaker.play(tone, strength)
+
+    def draw(self, canvas: Canvas) -> None:
+        match = self.match
+        canvas.layer("pool", _paint_room)
+        with canvas.clipped(art.ROOM):
+            self._draw_play(canvas)
+        if self.at_table:
+            advice = scoreboard.advice_for(match, carrying=bool(self.cueing.carried), locked=self.cueing.locked)
+        else:
+            advice = "Trying shots…" if self.thinking else ""
+        scoreboard.draw_scoreboard(canvas, match, self.names, self.context.store.best(_BEST_RUN), advice)
+        self.controls.draw(canvas)
+        if match.over:
+            scoreboard.draw_result(canvas, match, self.names, self._age)
+
+    def _draw_play(self, canvas: Canvas) -> None:
+        match, stroke = self.match, self.cueing.stroke
+        aiming = not (match.rolling or match.over or self.cueing.carried)
+        guide = None
+        if aiming and self.guide.value != "Off" and (self.at_table or (self.context.demo and not self.thinking)):
+            guide = self._guide_for(match.world, stroke, short=self.guide.value == "Short")
+            free = match.practice or match.standing.breaking
+            art.draw_guide(canvas, guide, legal=free or guide.target in match.standing.targets(match.world.names))
+        self.balls.draw(canvas, match.world)
+        if self.at_table and match.may_move(WHITE):
+            at = art.on_page(spots_of(match.world)[self.cueing.carried or WHITE])
+            art.draw_ring(canvas, at, art.BALL + 6, theme.BLUE, 2)
+        if aiming:
+            art.draw_cue(canvas, spots_of(match.world)[WHITE], stroke.heading_deg, 4 + stroke.power * 0.7, stroke.tip[0])
+        elif match.rolling and self._age < _FOLLOW_THROUGH:
+            before, _, played = match.history[-1]
+            art.draw_cue(canvas, spots_of(before)[WHITE], played.heading_deg, 0, played.tip[0])
+        if guide:
+            art.draw_angles(canvas, guide)
+
+
+def _paint_room(canvas: Canvas) -> None:
+    art.paint_table(canvas)
+    parts.panel(canvas, _PANEL)

@@ -1,0 +1,1 @@
+"""What every game stands on: the window, drawing, widgets, sound and saved scores."""

@@ -1,0 +1,266 @@
+"""Anti-aliased drawing in page units, at whatever resolution the window has.
+
+A colour with a fourth part is blended. Text, boxes, glows and layers are cached until the size changes.
+"""
+
+import math
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import pygame
+from numpy.typing import NDArray
+
+from carom.games.shell import theme
+from carom.games.shell.theme import HEIGHT, WIDTH, Color
+
+Point = Sequence[float] | NDArray[Any]
+Points = Sequence[Point] | NDArray[Any]
+Area = tuple[float, float, float, float]
+"""Left, top, width and height."""
+
+PAGE: Area = (0, 0, WIDTH, HEIGHT)
+_MOST_SPRITES, _MOST_LAYERS = 800, 8
+_FINE_PIXELS = 2_600
+"""A layer is painted at twice its size and shrunk, unless the page is wider than this already."""
+_FARTHEST = 20_000
+"""Pixels. Points are kept this near, as pygame's cost grows with a shape's size even off screen."""
+
+
+class Canvas:
+    """A surface on which `scale` pixels stand for one page unit, and whose corner is `origin` on the page."""
+
+    def __init__(self, surface: pygame.Surface, scale: float, origin: Point = (0, 0)) -> None:
+        self.surface, self.scale = surface, scale
+        self._left, self._top = round(origin[0] * scale), round(origin[1] * scale)
+        self._sprites: OrderedDict[Hashable, pygame.Surface] = OrderedDict()
+        self._layers: OrderedDict[Hashable, pygame.Surface] = OrderedDict()
+
+    def pixel(self, point: Point) -> tuple[float, float]:
+        return float(point[0] * self.scale - self._left), float(point[1] * self.scale - self._top)
+
+    def pixel_rect(self, area: Area) -> pygame.Rect:
+        left, top = map(round, self.pixel(area[:2]))
+        return pygame.Rect(
+            left, top, max(round(area[2] * self.scale), 1), max(round(area[3] * self.scale), 1)
+        )
+
+    def sprite(self, key: Hashable, make: Callable[[], pygame.Surface]) -> pygame.Surface:
+        """What `make` returned when this key was last asked for."""
+        return _cached(self._sprites, _MOST_SPRITES, key, make)
+
+    def blit(self, sprite: pygame.Surface, at: Point, anchor: str = "center") -> None:
+        """`anchor` names the point of the sprite that goes at `at`, as pygame.Rect does: "midleft"."""
+        x, y = self.pixel(at)
+        if max(abs(x), abs(y)) < _FARTHEST:
+            self.surface.blit(sprite, sprite.get_rect(**{anchor: (round(x), round(y))}))
+
+    def layer(
+        self, key: Hashable, paint: Callable[["Canvas"], None], area: Area = PAGE, *, clear: bool = False
+    ) -> None:
+        """Show still art, which is painted once for each key. A `clear` layer lets what is behind it show."""
+        rect = self.pixel_rect(area)
+
+        def make() -> pygame.Surface:
+            fine = 1 if self.scale * WIDTH > _FINE_PIXELS else 2
+            size = (rect.width * fine, rect.height * fine)
+            surface = pygame.Surface(size, pygame.SRCALPHA if clear else 0, 32)
+            surface.fill((128, 128, 128, 0) if clear else theme.NIGHT)
+            paint(Canvas(surface, self.scale * fine, area[:2]))
+            return pygame.transform.smoothscale(surface, rect.size)
+
+        self.surface.blit(_cached(self._layers, _MOST_LAYERS, (key, rect.size), make), rect)
+
+    @contextmanager
+    def clipped(self, area: Area) -> Iterator[None]:
+        before = self.surface.get_clip()
+        self.surface.set_clip(self.pixel_rect(area).clip(before))
+        try:
+            yield
+        finally:
+            self.surface.set_clip(before)
+
+    def text(
+        self,
+        words: str,
+        at: Point,
+        size: float = 16,
+        color: Color = theme.TEXT,
+        *,
+        anchor: str = "midleft",
+        bold: bool = False,
+        wrap: float = 0,
+    ) -> float:
+        """Write, in lines no longer than `wrap` if that is given, and return the width."""
+        font, longest = theme.font(round(size * self.scale), bold), round(wrap * self.scale)
+        sprite = self.sprite(
+            (words, font, color[:3], longest), lambda: font.render(words, True, color[:3], None, longest)
+        )
+        sprite.set_alpha(color[3] if len(color) > 3 else 255)
+        self.blit(sprite, at, anchor)
+        return sprite.get_width() / self.scale
+
+    def text_width(self, words: str, size: float = 16, *, bold: bool = False) -> float:
+        return theme.font(round(size * self.scale), bold).size(words)[0] / self.scale
+
+    def box(self, area: Area, color: Color, radius: float = 0, *, outline: float = 0) -> None:
+        """A rectangle with rounded corners; with `outline`, only a border of that width."""
+        rect = self.pixel_rect(area)
+        if radius == 0 and outline == 0 and len(color) == 3:
+            self.surface.fill(color, rect.clip(self.surface.get_clip()))
+            return
+        shape = (rect.size, color, radius * self.scale, outline * self.scale)
+        self.surface.blit(self.sprite(shape, lambda: _rounded_box(*shape)), rect)
+
+    def gradient(self, area: Area, *colors: Color) -> None:
+        """Evenly spaced colours from top to bottom. It is not cached, so it belongs in a layer."""
+        rect = self.pixel_rect(area)
+        stops = np.array([(*color, 255)[:4] for color in colors])
+        rows = np.linspace(0, len(colors) - 1, rect.height)
+        column = np.stack([np.interp(rows, np.arange(len(colors)), part) for part in stops.T], axis=-1)
+        self.surface.blit(pygame.transform.scale(surface_of(column[:, None]), rect.size), rect)
+
+    def glow(self, center: Point, radius: float, color: Color, *, squash: float = 1) -> None:
+        """A soft spot of light, or of shadow. `squash` is its height over its width."""
+        width = max(round(2 * radius * self.scale), 2)
+        size = (width, max(round(width * squash), 2))
+        sprite = self.sprite(("glow", size, color[:3]), lambda: _soft_spot(size, color))
+        sprite.set_alpha(color[3] if len(color) > 3 else 255)
+        self.blit(sprite, center)
+
+    def circle(self, center: Point, radius: float, color: Color, *, outline: float = 0) -> None:
+        reach, width = radius * self.scale, max(round(outline * self.scale), 1) if outline else 0
+        with self._pen([center], reach, color) as (surface, points):
+            pygame.draw.aacircle(surface, color, points[0], max(reach, 1), width)
+
+    def polygon(self, corners: Points, color: Color) -> None:
+        with self._pen(corners, 0, color) as (surface, points):
+            _smooth_polygon(surface, color, points)
+
+    def line(self, path: Points, color: Color, width: float = 1, *, round_ends: bool = False) -> None:
+        """A line through two or more points."""
+        if len(path) < 2:
+            return
+        pixels = width * self.scale
+        with self._pen(path, pixels, color) as (surface, points):
+            _stroke(surface, color, points, np.full(len(points), pixels))
+            for end in points if round_ends else ():
+                pygame.draw.aacircle(surface, color, end, max(pixels / 2, 1))
+
+    def trail(self, path: Points, color: Color, width: float) -> None:
+        """A streak that widens from nothing, at its first point, to `width`."""
+        if len(path) >= 2:
+            with self._pen(path, width * self.scale, color) as (surface, points):
+                _stroke(surface, color, points, np.linspace(0, width * self.scale, len(points)))
+
+    def dots(self, path: Points, color: Color, radius: float = 2, *, gap: float = 12) -> None:
+        """Evenly spaced dots along a path."""
+        if len(path) < 2:
+            return
+        points = np.clip(np.asarray(path, dtype=float), -WIDTH, 2 * WIDTH)
+        along = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(points, axis=0).T))])
+        marks = np.arange(0, along[-1], gap)
+        spots = np.stack([np.interp(marks, along, part) for part in points.T], axis=-1)
+        shape = ((max(round(2 * radius * self.scale), 2),) * 2, color, math.inf, 0)
+        dot = self.sprite(shape, lambda: _rounded_box(*shape))
+        corners = np.rint((spots - radius) * self.scale - (self._left, self._top))
+        self.surface.fblits([(dot, corner) for corner in corners.tolist()])
+
+    def arrow(self, start: Point, end: Point, color: Color, width: float = 3) -> None:
+        tail, tip = pygame.Vector2(*start), pygame.Vector2(*end)
+        length = tail.distance_to(tip)
+        if length < 2:
+            return
+        ahead = (tip - tail) / length
+        head = min(3 * width + 3, length)
+        neck, side = tip - ahead * head, ahead.rotate(90)
+        shaft, barb = side * max(width - 1 / self.scale, 0) / 2, side * head / 2
+        outline = [tail + shaft, neck + shaft, neck + barb, tip, neck - barb, neck - shaft, tail - shaft]
+        self.polygon([tuple(corner) for corner in outline], color)
+
+    @contextmanager
+    def _pen(self, path: Points, margin: float, color: Color) -> Iterator[tuple[pygame.Surface, list[Any]]]:
+        """Where to draw, and the path in its pixels. A sheer colour gets a sheet, to be blended."""
+        points = np.asarray(path, dtype=float) * self.scale - (self._left, self._top)
+        points = points.clip(-_FARTHEST, _FARTHEST)
+        if len(color) == 3:
+            yield self.surface, points.tolist()
+            return
+        low, high = points.min(axis=0) - margin - 2, points.max(axis=0) + margin + 3
+        rect = pygame.Rect(*low.tolist(), *(high - low).tolist()).clip(self.surface.get_clip())
+        sheet = pygame.Surface(rect.size, pygame.SRCALPHA)
+        sheet.fill((*color[:3], 0))
+        yield sheet, (points - rect.topleft).tolist()
+        self.surface.blit(sheet, rect)
+
+
+def surface_of(rgba: NDArray[Any]) -> pygame.Surface:
+    """From an array of rows, columns and four parts from 0 to 255."""
+    bgra = rgba.astype(np.uint8)[..., [2, 1, 0, 3]]  # the order that SDL blends fastest
+    return pygame.image.frombytes(bgra.tobytes(), (rgba.shape[1], rgba.shape[0]), "BGRA")
+
+
+def _cached(
+    cache: OrderedDict[Hashable, pygame.Surface], most: int, key: Hashable, make: Callable[[], pygame.Surface]
+) -> pygame.Surface:
+    if key not in cache:
+        cache[key] = make()
+        if len(cache) > most:
+            cache.popitem(last=False)
+    cache.move_to_end(key)
+    return cache[key]
+
+
+def _smooth_polygon(surface: pygame.Surface, color: Color, corners: list[Any]) -> None:
+    pygame.draw.polygon(surface, color, np.rint(corners).tolist())
+    pygame.draw.aalines(surface, color, True, corners)
+
+
+def _stroke(surface: pygame.Surface, color: Color, path: list[Any], widths: NDArray[Any]) -> None:
+    """Quads between the two edges of the stroke, which anti-aliased lines then soften."""
+    if widths[-1] < 1.3:
+        pygame.draw.aalines(surface, color, False, path)
+        return
+    points = np.array(path)
+    steps = np.diff(points, axis=0)
+    steps /= np.maximum(np.hypot(*steps.T), 1e-9)[:, None]
+    ahead = np.concatenate([steps[:1], steps[:-1] + steps[1:], steps[-1:]])
+    ahead /= np.maximum(np.hypot(*ahead.T), 1e-9)[:, None]
+    side = ahead[:, ::-1] * (1, -1) * (np.maximum(widths - 1, 0) / 2)[:, None]
+    edges = np.array([points + side, points - side])
+    left, right = np.rint(edges).tolist()
+    for i in range(len(path) - 1 if widths[-1] > 2.2 else 0):
+        pygame.draw.polygon(surface, color, (left[i], left[i + 1], right[i + 1], right[i]))
+    for edge in (*edges.tolist(), path):
+        pygame.draw.aalines(surface, color, False, edge)
+
+
+def _rounded_box(size: tuple[int, int], color: Color, radius: float, outline: float) -> pygame.Surface:
+    """Coverage comes from the distance to the edge. The corners are computed, and the rest stretched."""
+    radius = min(radius, min(size) / 2)
+    reach = math.ceil(max(radius, outline)) + 1
+    small = [min(side, 2 * reach + 1) for side in size]
+    x, y = (np.abs(np.arange(side) + 0.5 - side / 2) - side / 2 + radius for side in small)
+    x, y = x[None, :], y[:, None]
+    depth = radius - np.hypot(np.maximum(x, 0), np.maximum(y, 0)) - np.minimum(np.maximum(x, y), 0)
+    cover = np.clip(depth + 0.5, 0, 1) - (np.clip(depth - max(outline, 1) + 0.5, 0, 1) if outline else 0)
+    alpha = (cover * (*color, 255)[3]).astype(np.uint8)
+    for axis, (side, kept) in enumerate(zip(size[::-1], small[::-1], strict=True)):
+        repeats = np.ones(kept, int)
+        repeats[kept // 2] += side - kept
+        alpha = alpha.repeat(repeats, axis)
+    return _tinted(alpha, color)
+
+
+def _soft_spot(size: tuple[int, int], color: Color) -> pygame.Surface:
+    x, y = (np.linspace(-1, 1, side, dtype=np.float32) ** 2 for side in size)
+    return _tinted(255 * np.maximum(1 - x[None, :] - y[:, None], 0) ** 3, color)
+
+
+def _tinted(alpha: NDArray[Any], color: Color) -> pygame.Surface:
+    surface = pygame.Surface(alpha.shape[::-1], pygame.SRCALPHA)
+    surface.fill(color[:3])
+    pygame.surfarray.pixels_alpha(surface)[:] = alpha.T
+    return surface

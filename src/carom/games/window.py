@@ -1,0 +1,198 @@
+"""The window and its loop."""
+
+import os
+import time
+from pathlib import Path
+
+import pygame
+
+from carom.files.atomic import written_whole
+from carom.games.menu import Menu
+from carom.games.registry import GAMES, MENU
+from carom.games.shell import parts, theme
+from carom.games.shell.balls import draw_ball, football
+from carom.games.shell.canvas import Canvas
+from carom.games.shell.loading import Loading
+from carom.games.shell.screen import TICK, Context, Screen
+from carom.games.shell.store import Store, user_file
+from carom.games.shell.theme import HEIGHT, WIDTH
+from carom.model.errors import InputError
+
+FRAME = 1 / 60
+_LONGEST_FRAME = 0.25
+"""s. After a longer stall, such as a drag of the window, the game goes on from where it was."""
+_NOTICE_TIME = 5.0
+_SMALLEST = (640, 360)
+_REPEAT_DELAY_MS, _REPEAT_GAP_MS = 260, 25
+_UNSEEN_DRIVERS = ("dummy", "offscreen", "evdev")
+_PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp")
+
+
+class Window:
+    """Shows one screen at a time, on a page that is scaled to fit."""
+
+    def __init__(self, context: Context, first: str, size: tuple[int, int] = (WIDTH, HEIGHT)) -> None:
+        self.context, self.running = context, True
+        self.native = pygame.Window("Carom", size, resizable=True, allow_high_dpi=True)
+        self.native.minimum_size = _SMALLEST
+        icon = Canvas(pygame.Surface((64, 64), pygame.SRCALPHA), 1)
+        draw_ball(icon, (32, 32), 30, football)
+        self.native.set_icon(icon.surface)
+        pygame.key.set_repeat(_REPEAT_DELAY_MS, _REPEAT_GAP_MS)
+        context.speaker.muted = context.store.setting("muted") is True
+        self._owed, self._notice, self._notice_left, self._fullscreen = 0.0, "", 0.0, False
+        self._fit()
+        self.screen: Screen = Loading(context, first)
+
+    def _fit(self) -> None:
+        self._size = width, height = self.native.get_surface().get_size()
+        scale = min(width / WIDTH, height / HEIGHT)
+        self._page = pygame.Rect(0, 0, max(round(WIDTH * scale), 1), max(round(HEIGHT * scale), 1))
+        self._page.center = (width // 2, height // 2)
+        self.canvas = Canvas(pygame.Surface(self._page.size, 0, 32), scale)
+
+    def wait_for_engine(self) -> None:
+        """Show the loading screen until the first game is up."""
+        while self.running and isinstance(self.screen, Loading):
+            self.screen.thread.join(FRAME)
+            self.frame(FRAME)
+
+    def run(self) -> None:
+        """Play in real time until the player leaves."""
+        last = time.perf_counter()
+        while self.running:
+            time.sleep(max(last + FRAME - time.perf_counter(), 0))
+            # A frame that is nearly on time counts as exactly one, which keeps motion even.
+            late = time.perf_counter() - last
+            elapsed = FRAME if late < 1.5 * FRAME else late
+            last += elapsed
+            self.frame(min(elapsed, _LONGEST_FRAME))
+
+    def frame(self, elapsed: float, *, draw: bool = True) -> None:
+        """Take input, let `elapsed` seconds pass, and show the result."""
+        events = pygame.event.get()
+        if self.native.get_surface().get_size() != self._size:
+            self._fit()
+        for event in events:
+            self._handle(event)
+        self._owed += elapsed
+        while self._owed > TICK * (1 - 1e-6) and not self.context.wanted:
+            self._owed -= TICK
+            self.screen.update(TICK)
+        if self.context.wanted:
+            self._open(self.context.wanted)
+        self._notice_left -= elapsed
+        if notice := self.context.notice or self.context.store.notice:
+            self._notice, self._notice_left = notice, _NOTICE_TIME
+            self.context.notice = self.context.store.notice = ""
+        if draw:
+            self.draw()
+
+    def _open(self, name: str) -> None:
+        self.context.store.save()
+        self.context.wanted, self._owed = None, 0.0
+        self.screen = Menu(self.context) if name == MENU else GAMES[name].start(self.context)
+        self.native.title = "Carom" if name == MENU else f"{GAMES[name].title} - Carom"
+
+    def _handle(self, event: pygame.Event) -> None:
+        if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
+            self.running = False
+        elif event.type == pygame.KEYUP:
+            self.context.held.discard(event.key)
+        elif event.type == pygame.KEYDOWN:
+            event = pygame.Event(event.type, event.dict, repeat=event.key in self.context.held)
+            self.context.held.add(event.key)
+            if not event.repeat:
+                self._own_key(event.key)
+        elif hasattr(event, "pos"):
+            density = self._size[0] / self.native.size[0]
+            point = (pygame.Vector2(event.pos) * density - self._page.topleft) / self.canvas.scale
+            event = pygame.Event(event.type, {**event.dict, "pos": tuple(point)})
+        self.screen.handle(event)
+
+    def _own_key(self, key: int) -> None:
+        if key == pygame.K_ESCAPE and not self.screen.escape():
+            if isinstance(self.screen, Menu | Loading):
+                self.running = False
+            else:
+                self.context.wanted = MENU
+        elif key == pygame.K_m:
+            self.context.speaker.muted = not self.context.speaker.muted
+            self.context.store.change("muted", self.context.speaker.muted)
+        elif key == pygame.K_F11:
+            self._fullscreen = not self._fullscreen
+            if self._fullscreen:
+                self.native.set_fullscreen(desktop=True)
+            else:
+                self.native.set_windowed()
+
+    def draw(self) -> None:
+        canvas = self.canvas
+        self.screen.draw(canvas)
+        sound = ("M", "unmute" if self.context.speaker.muted else "mute")
+        leave = ("Esc", "quit" if isinstance(self.screen, Menu | Loading) else "back")
+        parts.key_hints(canvas, [*self.screen.hints(), sound, leave])
+        if self._notice_left > 0:
+            width = canvas.text_width(self._notice, 15) + 36
+            canvas.box(((WIDTH - width) / 2, 96, width, 36), theme.TEXT, 18)
+            canvas.text(self._notice, (WIDTH / 2, 114), 15, theme.NIGHT, anchor="center")
+        surface = self.native.get_surface()
+        if self._page.size != self._size:
+            surface.fill(theme.NIGHT)
+        surface.blit(canvas.surface, self._page)
+        self.native.flip()
+
+    def close(self) -> None:
+        self.context.store.save()
+        self.native.destroy()
+
+
+def play(name: str, *, seed: int | None, demo: bool, frames: int | None, screenshot: Path | None) -> None:
+    """Open a game or the menu, as the command line describes. Demos and counted runs keep no scores."""
+    if frames is not None and frames < 0:
+        raise InputError(f"--frames must be 0 or more, but is {frames}.")
+    if screenshot is not None and screenshot.suffix.lower() not in _PICTURE_SUFFIXES:
+        raise InputError(f"--screenshot must end in {', '.join(_PICTURE_SUFFIXES)}, but is {screenshot}.")
+    if not _start_display(needed=frames is None and screenshot is None) and screenshot:
+        frames = frames or 0
+    context = Context(seed, demo, Store(None if demo or frames is not None else user_file()))
+    if frames is None:
+        context.speaker.connect()
+    window = Window(context, name, _first_size() if frames is None else (WIDTH, HEIGHT))
+    try:
+        if frames is None:
+            window.run()
+        else:
+            window.wait_for_engine()
+            for _ in range(frames):
+                if window.running:
+                    window.frame(FRAME)
+        if screenshot is not None:
+            with written_whole(screenshot) as draft:
+                pygame.image.save(window.canvas.surface, draft)
+    finally:
+        window.close()
+        pygame.mixer.quit()
+        pygame.display.quit()
+
+
+def _start_display(*, needed: bool) -> bool:
+    """Say whether anyone can see it. SDL falls back on an unseen driver, where a game would wait for ever."""
+    try:
+        pygame.display.init()
+        seen = pygame.display.get_driver() not in _UNSEEN_DRIVERS
+        if seen or not needed or os.environ.get("SDL_VIDEODRIVER"):
+            return seen
+    except pygame.error:
+        pass
+    raise InputError(
+        "There is no display to open a window on. Run this on a desktop, or get a picture without one: "
+        "set SDL_VIDEODRIVER=dummy and add --demo --frames 300 --screenshot game.png."
+    )
+
+
+def _first_size() -> tuple[int, int]:
+    """The page's own size, or less on a small desktop."""
+    width, height = pygame.display.get_desktop_sizes()[0]
+    scale = min(1, 0.95 * width / WIDTH, 0.88 * height / HEIGHT)
+    return round(WIDTH * scale), round(HEIGHT * scale)

@@ -137,6 +137,11 @@ def test_bad_rows_get_their_line_and_a_reason(table, monkeypatch, block):
     assert ahead[np.isfinite(ahead)].tolist() == [10, 20, 40]
 
 
+def test_closing_averages_are_not_launches(table):
+    (rows,) = table("kick,speed,angle\naverage,10,5\nhard,30,5\nAverage,20,5\nStd. Dev.,10,0\n")
+    assert rows.problems.to_list() == [None, None, *["it sums up the rows above it"] * 2]
+
+
 def test_a_blank_is_zero_only_in_a_column_that_was_never_filled(table):
     (rows,) = table("speed,angle,heading,backspin\n10,0,,100\n10,0,,\n")
     assert rows.problems.to_list() == [None, "backspin is empty"]
@@ -145,7 +150,7 @@ def test_a_blank_is_zero_only_in_a_column_that_was_never_filled(table):
 def test_notes_name_the_signs_and_what_was_not_used(tmp_path):
     (tmp_path / "a.csv").write_text("Ball Speed (mph),Launch Angle,Launch Direction,Wind Speed\n100,12,3,5")
     notes = LaunchTable(tmp_path / "a.csv").notes
-    assert "speed from 'Ball Speed (mph)' in mph, elevation from 'Launch Angle' in deg (assumed)" in notes[0]
+    assert "speed from 'Ball Speed (mph)' in mph; elevation, heading from 'Launch Angle', " in notes[0]
     assert notes[1].startswith("Positive 'Launch Direction' goes right.")
     assert notes[2] == "Not used: 'Wind Speed'."
 

@@ -149,7 +149,7 @@ def test_any_file_is_launches_or_an_error(path, content):
 @fuzzed
 @given(st.lists(st.lists(cells | st.sampled_from(['"q"', '"a""b"']), min_size=3, max_size=3), min_size=1))
 def test_the_fast_and_the_careful_splitter_agree(rows):
-    # Line ends are all "\n" by this stage, and spaces at the start of a cell carry no meaning.
+    # Line ends are all "\n" by this stage, and spaces or a byte order mark around a cell carry no meaning.
     text = "\n".join(map(",".join, rows)).replace("\r", "")
     fast = delimited._split_regular(text, 1, ",", 3)
     if fast is not None:
@@ -158,5 +158,8 @@ def test_the_fast_and_the_careful_splitter_agree(rows):
 
 
 def filled_rows(frame):
-    rows = [(line, [(cell or "").strip() for cell in row]) for line, *row in frame.iter_rows()]
+    rows = [
+        (line, [(cell or "").replace("\ufeff", "").strip() for cell in row])
+        for line, *row in frame.iter_rows()
+    ]
     return [(line, row) for line, row in rows if any(row)]

@@ -79,6 +79,7 @@ FORMS = {
     "x and height": "t,distance,height\n" + rows(),
     "clock times": "time,x,y\n" + rows("0:0{t},{x},{y}"),
     "newest first": "t,x,y\n" + "".join(reversed(rows().splitlines(keepends=True))),
+    "totals": "shot,t,x,y\n" + rows("1,{t},{x},{y}") + "Total,1,6.25,7.53\n",
     "footer": CLEAN + "End of data\n",
 }
 
@@ -183,7 +184,7 @@ def test_notes_say_what_was_taken_and_left_out(read):
     track = read("Title\n\nTime (ms),X [cm],Y [cm]\n0,0,0\n10,1,#DIV/0!\n\n20,about 2,2\n30,3,3\n")
     assert track.times == pytest.approx([0, 0.03])
     notes = " ".join(track.notes)
-    assert "t from 'Time (ms)' in ms, x from 'X [cm]' in cm" in notes
+    assert "t from 'Time (ms)' in ms; x, y from 'X [cm]', 'Y [cm]' in cm" in notes
     assert "Left out 2 of 4 rows" in notes
     assert "line 7: 'about 2'" in notes
 
@@ -244,6 +245,18 @@ def test_a_workbook_keeps_every_digit_and_its_row_numbers(tmp_path):
     track = read_track(workbook(tmp_path / "a.xlsx", Notes=[["Filmed on Monday"]], Data=cells))
     np.testing.assert_allclose(track.positions, [[1 / 3, 0, 1.234], [1e-12, 0, 2.5]], rtol=1e-15)
     assert "line 5: '?!'" in track.notes[-1]
+
+
+def test_in_a_workbook_only_text_can_hold_thousands(tmp_path):
+    cells = [["t", "x (mm)", "z (m)"], ["0,5", "1.234", 1.234], ["1,5", "2.500", 2.5]]
+    path = workbook(tmp_path / "a.xlsx", Data=cells)
+    with pytest.raises(InputError, match="--decimal"):
+        read_track(path)
+    np.testing.assert_allclose(
+        read_track(path, decimal="comma").positions, [[1.234, 0, 1.234], [2.5, 0, 2.5]]
+    )
+    path = workbook(tmp_path / "b.xlsx", Data=[["t", "x"], [0, 1.234], [1, 2.345]])
+    assert read_track(path, decimal="comma").positions[:, 0].tolist() == [1.234, 2.345]
 
 
 def test_tracks_in_two_sheets_need_a_choice(tmp_path):

@@ -110,7 +110,7 @@ def batch(
 
 @contextmanager
 def _cluster(address: str | None) -> Iterator[Executor | None]:
-    if address is None:
+    if not address:
         yield None
         return
     try:

@@ -140,7 +140,7 @@ class Batch:
         names = [*FIGURES, *(() if self.until == "landing" else ("landing_position", "end_time"))]
         names += ["end_position", "end_velocity"]
         names += ["first_solid"] * bool(self.scene.solids) + ["first_sensor"] * bool(self.scene.sensors)
-        columns = {}
+        columns: dict[str, Array] = {}
         for name in names:
             values = getattr(shots, name)
             parts = {name: values} if values.ndim == 1 else zip(_axes(name), values.T, strict=True)

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from fastexcel import ExcelReader
 
 _CELLS_IN_A_CHUNK = 1_000_000
+_DECIMAL_COMMA = r"\d,\d"
+_LIKE_THOUSANDS = r"^-?[1-9]\d{0,2}\.\d{3}$"
 
 
 def sheet_grids(path: Path, sheet: str | None) -> list[Grid]:
@@ -47,6 +49,12 @@ def _sheet_cells(book: "ExcelReader", name: str) -> pl.DataFrame:
         rounded = (text.cast(pl.Float64, strict=False) != exact).fill_null(False)
         columns[str(index)] = exact.cast(pl.String).zip_with(rounded, text)
     frame = pl.DataFrame(columns).with_row_index(LINE, offset=1).cast({LINE: pl.Int64})
+    if any(column.str.contains(_DECIMAL_COMMA).any() for column in texts):
+        # Beside text such as 12,5 the true number 1.234 would pass for thousands. 1.2340 can't.
+        # Only true numbers convert to booleans.
+        for key, flags in zip(columns, load(dtypes="boolean").to_polars(), strict=True):
+            padded = frame[key].str.replace(_LIKE_THOUSANDS, "${0}0")
+            frame = frame.with_columns(padded.zip_with(flags.is_not_null(), frame[key]))
     return frame.filter(pl.any_horizontal(map(is_filled, columns)))
 
 

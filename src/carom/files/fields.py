@@ -4,9 +4,9 @@ import math
 import re
 import reprlib
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import permutations
+from itertools import chain, groupby, permutations
 
 import numpy as np
 import polars as pl
@@ -57,12 +57,12 @@ class Field:
             values = self.sign * (values if unit == PIXELS else convert(values, unit, self.role.unit))
         return np.where(np.isfinite(values), values + 0.0, math.nan)
 
-    def describe(self) -> str:
-        """Such as "'X [cm]' in cm"."""
-        unit = (
-            f" in {self.unit}" if self.unit else f" in {self.role.unit} (assumed)" if self.role.unit else ""
-        )
-        return f"{self.column.name!r}{unit}"
+    @property
+    def in_unit(self) -> str:
+        """Such as " in cm", to follow the column's name."""
+        if self.unit:
+            return f" in {self.unit}"
+        return f" in {self.role.unit} (assumed)" if self.role.unit else ""
 
     def flag(self, unit: str) -> str:
         """What to type to give this column a unit."""
@@ -142,6 +142,15 @@ def only(table: Table, fields: list[Field]) -> Field:
     return best
 
 
+def taken(fields: Iterable[Field]) -> str:
+    """The note that says which columns and units were read."""
+    parts = []
+    for in_unit, alike in groupby(fields, key=lambda field: field.in_unit):
+        roles, names = zip(*((field.role.name, field.column.name) for field in alike), strict=True)
+        parts.append(f"{', '.join(roles)} from {listed(names)}{in_unit}")
+    return f"Took {'; '.join(parts)}."
+
+
 def no_column(table: Table, wanted: str, example: str) -> InputError:
     """The error for a table that lacks a column."""
     names = listed([column.name for column in table.columns])
@@ -178,10 +187,12 @@ def settle(table: Table, fields: Mapping[str, Field], decimal: str | None) -> di
     if decimal is not None and decimal not in _MARKS:
         raise unknown("decimal mark", decimal, ("point", "comma"))
     cells = {name: _sample_cells(table, field.column) for name, field in fields.items()}
-    usual = likeliest_mark(cell for column in cells.values() for cell in column.values())
+    if table.delimiter is None and not any(re.search(r"\d,\d", text) for text in chain(*cells.values())):
+        decimal = None  # A workbook's true numbers arrive with points, whatever its owner sees.
+    marks = _marks(cells.values())
     settled = {}
     for name, field in fields.items():
-        mark = _MARKS[decimal] if decimal else _mark(table, field.column, cells[name], usual)
+        mark = _MARKS[decimal] if decimal else _mark(table, field.column, cells[name], marks)
         settled[name] = replace(field, mark=mark, unit=_unit(table, field, list(cells[name].values())))
     return settled
 
@@ -192,17 +203,21 @@ def _sample_cells(table: Table, column: Column) -> dict[str, Cell]:
     return {text: cell for text in table.texts(column) if (cell := parse_cell(text))}
 
 
-def _mark(table: Table, column: Column, cells: dict[str, Cell], usual: str | None) -> str | None:
-    doubtful = [text for text, cell in cells.items() if cell.is_ambiguous]
-    if table.delimiter is None and doubtful and not any(COMMA in text for text in doubtful):
-        return POINT  # A workbook's own numbers arrive with points, whatever its text cells use.
-    mark = likeliest_mark(cells.values()) or usual
+def _marks(columns: Iterable[dict[str, Cell]]) -> set[str]:
+    return {mark for cells in columns if (mark := likeliest_mark(cells.values()))}
+
+
+def _mark(table: Table, column: Column, cells: dict[str, Cell], in_use: set[str]) -> str | None:
+    """The column's own mark, or else the one on which the other columns agree."""
+    marks = _marks([cells]) or in_use
     # Semicolons are the habit of countries that write thousands with points.
-    doubtful = [text for text in doubtful if COMMA in text or table.delimiter == ";"]
-    if mark is None and doubtful:
-        mark = likeliest_mark(
-            cell for other in table.columns for cell in _sample_cells(table, other).values()
-        )
+    points_in_doubt = table.delimiter == ";" or COMMA in marks
+    doubtful = [
+        text for text, cell in cells.items() if cell.is_ambiguous and (COMMA in text or points_in_doubt)
+    ]
+    if doubtful and not marks:
+        marks = _marks(_sample_cells(table, other) for other in table.columns)
+    mark = next(iter(marks)) if len(marks) == 1 else None
     if mark is None and doubtful:
         raise InputError(
             f"In {table.path}, {doubtful[0].strip()!r} under {column.name!r} could be a fraction or "
@@ -234,8 +249,8 @@ def check_parts(table: Table, fields: Mapping[str, Field], names: Sequence[str])
     for bare, stated in permutations(parts, 2):
         if bare.unit is None and stated.unit and not same_unit(stated.unit, bare.role.unit):
             raise InputError(
-                f"{table.path} has {stated.describe()}, but {bare.column.name!r} has no unit. "
-                f"Give it as in {bare.flag(stated.unit)} (columns=)."
+                f"{table.path} has {stated.column.name!r}{stated.in_unit}, but {bare.column.name!r} has no "
+                f"unit. Give it as in {bare.flag(stated.unit)} (columns=)."
             )
 
 

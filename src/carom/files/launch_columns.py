@@ -29,14 +29,15 @@ _SPIN = (
 )
 HEIGHTS = "launchheight releaseheight startheight initialheight h0 height h"
 _RIGHTWARD = (
-    "launchdirection hla horizontallaunchangle horizontallaunch launchh sideangle sprayangle pushpull"
+    "launchdirection launchdir hla horizontallaunchangle horizontallaunch launchh sideangle "
+    "sprayangle pushpull"
 )
 ROLES = (
     Role.called(
         "speed",
         "m/s",
         "ballspeed launchspeed exitspeed exitvelocity exitvelo initialspeed initialvelocity launchvelocity "
-        "ballvelocity releasespeed speed v0 velocity vel v",
+        "ballvelocity releasespeed speed v0 velocity vel v ball",
     ),
     Role.called(
         "elevation",
@@ -110,8 +111,8 @@ def _without_lookalikes(
         others |= {"spinrate", "spinaxis"}  # These are the pitch's, on a clock face.
 
     def lookalike(field: Field) -> bool:
-        # `launch_deg` is an angle, but a bare `launch` numbers the rows.
-        return field.alias in others or (field.alias == "launch" and not field.unit)
+        # `launch_deg` is an angle and `Ball (mph)` a speed, but without a unit they label the rows.
+        return field.alias in others or (field.alias in ("launch", "ball") and not field.unit)
 
     kept = {
         name: [field for field in fields if field.chosen or not lookalike(field)]
@@ -183,8 +184,8 @@ def _with_signs(
         if name in SIDED:
             side = positive or _usual_side(table, fields, name, monitor=monitor)
             fields[name] = replace(field, sign=field.sign if side == "left" else -field.sign)
-            way = "left" if fields[name].sign > 0 else "right"
-            hint = "" if positive or field.sign < 0 else " If not, use --positive."
+            way, other = ("left", "right") if fields[name].sign > 0 else ("right", "left")
+            hint = "" if positive or field.sign < 0 else f" If not, use --positive {other}."
             notes.append(f"Positive {field.column.name!r} goes {way}.{hint}")
     return fields, notes
 
@@ -197,8 +198,8 @@ def _usual_side(table: Table, fields: dict[str, Field], name: str, *, monitor: b
         return "right"
     if name == "sidespin" and table.has(*_GARMIN_HEADINGS):
         return "left"  # Unlike its direction and its spin axis.
-    carom_style = field.alias == "heading" or field.column.name.startswith("sidespin_")
-    if "heading" in fields and fields["heading"].alias == "heading":
-        carom_style = True
+    carom_style = any(
+        other.alias == "heading" or other.column.name.startswith("sidespin_") for other in fields.values()
+    )
     sporting = "speed" in fields and fields["speed"].alias == "ballspeed"
     return "right" if monitor or (sporting and not carom_style) else "left"

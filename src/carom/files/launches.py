@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from carom.files import statcast
 from carom.files.cells import as_text
-from carom.files.fields import Field, Vocabulary, no_column, only, settle
+from carom.files.fields import Field, Vocabulary, no_column, only, settle, taken
 from carom.files.grid import FAULT, LINE, rechunked
 from carom.files.headings import PIXELS
 from carom.files.launch_columns import HEIGHTS, POSITION, ROLES, SIDED, SPIN, VELOCITY, choose_fields
@@ -22,7 +22,18 @@ from carom.model.launch import aimed_vectors
 
 _RANGES = {"speed": (0.0, FASTEST), "elevation": (-90, 90), "spin_axis": (-180, 180)}
 _RANGES |= dict.fromkeys((*VELOCITY, *SPIN), (-FASTEST, FASTEST))
-_CONDITIONS = ("spin", "heading", "wind", "mass", "radius", "density", "altitude", "temperature", "gravity")
+_CONDITIONS = (
+    "spin",
+    "heading",
+    "direction",
+    "wind",
+    "mass",
+    "radius",
+    "density",
+    "altitude",
+    "temperature",
+    "gravity",
+)
 """Words in the heading of a column that its owner may expect to count."""
 _LONGEST_QUOTE = 40
 _MOST_CELLS_AT_ONCE = 3_000_000
@@ -101,8 +112,7 @@ class LaunchTable:
         self.z_is_of_underside = "z" in self._fields and self._fields["z"].alias in HEIGHTS.split()
         if self.z_is_of_underside:
             notes.append(f"{self._fields['z'].column.name!r} is the height of the ball's underside.")
-        taken = ", ".join(f"{name} from {field.describe()}" for name, field in self._fields.items())
-        self.notes = (*table.notes, f"Took {taken}.", *notes)
+        self.notes = (*table.notes, taken(self._fields.values()), *notes)
 
     def chunks(self, rows: int) -> Iterator[Launches]:
         """The launches, at most this many at a time, and fewer if the table is wide."""

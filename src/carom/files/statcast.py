@@ -58,9 +58,9 @@ _FASTEST_SPIN = 3500 * RPM
 _CONTACT_HEIGHT = convert(3.0, "ft", "m")
 _HOME_PLATE = (125.42, 198.27)
 """Where hc_x and hc_y, which count rightward and towards the catcher, put home plate."""
-_BACKSPIN_PER_DEGREE = 100.0
-_SPINLESS_ANGLE = 7.0
-_MOST_BACKSPIN = 4000.0
+_BACKSPIN_PER_DEGREE, _SPINLESS_ANGLE = 40.0, 10.0
+"""In rpm and degrees. An effective backspin, chosen to match the distances that Statcast reports: it is
+below the real one, since it also stands for sidespin and its drag."""
 
 
 def events_in(table: Table) -> list[str]:
@@ -92,7 +92,7 @@ def note(event: str, read: Collection[str]) -> str:
     if event == HITS:
         return (
             "Statcast's batted balls, from 3 ft up, with x towards centre field. Their spin is not in the "
-            "file, so a usual backspin for the launch angle is assumed."
+            "file, so backspin is assumed from the launch angle, and carries are rough."
         )
     spin = "They are given no spin, for lack of ax, ay and az, or a spin rate and axis."
     if "ax" in read:
@@ -154,6 +154,6 @@ def hits(values: Mapping[str, Array]) -> tuple[Array, Array, Array]:
     elevation = values["elevation"]
     left, ahead = _HOME_PLATE[0] - values.get("hc_x", math.nan), _HOME_PLATE[1] - values.get("hc_y", math.nan)
     heading = np.nan_to_num(np.degrees(np.arctan2(left, ahead)))
-    backspin = np.clip(_BACKSPIN_PER_DEGREE * (elevation - _SPINLESS_ANGLE), -_MOST_BACKSPIN, _MOST_BACKSPIN)
+    backspin = _BACKSPIN_PER_DEGREE * (elevation - _SPINLESS_ANGLE)
     velocity, spin = aimed_vectors(values["speed"], elevation, heading, backspin)
     return velocity, np.tile([0.0, 0.0, _CONTACT_HEIGHT], (len(velocity), 1)), spin

@@ -30,6 +30,7 @@ _ROWS_THAT_VOUCH = 20
 """How far below a header its first numbers may lie."""
 _MOST_COLUMNS = 5000
 _MOST_NAMES_LISTED = 30
+_SUMMARY = r"(?i)^\s*(?:(?:grand )?totals?|sum|average|avg|mean|median|std?\.? ?dev\w*|deviation)[.:]?\s*$"
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class Table:
         with _read_errors_reported(self.path):
             for frame, share in self.body():
                 if not (rows := _without_blank_rows(frame)).is_empty():
-                    yield rows, share
+                    yield _with_summaries_marked(rows) if share == 1 else rows, share
 
     @cached_property
     def sample(self) -> pl.DataFrame:
@@ -89,7 +90,8 @@ class Table:
         if set(rows.drop(LINE).dtypes) != {pl.String}:
             return []
         repeats = []
-        for line, _, *texts in rows.filter(pl.Series(np.isnan(list(numbers)).all(axis=0))).iter_rows():
+        wordy = np.flatnonzero(np.isnan(list(numbers)).all(axis=0))
+        for line, _, *texts in rows[wordy].iter_rows():
             cells = [text or "" for text in texts]
             if _squeezed(cells) in self.header:
                 repeats.append(line)
@@ -159,7 +161,7 @@ class _Header:
     """The likeliest header of a grid.
 
     Attributes:
-        merit: Known headings with numbers below them, all known headings, and numbers in the grid.
+        merit: Known headings with numbers below them, all known headings, and all numbers below.
     """
 
     grid: Grid
@@ -180,7 +182,7 @@ def _find_header(grid: Grid, recognise: Recognise) -> _Header:
     if best[1] < 2 and (numbers[row] or not best[1]):
         # One known word proves little (`Time: 14:02`), so go by where the numbers start.
         row = _row_above_numbers(numbers)
-    return _Header(grid, row, (*best, sum(map(len, numbers))))
+    return _Header(grid, row, (*best, sum(map(len, numbers[row + 1 :]))))
 
 
 def _row_above_numbers(numbers: list[set[int]]) -> int:
@@ -281,3 +283,13 @@ def _without_blank_rows(frame: pl.DataFrame) -> pl.DataFrame:
         return frame
     filled = pl.any_horizontal(map(is_filled, cells.columns)) | pl.col(FAULT).is_not_null()
     return frame.filter(filled & ~code_fence)
+
+
+def _with_summaries_marked(frame: pl.DataFrame) -> pl.DataFrame:
+    """Gives a FAULT to rows such as `Total` and `Average` that close a table."""
+    if frame["0"].dtype != pl.String:
+        return frame
+    labelled = pl.col("0").str.contains(_SUMMARY).fill_null(False)
+    closing = labelled.cast(pl.Int8).cum_min(reverse=True).cast(pl.Boolean) & ~labelled.all()
+    fault = pl.when(closing).then(pl.lit("it sums up the rows above it")).otherwise(FAULT)
+    return frame.with_columns(fault.alias(FAULT))

@@ -85,7 +85,7 @@ def _given_unit(table: Table, fields: list[Field], given: str | None) -> dict[st
         convert(1.0, unit, first.role.unit)
     if all(field.unit and not same_unit(field.unit, unit) for field in fields):
         raise InputError(
-            f"{table.path} has {first.describe()}, not in {unit}. "
+            f"{table.path} has {first.column.name!r}{first.in_unit}, not in {unit}. "
             f"To overrule the file, use {first.flag(unit)} (columns=)."
         )
     return {field.role.name: replace(field, unit=unit) for field in fields if not field.unit}
@@ -94,7 +94,7 @@ def _given_unit(table: Table, fields: list[Field], given: str | None) -> dict[st
 def clock_seconds(cells: pl.Series) -> Array | None:
     """Seconds from cells such as 0:01.25, 14:02:07.5 or a full date and time. None if they are others."""
     if cells.dtype == pl.Duration:
-        return cells.dt.total_nanoseconds().to_numpy() / 1e9
+        return cells.dt.total_seconds(fractional=True).to_numpy()
     if cells.dtype.is_numeric():
         return None
     texts = cells.dt.to_string() if cells.dtype.is_temporal() else as_text(cells).str.strip_chars()

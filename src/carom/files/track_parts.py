@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from carom.files.cells import as_text
 from carom.files.fields import Field, preferred
+from carom.files.grid import FAULT
 from carom.files.table import Table, listed
 from carom.model.checks import Array
 from carom.model.errors import InputError
@@ -85,7 +86,7 @@ def labelled_rows(rows: pl.DataFrame, keys: list[Field], choice: Choice) -> pl.D
     """One track's rows, where columns such as `shot` and `ball` label them."""
     # A label may be given only where it changes, as merged cells are saved.
     labels = {
-        key.column.name: as_text(rows[key.column.key]).str.strip_chars().replace("", None).forward_fill()
+        key.column.name: _labels(rows, key).forward_fill()
         for key in sorted(keys, key=lambda key: int(key.column.key))
     }
     # A column whose values hardly repeat numbers the rows, not the tracks.
@@ -98,6 +99,12 @@ def labelled_rows(rows: pl.DataFrame, keys: list[Field], choice: Choice) -> pl.D
     joined = pl.select(pl.concat_str(list(labels.values()), separator=_LABEL_JOINT)).to_series()
     names = joined.unique(maintain_order=True).to_list()
     return rows.filter(joined == names[choice.among(names, " and ".join(map(repr, labels)))])
+
+
+def _labels(rows: pl.DataFrame, key: Field) -> pl.Series:
+    """Null where a row has no label, or is faulty."""
+    labels = as_text(rows[key.column.key]).str.strip_chars().replace("", None)
+    return labels.set(rows[FAULT].is_not_null(), None)
 
 
 def one_run(times: Array, sections: Indices, choice: Choice) -> Indices:

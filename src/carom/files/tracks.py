@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from carom.files.cells import as_text, is_missing
-from carom.files.fields import Field, Vocabulary, no_column
+from carom.files.fields import Field, Vocabulary, no_column, taken
 from carom.files.grid import FAULT, LINE
 from carom.files.headings import PIXELS
 from carom.files.table import Table, open_table
@@ -97,8 +97,7 @@ def read_track(
     if y_down is None and not from_above and axes.keys() <= set("xy") and scale:
         _check_upright(table, axes.get("y"))
     positions, layout = _arrange(axes, y_down=bool(y_down), from_above=from_above)
-    taken = ", ".join(f"{name} from {field.describe()}" for name, field in fields.items())
-    notes = (*table.notes, f"Took {taken}.", *choice.notes, *layout, *points.notes)
+    notes = (*table.notes, taken(fields.values()), *choice.notes, *layout, *points.notes)
     return Track(points.times, positions, notes, planar=len(axes) < len(AXES))
 
 

@@ -26,6 +26,7 @@ COMMANDS: dict[str, str] = {
     "run": "Run a scene file or a saved world, and list its events.",
     "deflect": "Find the directions in and out for a ball that meets an edge.",
     "balls": "List the preset balls and surfaces, with their sources.",
+    "lab": "Launch balls side by side in a window, and see what air, spin and gravity do.",
     "play": "Play Chipshot, Pong and other games.",
 }
 """Summaries, in the order of the help. A command is the function of its name in the module of its name."""

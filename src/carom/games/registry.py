@@ -30,6 +30,16 @@ GAMES: dict[str, Game] = {
         "The keeper is off his line. Lob him, keep it under the bar, and build a streak.",
         "chipshot.screen:Chipshot",
     ),
+    "pong": Game(
+        "Pong",
+        "Twenty levels of computer, or a friend. Steer the return, or switch on spin and bend it.",
+        "pong.screen:Pong",
+    ),
+    "lab": Game(
+        "Lab",
+        "Do 15° and 75° go equally far? Launch balls side by side, and change the air, the spin and gravity.",
+        "lab.screen:Lab",
+    ),
 }
 
 

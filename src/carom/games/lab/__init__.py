@@ -1,0 +1,1 @@
+"""The Lab: thrown balls, side by side."""

@@ -1,0 +1,1 @@
+"""Pong: a flat world with two bats."""

@@ -85,34 +85,33 @@ class LaunchTable:
         vocabulary = Vocabulary(ROLES, columns)
         self.table = table = open_table(path, vocabulary.recognise, sheet=sheet, encoding=encoding)
         events = statcast.events_in(table)
-        # Choosing a velocity's columns oneself turns off the special reading of Statcast tables.
-        by_hand = vocabulary.choices.keys() & {"speed", *VELOCITY}
-        self._event = event or (events[0] if events and not by_hand else None)
-        self._unfilled: list[str] = []
+        # Choosing the speed's column oneself turns off the special reading of Statcast tables.
+        self._event = event or (events[0] if events and "speed" not in vocabulary.choices else None)
         if self._event:
-            self._fields = _statcast_fields(table, self._event, columns, decimal)
-            notes = [statcast.note(self._event, self._fields)]
+            fields = _statcast_fields(table, self._event, columns, decimal)
+            notes = [statcast.note(self._event, fields)]
             notes += ["For its batted balls, use --statcast hits."] if not event and events[1:] else []
         else:
             candidates = vocabulary.candidates(table)
-            self._fields, notes = choose_fields(table, candidates, positive=positive, decimal=decimal)
-            notes += _unused(table, self._fields)
-            self._unfilled = [name for name, field in self._fields.items() if _is_unfilled(table, field)]
-            notes += [
-                f"Blanks under {self._fields[name].column.name!r} count as 0." for name in self._unfilled
-            ]
-        self._y_is_up = not (from_above or self._event) and _has_y_up(table, self._fields)
+            fields, notes = choose_fields(table, candidates, positive=positive, decimal=decimal)
+        plain = not self._event
+        self._fields = fields
+        self._unfilled = [name for name, field in fields.items() if plain and _is_unfilled(table, field)]
+        self._y_is_up = plain and not from_above and _has_y_up(table, fields)
+        self.z_is_of_underside = "z" in fields and fields["z"].alias in HEIGHTS.split()
+        self.notes = (*table.notes, taken(fields.values()), *notes, *(self._assumptions() if plain else ()))
+
+    def _assumptions(self) -> Iterator[str]:
+        yield from _unused(self.table, self._fields)
+        names = {role: repr(field.column.name) for role, field in self._fields.items()}
+        for role in self._unfilled:
+            yield f"Blanks under {names[role]} count as 0."
         if self._y_is_up:
-            notes.append("y is up, and is written as z. For a view from above, use --from-above.")
-        if "spin_rate" in self._fields and not (
-            self._event or self._fields.keys() & {"spin_axis", "sidespin"}
-        ):
-            notes.append(f"All of {self._fields['spin_rate'].column.name!r} counts as backspin.")
-        # As for the flag --height.
-        self.z_is_of_underside = "z" in self._fields and self._fields["z"].alias in HEIGHTS.split()
+            yield "y is up, and is written as z. For a view from above, use --from-above."
+        if "spin_rate" in names and not names.keys() & {"spin_axis", "sidespin"}:
+            yield f"All of {names['spin_rate']} counts as backspin."
         if self.z_is_of_underside:
-            notes.append(f"{self._fields['z'].column.name!r} is the height of the ball's underside.")
-        self.notes = (*table.notes, taken(self._fields.values()), *notes)
+            yield f"{names['z']} is the height of the ball's underside."
 
     def chunks(self, rows: int) -> Iterator[Launches]:
         """The launches, at most this many at a time, and fewer if the table is wide."""

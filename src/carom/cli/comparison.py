@@ -42,7 +42,7 @@ class Case(NamedTuple):
 def several(subclass: type[Options]) -> type[Options]:
     """Make an empty subclass of a group of flags take any number of values where its base takes one."""
     annotations = {}
-    for field in fields(subclass.__base__):  # type: ignore[arg-type]
+    for field in fields(subclass.__bases__[0]):
         kind, *settings = get_args(field.type) or (None,)
         if kind == str | None:
             many = Parameter(consume_multiple=1, json_list=False)
@@ -85,7 +85,7 @@ def _is_bare(text: str) -> bool:
 
 
 def _single(group: Any, values: dict[str, str]) -> Any:
-    return type(group).__base__(**{name: values.get(name, value) for name, value in vars(group).items()})
+    return type(group).__bases__[0](**{name: values.get(name, value) for name, value in vars(group).items()})
 
 
 def _label(values: dict[str, str]) -> str:

@@ -69,9 +69,11 @@ def deflect(
     keywords = impact.keywords()
     result = carom.deflect(positions, edge, **keywords)
     if output.plot is not None:
-        from carom.plots import plot_deflection, save, style
+        from carom.plots import save, style
+        from carom.plots.deflection import DIAGRAM_SIZE, plot_deflection
 
-        save(plot_deflection(result, style.new_figure().add_subplot(), units=output.units), output.plot)
+        ax = style.new_figure(DIAGRAM_SIZE).add_subplot()
+        save(plot_deflection(result, ax, units=output.units), output.plot)
         note(f"Wrote {output.plot}")
     if output.json:
         print_json({name: value for name, value in plain(result).items() if name not in ("samples", "path")})

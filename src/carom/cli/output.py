@@ -53,7 +53,8 @@ def print_table(headings: Sequence[str] | None, rows: Iterable[Sequence[str]]) -
         table.add_column(Text(_printable(heading)), justify="right" if numbers else "left", overflow="fold")
     for row in cells:
         table.add_row(*map(Text, row))
-    console = Console(width=shutil.get_terminal_size().columns if sys.stdout.isatty() else _PIPE_WIDTH)
+    columns, lines = shutil.get_terminal_size()
+    console = Console(width=columns if sys.stdout.isatty() else _PIPE_WIDTH, height=lines)
     with console.capture() as capture:
         console.print(table)
     print("\n".join(line.rstrip() for line in capture.get().splitlines()))

@@ -1,5 +1,6 @@
 """Shots as text."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -104,7 +105,7 @@ def _event_rows(events: Sequence["Event"], units: Units) -> Iterator[list[str]]:
             place = [units.number(part, "length") for part in after.position]
             motion = [
                 units.number(after.speed, "speed"),
-                units.number((after.spin @ after.spin) ** 0.5, "spin"),
+                units.number(math.hypot(*after.spin), "spin"),
             ]
             yield [units.number(event.time, "time"), kind, *place, *motion]
         if len(listed) < len(run):

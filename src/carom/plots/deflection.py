@@ -12,8 +12,10 @@ from carom.files.display import System, Units
 from carom.model.checks import Array, instance
 from carom.plots import style
 
+DIAGRAM_SIZE = (8.0, 5.4)
+"""Inches."""
 # Shares of the picture's reach: the distance from the contact to the farthest sample.
-_ARROW, _NORMAL, _EDGE, _THICKNESS, _WEDGE, _MARGIN = 0.8, 0.6, 0.7, 0.05, 0.33, 0.08
+_ARROW, _NORMAL, _EDGE, _THICKNESS, _WEDGE, _MARGIN = 0.8, 0.6, 0.7, 0.05, 0.33, 0.05
 _LEAST_LABEL_SWING_DEG = 16
 """Keeps the labels of two narrow angles apart."""
 
@@ -22,7 +24,7 @@ def plot_deflection(deflection: Deflection, ax: Axes | None = None, *, units: Sy
     """Draw the samples, the edge, its normal and the ways in and out, at true scale."""
     instance("deflection", deflection, Deflection)
     shown = Units(units)
-    ax = style.axes_or_new(ax)
+    ax = style.axes_or_new(ax, DIAGRAM_SIZE)
     style.dress(ax, shown.heading("x", "length"), shown.heading("y", "length"), "Deflection")
     samples, path, centre, point = (
         shown.value(part, "length")
@@ -40,8 +42,10 @@ def plot_deflection(deflection: Deflection, ax: Axes | None = None, *, units: Sy
     _draw_edge(ax, point, deflection.normal, reach)
     if radius:
         ax.add_patch(Circle(tuple(centre), radius, fill=False, edgecolor=style.MUTED))
-    ax.set_aspect("equal", adjustable="datalim")
-    ax.margins(_MARGIN)
+    middle, half = ax.dataLim.get_points().mean(axis=0), max(ax.dataLim.size) * (0.5 + _MARGIN)
+    ax.update_datalim([middle - half, middle + half])
+    ax.set_aspect("equal", adjustable="box")
+    ax.margins(0)
     style.legend(ax, loc="upper left", bbox_to_anchor=(1.01, 1), borderaxespad=0)
     return ax
 

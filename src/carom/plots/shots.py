@@ -1,37 +1,33 @@
 """One view of one or more shots, on one pair of axes."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, Rectangle
 
-from carom import Shot
+from carom import Scene, Shot
 from carom.files.display import System, Units
 from carom.model.checks import Array
 from carom.model.errors import unknown
-from carom.plots import style
+from carom.plots import notes, style
+from carom.plots.scenery import SpaceView, axes_of, draw_scene, outlines
 from carom.plots.traces import Trace, traces_of
-from carom.plots.views import PLANES, View, has_flight, is_unfinished
+from carom.plots.views import PLANES, View
 
 FLATTEST, TALLEST = 0.2, 0.5
 """Bounds on the height over the width of a view of space. Empty room makes up the difference."""
 _MARGIN, _HEADROOM = 0.03, 0.12
-_PATH, _NOTE = "carom-path", "carom-note"
+_AXES_WIDTH, _TRIM = 7.5, (2.6, 1.1)
+"""Inches of a new figure: its axes, and the room beside and above them for legend and labels."""
+_NEARBY = 0.35
+"""Of the size of the paths."""
+_PATH = "carom-path"
 _TITLES = {"side": "Side view", "top": "Top view", "end": "End view"}
 _AXIS_NAMES = ("Forward, x", "Left, y", "Height, z")
 _BOUNCE: dict[str, Any] = {"marker": "o", "markersize": 5.5, "markerfacecolor": style.PAPER, "mew": 1.4}
-_NOTE_LOOK: dict[str, Any] = {
-    "fontsize": style.SMALL_SIZE,
-    "color": style.INK,
-    "textcoords": "offset points",
-    "in_layout": False,
-    "gid": _NOTE,
-}
-_LEAST_NOTED_CURVE = 0.01
-"""Of the carry."""
 _REST: dict[str, Any] = {"marker": "s", "markersize": 5.5}
 
 
@@ -56,14 +52,12 @@ def plot_shot(
     check_view(view)
     earlier = {line.get_color() for line in getattr(ax, "lines", ()) if line.get_gid() == _PATH}
     traces = traces_of(shots, labels, shown, first_colour=len(earlier))
-    ax = style.axes_or_new(ax)
-    for note in [text for text in ax.texts if text.get_gid() == _NOTE]:
-        note.remove()  # it would not say which of the shots it describes
+    corners = _frame(traces, view, shown) if view in PLANES else None
+    ax = style.axes_or_new(ax, style.FIGURE_SIZE if corners is None else _size_to_fit(corners))
+    notes.clear(ax)  # they would not say which of the shots they describe
     draw_view(ax, traces, view, shown)
-    if view in PLANES:
-        low, high = bounds(traces, view, shown)
-        width = max(high[0] - low[0], (high[1] - low[1]) / TALLEST)
-        ax.update_datalim(grown(low, high, view, width, max(high[1] - low[1], FLATTEST * width)))
+    if corners is not None:
+        ax.update_datalim(corners)
         ax.margins(0)
         ax.autoscale_view()
     handles = ax.get_legend_handles_labels()[0] + mark_keys(traces, [view])
@@ -75,6 +69,18 @@ def plot_shot(
     return ax
 
 
+def _frame(traces: list[Trace], view: str, units: Units) -> Array:
+    low, high = bounds(traces, view, units)
+    across, up = high - low
+    width = max(across, up / TALLEST)
+    return grown(low, high, view, width, max(up, FLATTEST * width))
+
+
+def _size_to_fit(corners: Array) -> tuple[float, float]:
+    across, up = np.ptp(corners, axis=0)
+    return _AXES_WIDTH + _TRIM[0], _AXES_WIDTH * up / across + _TRIM[1]
+
+
 def check_view(view: str) -> None:
     if view not in get_args(View):
         raise unknown("view", view, get_args(View))
@@ -82,7 +88,7 @@ def check_view(view: str) -> None:
 
 def draw_view(ax: Axes, traces: list[Trace], view: str, units: Units) -> None:
     """Draw all but the legend, and leave the limits of a view of space to the caller."""
-    _note_running_on(ax, traces, view, units)
+    notes.running_on(ax, traces, view, units)
     for trace in traces:
         path = Line2D(*trace.points(view, units).T, gid=_PATH, label=trace.label, **line_look(trace))
         ax.add_artist(path)
@@ -116,15 +122,32 @@ def mark_keys(traces: list[Trace], views: Sequence[str]) -> list[Line2D]:
 
 
 def bounds(traces: list[Trace], view: str, units: Units) -> tuple[Array, Array]:
-    """The corners of what a view of space must show: the balls along their paths, and the ground."""
+    """The corners of what a view of space must show: the paths, the ground, and solids near them."""
     points = np.concatenate([trace.points(view, units)[: trace.framed] for trace in traces])
     radius = units.value(max(trace.shot.ball.radius for trace in traces), "length")
     low, high = points.min(axis=0) - radius, points.max(axis=0) + radius
-    if view != "top" and traces[0].shot.scene.ground is not None:
+    scene = traces[0].shot.scene
+    low, high = _with_nearby_solids(low, high, scene, view, units)
+    if view != "top" and scene.ground is not None:
         low[1] = min(low[1], 0)
     size = high - low
     margin = _MARGIN * max(size[0], size[1] / TALLEST) * np.array([1, TALLEST])
     return low - margin, high + margin + (0, 0 if view == "top" else _HEADROOM * size[1])
+
+
+def _with_nearby_solids(
+    low: Array, high: Array, scene: Scene, view: str, units: Units
+) -> tuple[Array, Array]:
+    """Widen a box to take in the solids near it, as far as they are near."""
+    reach = _NEARBY * (high - low).max()
+    near_low, near_high = low - reach, high + reach
+    for solid in scene.solids:
+        if polygons := outlines(solid, axes_of(view)):
+            corners = units.value(np.concatenate(polygons), "length")
+            least, most = corners.min(axis=0), corners.max(axis=0)
+            if (least < near_high).all() and (most > near_low).all():
+                low, high = np.minimum(low, least), np.maximum(high, most)
+    return np.maximum(low, near_low), np.minimum(high, near_high)
 
 
 def grown(low: Array, high: Array, view: str, width: float, height: float) -> Array:
@@ -142,7 +165,9 @@ def _draw_space(ax: Axes, traces: list[Trace], view: str, units: Units) -> None:
     across, up = (units.heading(_AXIS_NAMES[axis], "length") for axis in PLANES[view])
     style.dress(ax, across, up, _TITLES[view])
     ax.set_aspect("equal", adjustable="box")
-    _draw_setting(ax, traces, view, units)
+    paths = sum(line.get_gid() == _PATH for line in ax.lines)
+    if paths == len(traces):  # an earlier call has drawn it otherwise
+        _draw_setting(ax, traces, view, units)
     for trace in traces:
         points = trace.points(view, units)
         radius = units.value(trace.shot.ball.radius, "length")
@@ -150,11 +175,11 @@ def _draw_space(ax: Axes, traces: list[Trace], view: str, units: Units) -> None:
             Circle(tuple(points[0]), radius, facecolor=style.PAPER, edgecolor=style.MUTED, zorder=2)
         )
         _draw_marks(ax, trace, view, units)
-    if sum(line.get_gid() == _PATH for line in ax.lines) == 1:
+    if paths == 1:
         if view == "top":
-            _note_curve(ax, traces[0], units)
+            notes.curve(ax, traces[0], units)
         else:
-            _note_flight(ax, traces[0], view, units)
+            notes.flight(ax, traces[0], view, units)
 
 
 def _draw_marks(ax: Axes, trace: Trace, view: str, units: Units) -> None:
@@ -167,60 +192,12 @@ def _draw_marks(ax: Axes, trace: Trace, view: str, units: Units) -> None:
 
 def _draw_setting(ax: Axes, traces: list[Trace], view: str, units: Units) -> None:
     scene = traces[0].shot.scene
+    draw_scene(ax, scene, cast(SpaceView, view), units=units.system)
     if view != "top" and scene.ground is not None:
         depth = np.ptp(bounds(traces, view, units))
         across = ax.get_yaxis_transform()
         ax.add_artist(Rectangle((0, -depth), 1, depth, transform=across, color=style.GROUND, zorder=0.6))
         ax.add_artist(Line2D([0, 1], [0, 0], transform=across, color=style.MUTED, linewidth=0.8, zorder=1))
-
-
-def _note_flight(ax: Axes, trace: Trace, view: str, units: Units) -> None:
-    shot = trace.shot
-    if not has_flight(shot):
-        return
-    text = f"apex {units.text(shot.apex, 'length')}"
-    if shot.carry > shot.ball.radius:
-        text += f", carry {units.text(shot.carry, 'length')}"
-    text += f", {units.text(shot.flight_time, 'time', 2)} in the air"
-    top = trace.points(view, units)[
-        np.argmax(trace.heights(trace.samples)[trace.samples.time <= shot.flight_time])
-    ]
-    low, high = bounds([trace], view, units)
-    # Aligning by the apex's share of the width keeps the text inside the axes.
-    share = (top[0] - low[0]) / (high[0] - low[0])
-    align = "left" if share < 0.2 else "right" if share > 0.8 else "center"
-    ax.annotate(text, tuple(top), (0, 6), ha=align, va="bottom", **_NOTE_LOOK)
-
-
-def _note_curve(ax: Axes, trace: Trace, units: Units) -> None:
-    """Show the starting line, and how far off it the ball landed."""
-    shot = trace.shot
-    if shot.landing is None or not has_flight(shot) or abs(shot.curve) < _LEAST_NOTED_CURVE * shot.carry:
-        return
-    heading = np.radians(shot.launch.heading_deg)
-    start, landing = trace.samples.position[0, :2], shot.landing.position[:2]
-    foot = landing - shot.curve * np.array([-np.sin(heading), np.cos(heading)])
-    corners = units.value(np.array([start, foot, landing]), "length")
-    ax.add_artist(Line2D(*corners.T, color=style.MUTED, linewidth=1, linestyle=":"))
-    side = "left" if shot.curve > 0 else "right"
-    _caption(ax, f"lands {units.text(abs(shot.curve), 'length')} {side} of its starting line")
-
-
-def _caption(ax: Axes, text: str) -> None:
-    ax.set_title(text, loc="right", fontsize=style.SMALL_SIZE, color=style.MUTED)
-
-
-def _note_running_on(ax: Axes, traces: list[Trace], view: str, units: Units) -> None:
-    notes = []
-    if any(is_unfinished(trace.shot) for trace in traces):
-        notes.append("never stops; the start is shown")
-    rests = [trace.shot.distance for trace in traces if trace.runs_on and trace.shot.status == "rest"]
-    if rests and view in PLANES:
-        notes.append(
-            f"goes on to {'at most ' if len(rests) > 1 else ''}{units.text(max(rests), 'length', 1)}"
-        )
-    if notes:
-        _caption(ax, "; ".join(notes))
 
 
 def _draw_graph(ax: Axes, traces: list[Trace], view: str, units: Units) -> None:

@@ -86,7 +86,10 @@ def deflect(
     """
     samples = _checked_positions(positions)
     clock, duration = _clock(times, len(samples))
-    surface, body = Surface(restitution=restitution, friction=friction), ball and presets.ball(ball)
+    surface, body = (
+        Surface(restitution=restitution, friction=friction),
+        None if ball is None else presets.ball(ball),
+    )
     radius = body.radius if body else 0.0
     angle = math.radians(number("edge_deg", edge_deg) % 180)
     normal = np.array([-math.sin(angle), math.cos(angle)])
@@ -97,7 +100,7 @@ def deflect(
     if edge_point is not None:
         moment = _meeting(arc @ normal, (_pair(edge_point) - samples[-1]) @ normal, radius, clock[-2])
     path = samples[-1] + polynomial.polyval(np.linspace(clock[-used], moment, _ARC_POINTS), arc).T
-    velocity = polynomial.polyval(moment, polynomial.polyder(arc))
+    velocity = np.asarray(polynomial.polyval(moment, polynomial.polyder(arc)))
     pace = math.hypot(*velocity)
     if pace <= _ROUNDING * np.ptp(samples, axis=0).max():
         raise InputError(
@@ -110,7 +113,7 @@ def deflect(
 
     incoming = velocity / pace
     normal = (-normal if incoming @ normal > 0 else normal) + 0.0
-    outgoing, rim = _rebound(incoming, normal, _rim_ratio(spin, radius, speed), body or None, surface)
+    outgoing, rim = _rebound(incoming, normal, _rim_ratio(spin, radius, speed), body, surface)
     ratio = math.hypot(*outgoing)
     moves = ratio > _ROUNDING
     incidence, rebound = _angle(normal, -incoming), _angle(normal, outgoing)
@@ -199,7 +202,7 @@ def _rebound(
     along = np.array([normal[1], -normal[0]])
     unit_ball = Ball(1, 1) if ball is None else Ball(1, 1, inertia=ball.inertia)
     # Seen with x to the right and z up, anticlockwise is about -y.
-    launch = Launch((incoming @ along, 0, incoming @ normal), spin=(0, -rim, 0))
+    launch = Launch((float(incoming @ along), 0, float(incoming @ normal)), spin=(0, -rim, 0))
     end = simulate(unit_ball, launch, Scene(gravity=0, air=None, ground=surface), until=1.0).end
     return end.velocity[0] * along + end.velocity[2] * normal, -float(end.spin[1])
 

@@ -23,7 +23,8 @@ def last_arc(times: Array, positions: Array) -> tuple[Array, int]:
         allowed = _MISFIT_IN_NOISES**2 * _noise_variance(times, positions)
         while count > 3 and _misfit(times[-count:], positions[-count:], 2) > allowed:
             count -= 1
-    return polynomial.polyfit(times[-count:], positions[-count:], min(count - 1, 2)), count
+    coefficients = polynomial.polyfit(times[-count:], positions[-count:], min(count - 1, 2))
+    return np.asarray(coefficients, dtype=np.float64), count
 
 
 def _noise_variance(times: Array, positions: Array) -> float:

@@ -8,12 +8,14 @@ import hashlib
 import logging
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import numba
-from numba.core import event
+from numba.core import codegen, compiler, event, registry
+from numba.core.typing import templates
+from numba.extending import lower_builtin
 
 from carom.kernel.structs import numba_type
 
@@ -31,13 +33,45 @@ def _signature(function: Callable[..., Any]) -> tuple[Any, ...]:
     return tuple(numba_type(hint) for name, hint in function.__annotations__.items() if name != "return")
 
 
+class _Unfinished(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """Code that is only ever linked into an entry, which optimises it and makes machine code once.
+
+    `numba.njit` would do both for every function with all of its callees, which triples the first run.
+    """
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
-    """Compile a function that only other kernels call, when the first of them needs it."""
-    dispatcher = numba.njit(no_cpython_wrapper=True, **_FLAGS)(function)
-    compile_for = dispatcher.compile
-    # Left alone, Numba compiles a copy for each literal argument.
-    dispatcher.compile = lambda _: compile_for(_signature(function))
-    return dispatcher  # type: ignore[no-any-return]
+    """Make a function callable from kernels, and only from them. It compiles when the first one needs it."""
+
+    @cache
+    def compiled() -> Any:
+        flags, target = compiler.Flags(), registry.cpu_target
+        flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.no_rewrites = True
+        flags.error_model, flags.nrt = _FLAGS["error_model"], False
+        library = _Unfinished(target.target_context.codegen(), function.__name__)
+        contexts = target.typing_context, target.target_context
+        return compiler.compile_extra(*contexts, function, _signature(function), None, flags, {}, library)
+
+    class _Call(templates.AbstractTemplate):  # type: ignore[misc]
+        key = function
+
+        def generic(self, arguments: Any, keywords: Any) -> Any:
+            return compiled().signature
+
+    templates.infer_global(function, numba.types.Function(_Call))
+
+    @lower_builtin(function, numba.types.VarArg(numba.types.Any))  # type: ignore[untyped-decorator]
+    def _call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        context.add_linking_libs([compiled().library])
+        return context.call_internal(builder, compiled().fndesc, signature, arguments)
+
+    return function
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

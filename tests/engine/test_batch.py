@@ -1,0 +1,104 @@
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from lab import random_launches, surface, vacuum
+
+from carom import Ball, Box, InputError, Launch, Plane, Scene, simulate, simulate_many
+
+COLUMNS = ("status", "carry", "apex", "flight_time", "end_position", "end_velocity", "end_spin", "end_time")
+YARD = Scene(
+    solids=[Box((20, 0, 1), (0.1, 40, 2), name="fence")], sensors=[Plane((30, 0, 0), (-1, 0, 0), name="road")]
+)
+
+
+def same(shots, others, rows=slice(None)):
+    return all(np.array_equal(getattr(shots, name)[rows], getattr(others, name)) for name in COLUMNS)
+
+
+@pytest.mark.parametrize(("count", "options"), [(40_000, {}), (700, {"until": "rest"}), (700, {"scene": YARD})])
+def test_results_do_not_depend_on_how_work_is_shared(count, options):
+    velocity, spin = random_launches(count)
+    alone = simulate_many("soccer", velocity, spin=spin, threads=1, **options)
+    assert same(alone, simulate_many("soccer", velocity, spin=spin, threads=3, **options))
+    assert same(alone, simulate_many("soccer", velocity[::-7], spin=spin[::-7], **options), slice(None, None, -7))
+    with ThreadPoolExecutor(2) as pool:
+        assert same(alone, simulate_many("soccer", velocity, spin=spin, executor=pool, **options))
+
+
+@pytest.mark.parametrize("scene", [None, YARD])
+@pytest.mark.parametrize("until", ["landing", "rest", 1.5])
+def test_a_batch_agrees_with_single_shots(scene, until):
+    velocity, spin = random_launches(60, seed=3)
+    shots = simulate_many("soccer", velocity, spin=spin, position=(0, 1, 0.5), scene=scene, until=until)
+    for row in range(len(shots)):
+        shot = simulate("soccer", Launch(velocity[row], position=(0, 1, 0.5), spin=spin[row]), scene, until=until)
+        assert shots.status[row] == shot.status
+        assert shots.end_position[row] == pytest.approx(shot.end.position, abs=1e-3)
+        assert (shots.carry[row], shots.apex[row]) == pytest.approx((shot.carry, shot.apex), abs=1e-3)
+        assert shots.first_solid[row] == next((e.other for e in shot.events if e.other == "fence"), "")
+        assert shots.first_sensor[row] == next((e.other for e in shot.events if e.kind == "enter"), "")
+
+
+@pytest.mark.parametrize("options", [{}, {"until": "rest"}, {"scene": YARD}])
+def test_a_bad_row_gets_a_status_and_the_rest_go_on(options):
+    velocity, position = np.tile([5.0, 0, 5], (5, 1)), np.tile([0.0, 0, 1], (5, 1))
+    velocity[1, 0], velocity[2, 2], position[3, 2] = np.nan, np.inf, 0
+    with pytest.warns(RuntimeWarning, match="3 of the launches, first row 1"):
+        shots = simulate_many("soccer", velocity, position=position, **options)
+    assert (shots.status == "invalid").tolist() == [False, True, True, True, False]
+    assert shots.carry[0] == shots.carry[4] > 0
+    assert np.isfinite(shots.end_position).all()
+
+
+def test_odd_launches_in_lanes():
+    shots = simulate_many(Ball(1, 0.1), [(0, 0, 0), (3, 0, 0), (3, 0, -1), (3, 0, 1e-3)], scene=vacuum())
+    assert shots.flight_time == pytest.approx([0, 0, 0, 2e-3 / 9.81])
+    assert set(shots.status) == {"landed"}
+    assert simulate_many("golf", [(3, 0, 1)], scene=Scene(gravity=0)).status[0] == "endless"
+    assert len(simulate_many("golf", np.empty((0, 3)))) == 0
+
+
+def test_a_table_top_is_a_landing_and_a_wall_is_not():
+    table = Box((0, 0, 0.5), (4, 4, 1), surface=surface(0.9))
+    scene = Scene(air=None, solids=[table, Plane((1, 0, 0), (-1, 0, 0), surface=surface())])
+    shots = simulate_many(Ball(1, 0.1), [(3, 0, 0)], position=(0, 0, 2.1), scene=scene)
+    assert shots.flight_time[0] == pytest.approx((2 / 9.81) ** 0.5)
+    assert shots.end_velocity[0, 0] == -3
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"velocity": np.ones((4, 2))}, r"velocity must have shape \(N, 3\).*\(4, 2\)"),
+        ({"spin": np.ones((3, 3))}, r"spin must have shape \(4, 3\) or \(3,\)"),
+        ({"velocity": [["fast", 0, 0]]}, "array of numbers"),
+        ({"threads": 0}, "threads"),
+        ({"tolerance": -1}, "tolerance"),
+        ({"until": "lnding"}, "Did you mean 'landing'"),
+        ({"scene": "pitch"}, "scene must be of type Scene"),
+    ],
+)
+def test_bad_arguments_are_named(options, message):
+    with pytest.raises(InputError, match=message):
+        simulate_many("soccer", **{"velocity": np.ones((4, 3)), **options})
+
+
+def test_shots_from_several_threads_do_not_disturb_each_other():
+    launches = [Launch(velocity, spin=spin) for velocity, spin in zip(*random_launches(200), strict=True)]
+
+    def ends(scene):
+        return [simulate("soccer", launch, scene).at(1.0) for launch in launches]
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(ends, [None, YARD] * 2)) == [ends(None), ends(YARD)] * 2
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork.*")
+def test_a_forked_child_can_run_threads_too():
+    velocity, _ = random_launches(40_000)
+    before = simulate_many("soccer", velocity, threads=2)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+        assert same(before, pool.submit(simulate_many, "soccer", velocity, threads=2).result(timeout=60))

@@ -1,0 +1,147 @@
+"""Contact that goes on: corners, gutters, edges, piles and squeezes."""
+
+import math
+
+import numpy as np
+import pytest
+from lab import POOL_RADIUS, G, at, of_kind, pool_ball, rolling, space, surface, vacuum, walls
+from soak import energy, watch
+
+from carom import Ball, Box, Capsule, Cylinder, Mesh, Plane, World, simulate
+
+R = POOL_RADIUS
+BALL = Ball(1, 0.1)
+ROUGH = surface(0.5, 0.6, 0.02)
+
+
+@pytest.mark.parametrize("restitution", [0, 0.5, 0.85])
+@pytest.mark.parametrize("height", [R, 1.4 * R])
+def test_topspin_into_a_cushion_ends(restitution, height):
+    rail = Capsule((0.1, -1, height), (0.1, 1, height), 0, surface=surface(restitution, 0.2))
+    world = World(vacuum(0.5, 0.2, 0.01, solids=[rail]))
+    world.add(pool_ball(), at(0, 0, R, velocity=(0.2, 0, 0), spin=(0, 300, 0)))
+    watch(world, 10)
+    assert world.status == "rest"
+
+
+def test_a_ball_frozen_on_a_rail_rolls_along_it_untouched():
+    world = World(vacuum(0.5, 0.2, 0.01, solids=walls(5, 5, surface(0.85, 0.2))))
+    world.add(pool_ball(), rolling(pool_ball(), 0.5, position=(1, R, R)))
+    assert [event.kind for event in world.run()] == ["roll", "rest"]
+    assert world.positions[0] == pytest.approx((1 + 0.25 / (0.02 * G), R, R))
+
+
+def test_a_cushion_above_the_centre_scales_the_speed_and_keeps_the_ball_down():
+    rail = Capsule((0.5, -1, 1.4 * R), (0.5, 1, 1.4 * R), 0, surface=surface(0.85))
+    shot = simulate(pool_ball(), at(0, 0, R, velocity=(6, 0, 0)), vacuum(0.5, solids=[rail]), until=1)
+    assert shot.end.velocity == pytest.approx((-5.1, 0, 0))
+    assert shot.apex == pytest.approx(0, abs=1e-12)
+
+
+@pytest.mark.parametrize("friction", [0, 0.4])
+@pytest.mark.parametrize("steepness", [0.05, 1, 6])
+def test_a_ball_settles_in_a_funnel(friction, steepness):
+    normals = [(steepness * math.cos(a), steepness * math.sin(a), 1) for a in np.radians([0, 120, 240])]
+    sides = [Plane((0, 0, 0), normal, surface=surface(0.6, friction, 0.002)) for normal in normals]
+    world = World(space(*sides, gravity=G))
+    world.add(BALL, at(0.03, 0.02, 1.5))
+    world.run()
+    assert world.status == "rest" or (friction == 0 and np.linalg.norm(world.velocities) < 1e-5)
+    assert world.positions[0] == pytest.approx((0, 0, 0.1 * math.hypot(1, steepness)), abs=1e-6)
+
+
+@pytest.mark.parametrize("half_angle", [45, 70])
+def test_a_gutter(half_angle):
+    tilt, sine = math.radians(8), math.sin(math.radians(half_angle))
+    down, up = np.array([math.cos(tilt), 0, -math.sin(tilt)]), np.array([math.sin(tilt), 0, math.cos(tilt)])
+    side = np.array([0, math.cos(math.radians(half_angle)), 0])
+    faces = [Plane((0, 0, 0), sine * up + sign * side, surface=surface(0.5, 0.8)) for sign in (1, -1)]
+    end = simulate(BALL, at(*(0.1 / sine * up)), space(*faces, gravity=G), until=3).end
+    assert end.position @ down == pytest.approx(4.5 * G * math.sin(tilt) / (1 + 0.4 / sine**2), abs=1e-6)
+
+
+def test_two_rails():
+    tilt, rise = math.radians(5), math.sqrt(0.1**2 - 0.06**2)
+    down, up = np.array([math.cos(tilt), 0, -math.sin(tilt)]), np.array([math.sin(tilt), 0, math.cos(tilt)])
+    rails = [Capsule((0, y, 0) - down, (0, y, 0) + 9 * down, 0, surface=surface(0.5, 0.8)) for y in (0.06, -0.06)]
+    end = simulate(BALL, at(*(rise * up)), space(*rails, gravity=G), until=3).end
+    assert end.position @ down == pytest.approx(4.5 * G * math.sin(tilt) / (1 + 0.4 * (0.1 / rise) ** 2), abs=1e-6)
+
+
+@pytest.mark.parametrize(("friction", "share"), [(0, 1), (100, 1.4)])
+def test_a_slow_ball_goes_round_an_edge_and_leaves_at_the_known_angle(friction, share):
+    table = Box((-1, 0, -1), (2, 2, 2), surface=surface(0.5, friction))
+    end = simulate(BALL, rolling(BALL, 0.05, position=(-0.01, 0, 0.1)), space(table, gravity=G), until=3).end
+    cosine = (2 + share * 0.05**2 / (G * 0.1)) / (2 + share)
+    assert end.velocity[0] == pytest.approx(math.sqrt(G * 0.1 * cosine) * cosine, rel=2e-3)
+
+
+@pytest.mark.parametrize("table", [Box((0, 0, -1), (2, 2, 2)), Cylinder((0, 0, -1), 1, 2)], ids=["box", "round"])
+def test_a_fast_ball_flies_straight_off_an_edge(table):
+    end = simulate(BALL, rolling(BALL, 2, position=(0, 0, 0.1)), space(table, gravity=G), until=1).end
+    assert end.position == pytest.approx((2, 0, 0.1 - G / 8), abs=1e-6)
+
+
+def test_a_ball_rolls_up_a_ramp_and_back():
+    ramp = Mesh([(1, -1, 0), (1, 1, 0), (11, 0, 0.2)], [(0, 1, 2)], surface=surface(0, 0.8))
+    shot = simulate(BALL, rolling(BALL, 1), vacuum(0, 0.8, solids=[ramp]), until=20)
+    assert shot.apex == pytest.approx(0.7 / G, rel=2e-3)
+    assert shot.end.velocity[0] == pytest.approx(-1, rel=2e-3)
+
+
+def test_a_lift_carries_a_ball_and_throws_it_when_it_stops():
+    world = World(space(Box((0, 0, -1), (2, 2, 2), name="lift", surface=surface(0, 0.5)), gravity=G))
+    world.add(BALL, at(0, 0, 0.1))
+    world.advance(1)
+    world.move("lift", (0, 0, 2))
+    world.advance(1)
+    world.move("lift", (0, 0, 0))
+    world.advance(2 / G)
+    assert world.positions[0] == pytest.approx((0, 0, 2.1 + 2 / G))
+
+
+def test_a_stack_sleeps_and_falls_when_its_base_goes():
+    world = World(vacuum(0.5, 0.5, 0.02))
+    base, top = (world.add(Ball(1, 0.1, restitution=0.3), at(0, 0, z)) for z in (0.1, 0.5))
+    world.run()
+    assert (world.status, world.state(top).position[2]) == ("rest", pytest.approx(0.3))
+    world.remove(base)
+    world.run()
+    assert world.state(top).position[2] == pytest.approx(0.1)
+
+
+def test_a_heavy_ball_does_not_crush_a_light_one():
+    world = World(vacuum(0.5, 0.5, 0.02, solids=walls(0.21, 0.21, ROUGH)))
+    world.add(Ball(0.01, 0.1, restitution=0.5, friction=0.3), at(0.1, 0.1, 0.1))
+    world.add(Ball(10, 0.1, restitution=0.5, friction=0.3), at(0.105, 0.105, 0.6))
+    watch(world, 4)
+    assert world.status == "rest"
+
+
+@pytest.mark.parametrize(("restitution", "friction"), [(0, 0), (0.5, 0.3), (0.9, 0.1), (0.3, 0.9)])
+@pytest.mark.parametrize("width", [2.2, 4.7, 6.5])
+def test_thirty_balls_poured_into_a_narrow_box(restitution, friction, width):
+    contact, random = surface(restitution, friction, 0.01), np.random.default_rng(1)
+    world = World(vacuum(restitution, friction, 0.01, solids=walls(width * R, width * R, contact)))
+    for level in range(30):
+        place = random.uniform(R, (width - 1) * R, 2)
+        world.add(pool_ball(restitution=restitution, friction=friction), at(*place, R + 2.2 * R * level))
+    watch(world, 10)
+    assert world.time == 10
+    assert np.linalg.norm(world.velocities, axis=1).max() < 0.05
+
+
+@pytest.mark.parametrize("restitution", [0, 0.9, 1])
+@pytest.mark.parametrize("sideways", [0, 3])
+@pytest.mark.parametrize("gravity", [0, G])
+def test_a_bat_that_squeezes_a_ball_stops(restitution, sideways, gravity):
+    contact = surface(restitution)
+    bat = Box((0, 0, 2), (1e3, 1e3, 2), name="bat", surface=contact)
+    world = World(vacuum(restitution, solids=[bat], gravity=gravity))
+    world.add(BALL, at(0, 0, 0.5, velocity=(sideways, 0, 0)))
+    world.move("bat", (0, 0, -2))
+    (squeeze,) = of_kind(world.advance(1), "squeeze")
+    assert (squeeze.other, squeeze.time) == ("bat", pytest.approx(0.4, abs=1e-4))
+    assert world.offset("bat")[2] == pytest.approx(-0.8, abs=1e-4)
+    assert world.positions[0] == pytest.approx((sideways, 0, 0.1), abs=1e-4)
+    assert energy(world) < 10

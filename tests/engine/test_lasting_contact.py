@@ -46,7 +46,7 @@ def test_a_ball_settles_in_a_funnel(friction, steepness):
     world = World(space(*sides, gravity=G))
     world.add(BALL, at(0.03, 0.02, 1.5))
     world.run()
-    assert world.status == "rest" or (friction == 0 and np.linalg.norm(world.velocities) < 1e-5)
+    assert world.status == "rest"
     assert world.positions[0] == pytest.approx((0, 0, 0.1 * math.hypot(1, steepness)), abs=1e-6)
 
 
@@ -63,9 +63,13 @@ def test_a_gutter(half_angle):
 def test_two_rails():
     tilt, rise = math.radians(5), math.sqrt(0.1**2 - 0.06**2)
     down, up = np.array([math.cos(tilt), 0, -math.sin(tilt)]), np.array([math.sin(tilt), 0, math.cos(tilt)])
-    rails = [Capsule((0, y, 0) - down, (0, y, 0) + 9 * down, 0, surface=surface(0.5, 0.8)) for y in (0.06, -0.06)]
+    rails = [
+        Capsule((0, y, 0) - down, (0, y, 0) + 9 * down, 0, surface=surface(0.5, 0.8)) for y in (0.06, -0.06)
+    ]
     end = simulate(BALL, at(*(rise * up)), space(*rails, gravity=G), until=3).end
-    assert end.position @ down == pytest.approx(4.5 * G * math.sin(tilt) / (1 + 0.4 * (0.1 / rise) ** 2), abs=1e-6)
+    assert end.position @ down == pytest.approx(
+        4.5 * G * math.sin(tilt) / (1 + 0.4 * (0.1 / rise) ** 2), abs=1e-6
+    )
 
 
 @pytest.mark.parametrize(("friction", "share"), [(0, 1), (100, 1.4)])
@@ -76,7 +80,9 @@ def test_a_slow_ball_goes_round_an_edge_and_leaves_at_the_known_angle(friction, 
     assert end.velocity[0] == pytest.approx(math.sqrt(G * 0.1 * cosine) * cosine, rel=2e-3)
 
 
-@pytest.mark.parametrize("table", [Box((0, 0, -1), (2, 2, 2)), Cylinder((0, 0, -1), 1, 2)], ids=["box", "round"])
+@pytest.mark.parametrize(
+    "table", [Box((0, 0, -1), (2, 2, 2)), Cylinder((0, 0, -1), 1, 2)], ids=["box", "round"]
+)
 def test_a_fast_ball_flies_straight_off_an_edge(table):
     end = simulate(BALL, rolling(BALL, 2, position=(0, 0, 0.1)), space(table, gravity=G), until=1).end
     assert end.position == pytest.approx((2, 0, 0.1 - G / 8), abs=1e-6)

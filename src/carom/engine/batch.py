@@ -17,6 +17,7 @@ from carom.engine.memory import Block, Records
 from carom.engine.packing import PackedBall, pack
 from carom.engine.runner import Goal, Runner, checked_tolerance, goal_of
 from carom.kernel import layout
+from carom.kernel.tolerances import BOUNCING_SHARE
 from carom.kernel.volley import Volley, run_volley
 from carom.model.ball import Ball
 from carom.model.checks import Array, floats
@@ -30,40 +31,55 @@ _FLIGHTS_PER_CHUNK, _SHOTS_PER_CHUNK = 16_384, 256
 _CHUNKS_PER_TASK, _MOST_PENDING_TASKS = 8, 256
 
 
+class _Results(NamedTuple):
+    """The kernel's output. Flights in lanes have no courses."""
+
+    endings: Records
+    courses: Records
+
+    def part(self, rows: slice) -> "_Results":
+        return _Results(self.endings[rows], self.courses[rows])
+
+
 class Shots:
     """The results of `simulate_many`, as NumPy columns with a row for each launch. They mean what `Shot`'s do."""
 
-    def __init__(self, outcomes: Records, names: tuple[str, ...]) -> None:
-        self._outcomes, self._names = outcomes, names
-        self.carry: Array = outcomes["carry"]
-        self.apex: Array = outcomes["apex"]
-        self.flight_time: Array = outcomes["flight_time"]
-        self.landing_position: Array = outcomes["landing_position"]
-        self.end_time: Array = outcomes["time"]
-        self.end_position: Array = outcomes["end"]["position"]
-        self.end_velocity: Array = outcomes["end"]["velocity"]
-        self.end_spin: Array = outcomes["end"]["spin"]
+    def __init__(self, results: _Results, names: tuple[str, ...]) -> None:
+        endings, courses = self._results = results
+        self._names = names
+        self.carry: Array = endings["carry"]
+        self.apex: Array = endings["apex"]
+        self.end_time: Array = endings["time"]
+        self.end_position: Array = endings["state"]["position"]
+        self.end_velocity: Array = endings["state"]["velocity"]
+        self.end_spin: Array = endings["state"]["spin"]
+        self.flight_time: Array = courses["flight_time"] if len(courses) else self.end_time
+        self.landing_position: Array = courses["landing_position"] if len(courses) else self.end_position
 
     @cached_property
     def status(self) -> NDArray[np.str_]:
         """As for a Shot, or "invalid" for a launch that is not finite or starts inside something."""
-        return np.array(layout.STATUS_NAMES)[self._outcomes["status"]]
+        return np.array(layout.STATUS_NAMES)[self._results.endings["status"]]
 
     @cached_property
     def first_solid(self) -> NDArray[np.str_]:
         """The name of the first solid that each ball touched, apart from the ground, or ""."""
-        return np.array([*self._names, ""])[self._outcomes["solid"]]
+        return self._named("solid")
 
     @cached_property
     def first_sensor(self) -> NDArray[np.str_]:
         """The name of the first sensor that each ball entered, or ""."""
-        return np.array([*self._names, ""])[self._outcomes["sensor"]]
+        return self._named("sensor")
+
+    def _named(self, field: str) -> NDArray[np.str_]:
+        courses = self._results.courses
+        return np.array([*self._names, ""])[courses[field]] if len(courses) else np.full(len(self), "")
 
     def __len__(self) -> int:
-        return len(self._outcomes)
+        return len(self._results.endings)
 
     def __repr__(self) -> str:
-        counts = np.bincount(self._outcomes["status"], minlength=len(layout.STATUS_NAMES))
+        counts = np.bincount(self._results.endings["status"], minlength=len(layout.STATUS_NAMES))
         return f"Shots({', '.join(f'{n:,} {name}' for name, n in zip(layout.STATUS_NAMES, counts, strict=True) if n)})"
 
 
@@ -82,6 +98,12 @@ class _Job(NamedTuple):
         position, spin = (array if len(array) == 1 else array[rows] for array in (self.position, self.spin))
         return self._replace(position=position, velocity=self.velocity[rows], spin=spin)
 
+    def blank_results(self) -> _Results:
+        count = len(self.velocity)
+        return _Results(
+            np.zeros(count, layout.Ending.dtype), np.zeros(0 if self.in_lanes else count, layout.Course.dtype)
+        )
+
     @property
     def in_lanes(self) -> bool:
         return self.goal.to_landing and not self.scene.solids and not self.scene.sensors
@@ -92,7 +114,7 @@ class _Job(NamedTuple):
 
 
 def _work(
-    job: _Job, packed: PackedBall, outcomes: Records, starts: deque[int], stop: threading.Event
+    job: _Job, packed: PackedBall, results: _Results, starts: deque[int], stop: threading.Event
 ) -> None:
     """Take chunks until none is left."""
     runner = Runner(packed.scenery, Block(Volley), "solo") if job.in_lanes else Runner(packed.scenery)
@@ -103,8 +125,8 @@ def _work(
             return
         rows = slice(start, start + job.chunk)
         part = job.part(rows)
-        runner.load(part.position, part.velocity, part.spin, outcomes[rows])
-        runner.prepare(packed, job.goal, job.tolerance)
+        runner.load(part.position, part.velocity, part.spin, *results.part(rows))
+        runner.prepare(packed, job.goal, job.tolerance * (1 if job.in_lanes else BOUNCING_SHARE))
         done, resume = False, False
         while not (done or stop.is_set()):
             if job.in_lanes:
@@ -114,38 +136,39 @@ def _work(
                 done = runner.launches["done"] == len(part.velocity)
 
 
-def _run_here(job: _Job, threads: int = 1) -> Records:
+def _run_here(job: _Job, threads: int = 1) -> _Results:
     """The calling thread works too, and sees Ctrl-C. Threads end with the call, so a fork is safe."""
-    packed, outcomes = pack(job.ball, job.scene), np.zeros(len(job.velocity), layout.Outcome.dtype)
-    starts, stop = deque(range(0, len(outcomes), job.chunk)), threading.Event()
+    packed, results = pack(job.ball, job.scene), job.blank_results()
+    starts, stop = deque(range(0, len(job.velocity), job.chunk)), threading.Event()
     # Compiling here, not in a thread that we must wait for, keeps Ctrl-C quick.
     _ = (run_volley if job.in_lanes else Runner.entry_for(packed.scenery)).call
     extra = min(threads, len(starts)) - 1
     with ThreadPoolExecutor(max(extra, 1)) as pool:
-        helpers = [pool.submit(_work, job, packed, outcomes, starts, stop) for _ in range(extra)]
+        helpers = [pool.submit(_work, job, packed, results, starts, stop) for _ in range(extra)]
         try:
-            _work(job, packed, outcomes, starts, stop)
+            _work(job, packed, results, starts, stop)
             for helper in helpers:
                 helper.result()
         finally:
             stop.set()
-    return outcomes
+    return results
 
 
-def _run_on(executor: Executor, job: _Job) -> Records:
-    outcomes, size = np.zeros(len(job.velocity), layout.Outcome.dtype), job.chunk * _CHUNKS_PER_TASK
-    pending: deque[tuple[slice, Future[Records]]] = deque()
+def _run_on(executor: Executor, job: _Job) -> _Results:
+    results, size = job.blank_results(), job.chunk * _CHUNKS_PER_TASK
+    pending: deque[tuple[slice, Future[_Results]]] = deque()
     try:
-        for start in range(0, len(outcomes), size):
+        for start in range(0, len(job.velocity), size):
             rows = slice(start, start + size)
             pending.append((rows, executor.submit(_run_here, job.part(rows))))
-            while pending and (len(pending) >= _MOST_PENDING_TASKS or rows.stop >= len(outcomes)):
-                outcomes[pending[0][0]] = pending[0][1].result()
+            while pending and (len(pending) >= _MOST_PENDING_TASKS or rows.stop >= len(job.velocity)):
+                for whole, part in zip(results.part(pending[0][0]), pending[0][1].result(), strict=True):
+                    whole[...] = part
                 pending.popleft()
     finally:
         for _, future in pending:
             future.cancel()
-    return outcomes
+    return results
 
 
 def _rows(name: str, given: ArrayLike, count: int | None = None) -> Array:
@@ -211,13 +234,12 @@ def simulate_many(
     if executor is not None and not hasattr(executor, "submit"):
         raise InputError(f"executor must be a concurrent.futures.Executor, but is {executor!r}.")
     thread_count = _thread_count(threads)
-    outcomes = _run_here(job, thread_count) if executor is None else _run_on(executor, job)
-    if len(outcomes) and outcomes["status"].max() == layout.INVALID:
-        bad = np.flatnonzero(outcomes["status"] == layout.INVALID)
+    results = _run_here(job, thread_count) if executor is None else _run_on(executor, job)
+    if len(bad := np.flatnonzero(results.endings["status"] == layout.INVALID)):
         warnings.warn(
             f"{len(bad):,} of the launches, first row {bad[0]}, are not finite, are out of range or start inside "
             'something. Their status is "invalid".',
             RuntimeWarning,
             stacklevel=2,
         )
-    return Shots(outcomes, packed.scenery.names)
+    return Shots(results, packed.scenery.names)

@@ -24,26 +24,27 @@ class PackedCurve(NamedTuple):
 
 
 def _slopes(knots: Array, values: Array) -> Array:
-    """Shape-preserving slopes along the first axis (Fritsch and Butland), as SciPy's PCHIP takes them.
+    """Slopes along the first axis: a natural spline's, limited so that the curve never overshoots (Hyman 1983).
 
-    They are worked out here because importing scipy.interpolate would add half a second to every start.
+    Where the limit doesn't bite, the second derivative is continuous too, which halves a flight's steps.
+    SciPy has no such spline, and importing its interpolation would add half a second to every start.
     """
-    widths = np.diff(knots).reshape(-1, *[1] * (values.ndim - 1))
-    chords = np.diff(values, axis=0) / widths
-    if len(chords) == 1:
-        return np.concatenate([chords, chords])
-    before, after = chords[:-1], chords[1:]
-    weight_before, weight_after = 2 * widths[1:] + widths[:-1], widths[1:] + 2 * widths[:-1]
-    steady = before * after > 0
-    divisor = np.where(steady, weight_before * after + weight_after * before, 1)
-    inner = np.where(steady, (weight_before + weight_after) * before * after / divisor, 0)
-
-    def at_end(last: int, next_in: int) -> Array:
-        chord, share = chords[last], widths[last] / (widths[last] + widths[next_in])
-        slope = chord + share * (chord - chords[next_in])
-        return np.clip(slope, np.minimum(3 * chord, 0), np.maximum(3 * chord, 0))[None]  # type: ignore[no-any-return]
-
-    return np.concatenate([at_end(0, 1), inner, at_end(-1, -2)])
+    weights = 1 / np.diff(knots)
+    chords = (np.diff(values, axis=0).T * weights).T
+    pulls = 3 * (chords.T * weights).T
+    diagonal, slopes = 2 * (np.append(weights, 0) + np.append(0, weights)), np.zeros_like(values)
+    slopes[:-1] += pulls
+    slopes[1:] += pulls
+    for i, weight in enumerate(weights):  # Thomas's algorithm for the tridiagonal system
+        diagonal[i + 1] -= weight * weight / diagonal[i]
+        slopes[i + 1] -= weight / diagonal[i] * slopes[i]
+    slopes[-1] /= diagonal[-1]
+    for i in reversed(range(len(weights))):
+        slopes[i] = (slopes[i] - weights[i] * slopes[i + 1]) / diagonal[i]
+    before, after = np.concatenate([chords[:1], chords]), np.concatenate([chords, chords[-1:]])
+    return np.clip(
+        slopes, np.minimum(3 * np.maximum(before, after), 0), np.maximum(3 * np.minimum(before, after), 0)
+    )  # type: ignore[no-any-return]
 
 
 def _cubics(knots: Array, values: Array, slopes: Array) -> Array:
@@ -62,8 +63,8 @@ def _cubics(knots: Array, values: Array, slopes: Array) -> Array:
 def _pack_axis(knots: Array) -> PackedAxis:
     count = _BUCKETS_PER_SEGMENT * len(knots)
     scale = count / (knots[-1] - knots[0])
-    # A bucket starts a little early, so that rounding never puts a value before its segment.
-    starts = knots[0] + (np.arange(count + 2) - 1e-6) / scale
+    # A bucket starts early, so that rounding never puts a value before its segment.
+    starts = knots[0] + (np.arange(count + 2) - 0.25) / scale
     return PackedAxis(
         knots, np.clip(np.searchsorted(knots, starts) - 1, 0, len(knots) - 2).astype(np.int64), scale
     )

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from carom.kernel.structs import Struct
 
 Records = NDArray[np.void]
+_CACHE_LINE = 64
 
 
 def span(array: NDArray[Any]) -> tuple[int, int]:
@@ -24,9 +25,11 @@ class Block:
     """One zeroed struct, and the arrays that its spans point at."""
 
     def __init__(self, struct: type[Struct]) -> None:
-        self._memory = np.zeros(struct.dtype.itemsize // 8)
-        self.address = self._memory.ctypes.data
-        self.fields: Any = self._memory.view(struct.dtype)[0]
+        memory = np.zeros(struct.dtype.itemsize + _CACHE_LINE, np.uint8)
+        start = memory.ctypes.data
+        padding = -start % _CACHE_LINE  # vector loads that straddle two lines take twice as long
+        self.address = start + padding
+        self.fields: Any = np.frombuffer(memory, struct.dtype, 1, padding)[0]
         self._held: dict[tuple[str, ...], NDArray[Any]] = {}
 
     def link(self, array: NDArray[Any], *path: str) -> None:

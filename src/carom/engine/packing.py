@@ -53,6 +53,7 @@ class PackedBall(Block):
         air_factor = 0.5 * air.density * math.pi * ball.radius**2 / ball.mass
         kind["feels_air"], kind["wind"], kind["air_factor"] = True, air.wind, air_factor
         kind["linear_drag"], kind["spin_damping"] = aero.linear_drag, aero.spin_damping
+        kind["smooth"] = aero.lift == 0 and not isinstance(aero.drag, Curve)
         kind["spin_decay"] = aero.spin_decay / ball.radius
         kind["loses_spin"] = aero.spin_decay > 0 or aero.spin_damping > 0
         kind["magnus"] = air_factor * aero.lift_slope * ball.radius + aero.magnus / ball.mass

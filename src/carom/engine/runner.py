@@ -83,13 +83,15 @@ class Runner:
     def entry_for(scenery: Scenery) -> Entry[int]:
         return run_open_ground if scenery.is_open else run_arena
 
-    def load(self, position: Array, velocity: Array, spin: Array, outcomes: Records) -> None:
-        for name, array in (
-            ("position", position),
-            ("velocity", velocity),
-            ("spin", spin),
-            ("outcomes", outcomes),
-        ):
+    def load(self, position: Array, velocity: Array, spin: Array, endings: Records, courses: Records) -> None:
+        arrays = {
+            "position": position,
+            "velocity": velocity,
+            "spin": spin,
+            "endings": endings,
+            "courses": courses,
+        }
+        for name, array in arrays.items():
             self.block.link(array, *self._path, "launches", name)
 
     def prepare(self, packed: PackedBall, goal: Goal, tolerance: float) -> None:

@@ -31,7 +31,8 @@ _END_SLACK = 1e-9
 class Trace(NamedTuple):
     """The kernel's structs as bytes. They are decoded only if asked for."""
 
-    outcome: bytes
+    ending: bytes
+    course: bytes
     landing: bytes
     pieces: bytes
     events: bytes
@@ -44,8 +45,12 @@ class Shot:
         self.ball, self.launch, self.scene, self._trace = ball, launch, scene, trace
 
     @cached_property
-    def _outcome(self) -> Any:
-        return np.frombuffer(self._trace.outcome, layout.Outcome.dtype)[0]
+    def _ending(self) -> Any:
+        return np.frombuffer(self._trace.ending, layout.Ending.dtype)[0]
+
+    @cached_property
+    def _course(self) -> Any:
+        return np.frombuffer(self._trace.course, layout.Course.dtype)[0]
 
     @cached_property
     def _pieces(self) -> Records:
@@ -54,7 +59,7 @@ class Shot:
     @property
     def status(self) -> str:
         """Why it ended: "landed", "rest", "time", "captured" (by a sensor), "endless" or "budget"."""
-        return layout.STATUS_NAMES[int(self._outcome["status"])]
+        return layout.STATUS_NAMES[int(self._ending["status"])]
 
     @cached_property
     def events(self) -> list[Event]:
@@ -65,29 +70,29 @@ class Shot:
     @property
     def end(self) -> State:
         """The last state. A shot that was run to its landing ends just before the bounce."""
-        return state_of(self.ball, self._outcome["time"], self._outcome["end"])
+        return state_of(self.ball, self._ending["time"], self._ending["state"])
 
     @property
     def landing(self) -> State | None:
         """The state just before it first came down on the ground or on top of a solid, if it did."""
-        if not self._outcome["landed"]:
+        if not self._course["landed"]:
             return None
         return state_of(self.ball, self.flight_time, np.frombuffer(self._trace.landing))
 
     @property
     def carry(self) -> float:
         """The level distance from launch to landing, or to the end if it never landed."""
-        return float(self._outcome["carry"])
+        return float(self._ending["carry"])
 
     @property
     def apex(self) -> float:
         """The greatest height of the ball's underside."""
-        return float(self._outcome["apex"])
+        return float(self._ending["apex"])
 
     @property
     def flight_time(self) -> float:
         """The time of the landing, or of the end if it never landed."""
-        return float(self._outcome["flight_time"])
+        return float(self._course["flight_time"])
 
     @property
     def distance(self) -> float:
@@ -108,7 +113,7 @@ class Shot:
         return math.degrees(math.atan2(-z, math.hypot(x, y))) + 0.0
 
     def _level_travel(self, to: str) -> list[float]:
-        there = self._outcome["end"]["position"] if to == "end" else self._outcome["landing_position"]
+        there = self._ending["state"]["position"] if to == "end" else self._course["landing_position"]
         return (there if self.launch.position is None else there - self.launch.position)[:2].tolist()  # type: ignore[no-any-return]
 
     def at(self, t: float) -> State:
@@ -131,7 +136,7 @@ class Shot:
         return Samples(moments, position, velocity, spin, kinetic_energy(self.ball, velocity, spin))
 
     def _own_times(self, step: float | None) -> Array:
-        end = float(self._outcome["time"])
+        end = float(self._ending["time"])
         if step is not None:
             count = math.ceil(end / positive("step", step, low=end / _MOST_SAMPLES) * (1 - _END_SLACK))
             return np.append(np.arange(count) * float(step), end)
@@ -142,7 +147,7 @@ class Shot:
         return np.unique(np.concatenate([within.ravel(), events, np.linspace(0, end, _PATH_POINTS)]))
 
     def _snapshots(self, times: Array) -> Array:
-        end = self._outcome["time"]
+        end = self._ending["time"]
         ended = times >= end
         if not ended.any():
             return along_pieces(self._pieces, times)
@@ -153,7 +158,7 @@ class Shot:
             )
         snapshots = np.empty((len(times), 3, 3))
         snapshots[~ended] = along_pieces(self._pieces, times[~ended])
-        snapshots[ended] = np.frombuffer(self._outcome["end"].tobytes()).reshape(3, 3)
+        snapshots[ended] = np.frombuffer(self._ending["state"].tobytes()).reshape(3, 3)
         return snapshots
 
     def forces(self, t: float) -> Forces:

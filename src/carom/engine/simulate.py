@@ -8,7 +8,7 @@ from carom.engine.packing import PackedBall, pack
 from carom.engine.runner import Runner, checked_tolerance, goal_of
 from carom.engine.scenery import Scenery
 from carom.engine.shot import Shot, Trace
-from carom.kernel.layout import INVALID, PAUSED, Outcome, Piece, Record
+from carom.kernel.layout import INVALID, PAUSED, Course, Ending, Piece, Record
 from carom.model.ball import Ball
 from carom.model.checks import instance
 from carom.model.launch import Launch
@@ -24,15 +24,13 @@ class _Recorder(Runner):
 
     def __init__(self, scenery: Scenery) -> None:
         super().__init__(scenery)
-        self._start, outcome = np.zeros((3, 3)), np.zeros(1, Outcome.dtype)
-        pieces = np.empty(_PIECE_ROOM, Piece.dtype)
-        self.load(self._start[0:1], self._start[1:2], self._start[2:3], outcome)
+        self._start, pieces = np.zeros((3, 3)), np.empty(_PIECE_ROOM, Piece.dtype)
+        self._ending, self._course = np.zeros(1, Ending.dtype), np.zeros(1, Course.dtype)
+        self.load(self._start[0:1], self._start[1:2], self._start[2:3], self._ending, self._course)
         self.block.link(pieces, "bench", "pieces")
         self.bench["keeps_events"] = True
-        self._outcome, self._pieces, self._events = (
-            array.view(np.uint8).data for array in (outcome, pieces, self.events)
-        )
-        self._status = outcome["status"]
+        self._pieces, self._events = pieces.view(np.uint8).data, self.events.view(np.uint8).data
+        self._status, self._landing = self._ending["status"], self.bench["landing"]
 
     def record(self, packed: PackedBall, launch: Launch) -> Trace:
         start, bench = self._start, self.bench
@@ -48,7 +46,13 @@ class _Recorder(Runner):
             bench["piece_count"] = bench["event_count"] = 0
         if self._status[0] == INVALID:
             raise self.overlap(packed, start[0, 2])
-        return Trace(self._outcome.tobytes(), bench["landing"].tobytes(), b"".join(pieces), b"".join(events))
+        return Trace(
+            self._ending.tobytes(),
+            self._course.tobytes(),
+            self._landing.tobytes(),
+            b"".join(pieces),
+            b"".join(events),
+        )
 
 
 class _Recorders(threading.local):

@@ -68,6 +68,7 @@ class Member(Struct):
     ball: int
     velocity: Vec
     spin: Vec
+    pull: Vec  # what gravity and the air add to its velocity in the step
 
 
 class Memory(Struct):

@@ -1,7 +1,7 @@
-"""The two decorators that compile kernels, with the project's flags and cache.
+"""The decorators that compile kernels, with the project's flags and cache.
 
-Signatures come from annotations, so each function compiles once. There is no fastmath and no fused
-multiply-add: a result has the same bits in any vector lane and on any thread.
+Signatures come from annotations, so each function compiles once. There is no fastmath, so
+a result has the same bits in any vector lane and on any thread.
 """
 
 import hashlib
@@ -46,14 +46,14 @@ class _Unfinished(codegen.JITCodeLibrary):  # type: ignore[misc]
         self._finalized = True
 
 
-def kernel(function: Callable[P, R]) -> Callable[P, R]:
+def kernel(function: Callable[P, R], *, inline: bool = False) -> Callable[P, R]:
     """Make a function callable from kernels, and only from them. It compiles when the first one needs it."""
 
     @cache
     def compiled() -> Any:
         flags, target = compiler.Flags(), registry.cpu_target
         flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.no_rewrites = True
-        flags.error_model, flags.nrt = _FLAGS["error_model"], False
+        flags.error_model, flags.nrt, flags.forceinline = _FLAGS["error_model"], False, inline
         library = _Unfinished(target.target_context.codegen(), function.__name__)
         contexts = target.typing_context, target.target_context
         return compiler.compile_extra(*contexts, function, _signature(function), None, flags, {}, library)
@@ -72,6 +72,11 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
         return context.call_internal(builder, compiled().fndesc, signature, arguments)
 
     return function
+
+
+def inlined(function: Callable[P, R]) -> Callable[P, R]:
+    """A kernel that is always copied into its callers, as a loop with a call in it can't be vectorised."""
+    return kernel(function, inline=True)
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

@@ -10,19 +10,20 @@ A contact pushes only when its gap ends the step closed, so it does no positive 
 from carom.kernel.arena import PLANE, Arena
 from carom.kernel.compiler import kernel
 from carom.kernel.forces import free_acceleration
+from carom.kernel.geometry import distance_to
 from carom.kernel.impact import approach_speed, strike, too_low
 from carom.kernel.journal import report, trace_contact
 from carom.kernel.layout import CROWDED, NONE, RESTING, SQUEEZED, STOPS_NOTHING, Body, Contact
 from carom.kernel.motion import announce, bring_to
 from carom.kernel.pieces import make_parabola
 from carom.kernel.schedule import neighbours, park, skin_box
-from carom.kernel.solver import other_of, recall, relax, remember
+from carom.kernel.solver import other_of, recall, relax, remember, shed_gain
 from carom.kernel.tolerances import (
     CASCADE_SWEEPS,
-    CROWD_FLAT_TRAVEL,
     CROWD_MOST_TURN,
     CROWD_SETTLE_HEIGHT,
     CROWD_STEP,
+    CROWD_TRAVEL,
     CROWD_TURN,
     DEEPEST,
     JAM_IMPACTS,
@@ -32,7 +33,7 @@ from carom.kernel.tolerances import (
     SHADOW,
     SOLVER_DRIFT,
 )
-from carom.kernel.touch import shapes_near, touch_ball, touch_shape, within_skin
+from carom.kernel.touch import offset_at, shapes_near, touch_ball, touch_shape, within_skin
 from carom.kernel.vectors import INF, ZERO, across, norm
 
 UNSOLVED = 2
@@ -134,15 +135,21 @@ def _cascade(arena: Arena) -> None:
 
 @kernel
 def _choose_step(arena: Arena) -> float:
-    """Short enough that no normal turns far, and no ball goes far past the edge of a face."""
-    step, turn = CROWD_STEP, min(CROWD_TURN * arena.member_count**2, CROWD_MOST_TURN)
+    """Short enough that no normal turns far."""
+    step, most_turn = CROWD_STEP, min(CROWD_TURN * arena.member_count**2, CROWD_MOST_TURN)
     for index in range(arena.contact_count):
         contact = arena.contacts[index]
         body, other = arena.bodies[contact.ball], other_of(arena, contact)
-        if contact.other != NONE or arena.shapes[contact.shape].form != PLANE:
-            speed = norm(across(body.piece.velocity - other.piece.velocity - contact.carrier, contact.normal))
-            radius = body.radius if contact.other == NONE else min(body.radius, other.radius)
-            step = min(step, (CROWD_FLAT_TRAVEL if contact.flat else turn) * radius / speed)
+        velocity = across(body.piece.velocity - other.piece.velocity - contact.carrier, contact.normal)
+        if contact.other != NONE:
+            step = min(step, most_turn * min(body.radius, other.radius) / norm(velocity))
+        elif arena.shapes[contact.shape].form != PLANE:
+            step = min(step, CROWD_TRAVEL * body.radius / norm(velocity))
+            ahead = (
+                body.piece.position + velocity * step - offset_at(arena.fixtures[contact.fixture], arena.now)
+            )
+            turn = norm(distance_to(arena.shapes[contact.shape], ahead)[1] - contact.normal)
+            step *= min(most_turn / turn, 1.0)
     return step
 
 
@@ -173,8 +180,9 @@ def _solve(arena: Arena, step: float) -> int:
         least = min(contact.least_speed + approach_speed(body, other_of(arena, contact), contact), 0.0)
         contact.least_speed = least + PUSH_OUT * max(-contact.gap - DEEPEST * body.radius, 0.0) / step
     for place in range(arena.member_count):
-        body = arena.bodies[arena.members[place].ball]
-        body.piece.velocity += free_acceleration(body, arena.bench.lanes, False) * step
+        member = arena.members[place]
+        member.pull = free_acceleration(arena.bodies[member.ball], arena.bench.lanes, False) * step
+        arena.bodies[member.ball].piece.velocity += member.pull
     for index in range(arena.contact_count):
         recall(arena, arena.contacts[index], step)
     return relax(arena, True, SOLVER_DRIFT * smallest / step)
@@ -272,6 +280,7 @@ def step_crowd(arena: Arena, seed: Body) -> int:
     step = _choose_step(arena)
     squeezing = _solve(arena, step)
     if squeezing == NONE:
+        shed_gain(arena)
         _make_pieces(arena, step)
         return NONE
     for place in range(arena.member_count):

@@ -1,49 +1,13 @@
 """The forces on a ball, per unit mass: gravity, the air, and a flat support."""
 
 from carom.kernel.compiler import kernel
-from carom.kernel.layout import SLIDING, Axis, Body, Kind, Lanes, Motion, Row, Table
-from carom.kernel.structs import Span
+from carom.kernel.layout import SLIDING, Body, Kind, Lanes, Motion
+from carom.kernel.tables import look_up
 from carom.kernel.tolerances import LIFT_FADE
 from carom.kernel.vectors import ZERO, Vec, across, cross, norm
 
 _TINY = 1e-150
 """Keeps a quotient finite where its numerator vanishes too."""
-
-
-@kernel
-def _locate(axis: Axis, value: float) -> tuple[int, float]:
-    """The segment that holds the value, and the way into it. NaN, from a step far too long, reads as 0."""
-    knots, last = axis.knots, axis.knots.size - 1
-    value = min(value, knots[last]) if value > knots[0] else knots[0]
-    segment = axis.buckets[int((value - knots[0]) * axis.bucket_scale)]
-    while value > knots[segment + 1]:
-        segment += 1
-    return segment, value - knots[segment]
-
-
-@kernel
-def _cubic(patches: Span[float], first: int, x: float) -> float:
-    return patches[first] + x * (patches[first + 1] + x * (patches[first + 2] + x * patches[first + 3]))
-
-
-@kernel
-def _look_up(table: Table, lanes: Lanes, values: Row, count: int) -> None:
-    patches, columns = table.patches, table.spin_ratio.knots.size - 1
-    if columns < 0 or table.speed.knots.size == 0:
-        axis, inputs, scale = table.spin_ratio, lanes.spin_ratio, 1.0
-        if columns < 0:
-            axis, inputs, scale = table.speed, lanes.speed, table.speed_scale
-        for i in range(count):
-            segment, x = _locate(axis, inputs[i] * scale)
-            values[i] = _cubic(patches, 4 * segment, x)
-        return
-    for i in range(count):
-        row, x = _locate(table.speed, lanes.speed[i] * table.speed_scale)
-        column, y = _locate(table.spin_ratio, lanes.spin_ratio[i])
-        first = 16 * (row * columns + column)
-        low = _cubic(patches, first, y) + x * _cubic(patches, first + 4, y)
-        high = _cubic(patches, first + 8, y) + x * _cubic(patches, first + 12, y)
-        values[i] = low + x * x * high
 
 
 @kernel
@@ -60,9 +24,9 @@ def _coefficients(kind: Kind, lanes: Lanes, count: int) -> None:
         flow = lanes.trial.velocity[i] - wind
         lanes.spin_ratio[i] = radius * norm(cross(lanes.trial.spin[i], flow)) / (flow @ flow + _TINY)
     if has_drag_table:
-        _look_up(kind.drag_table, lanes, lanes.drag, count)
+        look_up(kind.drag_table, lanes, lanes.drag, count)
     if has_lift_table:
-        _look_up(kind.lift_table, lanes, lanes.lift, count)
+        look_up(kind.lift_table, lanes, lanes.lift, count)
     for i in range(count):
         least = LIFT_FADE * radius * norm(lanes.trial.spin[i]) / (lanes.speed[i] + _TINY)
         lanes.lift[i] *= radius / (max(lanes.spin_ratio[i], least) + _TINY)

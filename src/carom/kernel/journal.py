@@ -1,7 +1,5 @@
 """What the kernel writes down: events, a shot's pieces, and its outcome."""
 
-import math
-
 from carom.kernel.compiler import kernel
 from carom.kernel.layout import (
     ENDLESS,
@@ -12,14 +10,14 @@ from carom.kernel.layout import (
     Bench,
     Body,
     Contact,
-    Outcome,
+    Launches,
     Piece,
     Record,
     Snapshot,
 )
 from carom.kernel.pieces import along
 from carom.kernel.roots import peak
-from carom.kernel.vectors import UP, Vec
+from carom.kernel.vectors import UP, Vec, across, norm
 
 _LANDING_SLOPE = 0.5
 """Cosine of the steepest face that a ball is said to land on."""
@@ -55,10 +53,10 @@ def report(bench: Bench, kind: int, body: Body, other: int, normal: Vec) -> None
 
 @kernel
 def start_trace(bench: Bench, body: Body) -> None:
-    bench.origin, bench.outcome.landed = body.piece.position, False
+    bench.origin, bench.course.landed = body.piece.position, False
     bench.work = bench.event_count = bench.piece_count = 0
-    bench.outcome.apex = body.piece.position.z - body.radius
-    bench.outcome.solid = bench.outcome.sensor = NONE
+    bench.ending.apex = body.piece.position.z - body.radius
+    bench.course.solid = bench.course.sensor = NONE
 
 
 @kernel
@@ -66,7 +64,7 @@ def trace_piece(bench: Bench, body: Body, end: float) -> None:
     """Note the part of a piece that the ball really took."""
     piece = body.piece
     height = along(piece, UP, piece.position.z - body.radius)
-    bench.outcome.apex = max(bench.outcome.apex, peak(height, end - piece.start))
+    bench.ending.apex = max(bench.ending.apex, peak(height, end - piece.start))
     if bench.pieces.size > 0:
         bench.pieces[bench.piece_count] = piece
         bench.piece_count += 1
@@ -75,10 +73,8 @@ def trace_piece(bench: Bench, body: Body, end: float) -> None:
 @kernel
 def _mark_landing(bench: Bench, piece: Piece) -> None:
     take_snapshot(bench.landing, piece)
-    flown = piece.position - bench.origin
-    outcome = bench.outcome
-    outcome.flight_time, outcome.landing_position = piece.start, piece.position
-    outcome.carry = math.sqrt(flown.x * flown.x + flown.y * flown.y)
+    bench.course.flight_time, bench.course.landing_position = piece.start, piece.position
+    bench.ending.carry = norm(across(piece.position - bench.origin, UP))
 
 
 @kernel
@@ -86,27 +82,31 @@ def trace_contact(bench: Bench, body: Body, contact: Contact) -> None:
     """Note a shot's first solid and its landing, before any impulse."""
     if not bench.tracing:
         return
-    if bench.outcome.solid == NONE and contact.fixture != bench.ground:
-        bench.outcome.solid = contact.fixture
-    if not bench.outcome.landed and contact.flat and contact.normal.z >= _LANDING_SLOPE:
-        bench.outcome.landed = True
+    if bench.course.solid == NONE and contact.fixture != bench.ground:
+        bench.course.solid = contact.fixture
+    if not bench.course.landed and contact.flat and contact.normal.z >= _LANDING_SLOPE:
+        bench.course.landed = True
         _mark_landing(bench, body.piece)
 
 
 @kernel
-def end_trace(bench: Bench, body: Body, status: int) -> None:
-    outcome = bench.outcome
-    outcome.status = ENDLESS if status == TIME_UP and bench.open_ended else status
-    outcome.time = body.piece.start
-    if not bench.outcome.landed:
+def end_trace(bench: Bench, body: Body, status: int, launches: Launches) -> None:
+    """Write the results of the launch being run."""
+    ending = bench.ending
+    ending.status = ENDLESS if status == TIME_UP and bench.open_ended else status
+    ending.time = body.piece.start
+    if not bench.course.landed:
         _mark_landing(bench, body.piece)
     if status == LANDED:
-        outcome.end = bench.landing
+        ending.state = bench.landing
     else:
-        take_snapshot(outcome.end, body.piece)
+        take_snapshot(ending.state, body.piece)
+    launches.endings[launches.done], launches.courses[launches.done] = ending, bench.course
 
 
 @kernel
-def refuse(outcome: Outcome) -> None:
-    """Outcomes start as zeros, so a refused row holds no NaN."""
-    outcome.status, outcome.solid, outcome.sensor = INVALID, NONE, NONE
+def refuse(launches: Launches) -> None:
+    """Results start as zeros, so a refused row holds no NaN."""
+    launches.endings[launches.done].status = INVALID
+    if launches.courses.size > 0:
+        launches.courses[launches.done].solid = launches.courses[launches.done].sensor = NONE

@@ -23,6 +23,7 @@ LANES = 32
 STAGES = 7
 
 Row = Annotated[Span[float], Inline(LANES)]
+Counts = Annotated[Span[int], Inline(LANES)]
 VecRow = Annotated[Span[Vec], Inline(LANES)]
 
 
@@ -65,6 +66,7 @@ class Kind(Struct):
     wind: Vec
     feels_air: bool
     loses_spin: bool
+    smooth: bool  # it has no table and no steady lift, which have kinks
     air_factor: float  # rho A / 2 m
     drag: float
     lift: float
@@ -180,17 +182,22 @@ class Record(Struct):
     other_after: Snapshot
 
 
-class Outcome(Struct):
-    """What became of one shot. Until it lands, the landing fields follow its end."""
+class Ending(Struct):
+    """What became of one shot. It is kept small, as filling fresh memory is a large part of a batch's time."""
 
     status: int
     time: float
-    end: Snapshot
+    state: Snapshot
+    carry: float
+    apex: float
+
+
+class Course(Struct):
+    """What a shot met before its end. Until it lands, the landing follows the end."""
+
     landed: bool
     flight_time: float
     landing_position: Vec
-    carry: float
-    apex: float
     solid: int  # the first fixture that it touched, apart from the ground
     sensor: int
 
@@ -201,7 +208,8 @@ class Launches(Struct):
     position: Span[Vec]
     velocity: Span[Vec]
     spin: Span[Vec]
-    outcomes: Span[Outcome]
+    endings: Span[Ending]
+    courses: Span[Course]  # empty for flights in lanes, which end at their landing
     farthest: float
     fastest: float
     done: int
@@ -212,21 +220,33 @@ class Motion(Struct):
     spin: VecRow
 
 
+class Places(Struct):
+    """Where each lane is on an axis of a table."""
+
+    value: Row
+    bucket: Counts
+
+
 class Lanes(Struct):
     """The stepper's working set. A lone ball uses the first lane."""
 
     position: VecRow
     start: Motion
-    trial: Motion  # after a step, the motion at its end
-    rates: Annotated[Span[Motion], Inline(STAGES)]
+    trial: Motion  # where forces are evaluated
+    end: Motion
     travel: VecRow
     step: Row
     next_step: Row
     error: Row  # 1 is the most that a step may have
     speed: Row
     spin_ratio: Row
+    on_speed: Places
+    on_spin: Places
     drag: Row
     lift: Row
+    # One for each stage, and one for the middle of the fitted piece. These come after the rows that
+    # they are made from: in among them, the compiler's overlap check falls back to scalar loops.
+    rates: Annotated[Span[Motion], Inline(STAGES + 1)]
 
 
 class Bench(Struct):
@@ -253,4 +273,5 @@ class Bench(Struct):
     ground: int  # the ground's fixture, or NONE
     origin: Vec
     landing: Snapshot
-    outcome: Outcome
+    ending: Ending
+    course: Course

@@ -96,8 +96,8 @@ def _cross_sensor(arena: Arena, body: Body) -> None:
     record.time, record.before.position = arena.now, position
     record.before.velocity, record.before.spin = velocity_at(piece, t), spin_at(piece, t)
     record.after = record.before
-    if entered and bench.outcome.sensor == NONE:
-        bench.outcome.sensor = sensor.fixture
+    if entered and bench.course.sensor == NONE:
+        bench.course.sensor = sensor.fixture
     if entered and sensor.captures:
         wake(arena, body)
         retire(arena, body, CAPTURED)
@@ -148,7 +148,7 @@ def _run(arena: Arena) -> int:
             return PAUSED
         arena.now = arena.queue[1].time
         _handle(arena, arena.bodies[arena.queue[1].ball])
-        if bench.to_landing and bench.outcome.landed:
+        if bench.to_landing and bench.course.landed:
             return LANDED
     for ball in range(arena.bodies.size):
         if arena.bodies[ball].piece.mode < RESTING:
@@ -161,7 +161,7 @@ def _start_shot(arena: Arena, body: Body) -> bool:
     arena.now = arena.last_event = 0.0
     for index in range(arena.fixtures.size):
         arena.fixtures[index] = arena.first_fixtures[index]
-    if not (load_launch(arena.launches, arena.launches.done, body) and admit(arena, body)):
+    if not (load_launch(arena.launches, body) and admit(arena, body)):
         return False
     start_trace(arena.bench, body)
     return True
@@ -175,8 +175,7 @@ def _end_shot(arena: Arena, body: Body, status: int) -> None:
     elif status != LANDED:
         end = arena.last_event if status == AT_REST else arena.now
         bring_to(bench, body, bench.until if status == TIME_UP else end)
-    end_trace(bench, body, status)
-    arena.launches.outcomes[arena.launches.done] = bench.outcome
+    end_trace(bench, body, status, arena.launches)
 
 
 @Entry
@@ -193,6 +192,6 @@ def run_arena(arena: Arena, resume: bool) -> int:
             _end_shot(arena, arena.bodies[0], status)
             work += bench.work
         else:
-            refuse(launches.outcomes[launches.done])
+            refuse(launches)
         launches.done += 1
     return TIME_UP

@@ -2,7 +2,7 @@
 
 import math
 
-from carom.kernel.compiler import kernel
+from carom.kernel.compiler import inlined, kernel
 from carom.kernel.forces import direction_of, free_acceleration, slip_of, support_rates
 from carom.kernel.journal import report, trace_piece
 from carom.kernel.layout import (
@@ -51,13 +51,25 @@ def place(body: Body, now: float, position: Vec, velocity: Vec, spin: Vec) -> No
     body.announced = RESTING if velocity @ velocity + spin @ spin == 0.0 else FLYING
 
 
-@kernel
-def load_launch(launches: Launches, row: int, body: Body) -> bool:
-    """Place the body as a row says, and return whether its numbers can be used."""
+@inlined
+def next_launch(launches: Launches) -> tuple[Vec, Vec, Vec, bool]:
+    """Its position, velocity and spin, and whether they can be used."""
+    row = launches.done
     position = launches.position[min(row, launches.position.size - 1)]
     velocity, spin = launches.velocity[row], launches.spin[min(row, launches.spin.size - 1)]
+    near, slow = (
+        position @ position <= launches.farthest**2,
+        velocity @ velocity + spin @ spin <= launches.fastest**2,
+    )
+    return position, velocity, spin, near & slow
+
+
+@kernel
+def load_launch(launches: Launches, body: Body) -> bool:
+    """Place the body as the next launch says, and return whether its numbers can be used."""
+    position, velocity, spin, usable = next_launch(launches)
     place(body, 0.0, position, velocity, spin)
-    return norm(position) <= launches.farthest and norm(velocity) + norm(spin) <= launches.fastest
+    return usable
 
 
 @kernel

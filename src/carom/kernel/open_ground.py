@@ -32,8 +32,8 @@ class Solo(Struct):
 
 
 @kernel
-def is_above_ground(bench: Bench, body: Body) -> bool:
-    return bench.ground == NONE or body.piece.position.z >= body.radius * (1.0 - START_OVERLAP)
+def is_above_ground(bench: Bench, position: Vec, radius: float) -> bool:
+    return bench.ground == NONE or position.z >= radius * (1.0 - START_OVERLAP)
 
 
 @kernel
@@ -85,18 +85,18 @@ def run_open_ground(solo: Solo, resume: bool) -> int:
     bench, body, launches = solo.bench, solo.body, solo.launches
     work = 0
     while launches.done < launches.velocity.size and work < WORK_SLICE:
-        row = launches.done
-        if resume or (load_launch(launches, row, body) and is_above_ground(bench, body)):
+        if resume or (
+            load_launch(launches, body) and is_above_ground(bench, body.piece.position, body.radius)
+        ):
             if not resume:
                 start_trace(bench, body)
             resume = False
             status = _follow(bench, body)
             if status == PAUSED:
                 return PAUSED
-            end_trace(bench, body, status)
-            launches.outcomes[row] = bench.outcome
+            end_trace(bench, body, status, launches)
             work += bench.work
         else:
-            refuse(launches.outcomes[row])
+            refuse(launches)
         launches.done += 1
     return TIME_UP

@@ -3,7 +3,7 @@
 from carom.kernel.compiler import kernel
 from carom.kernel.layout import Piece
 from carom.kernel.roots import Poly, quadratic_root
-from carom.kernel.vectors import ZERO, Vec, norm
+from carom.kernel.vectors import INF, ZERO, Vec, norm
 
 
 @kernel
@@ -70,11 +70,12 @@ def along(path: Piece, direction: Vec, start: float) -> Poly:
 
 @kernel
 def time_to_travel(path: Piece, distance: float, window: float) -> float:
-    """A time within the window by which the path has gone no further than the distance."""
+    """A time by which the path has gone no further than the distance, or infinity if all the window is so."""
     bend = norm(path.p2)
     if path.curved:
         bend += (norm(path.p3) + (norm(path.p4) + norm(path.p5) * window) * window) * window
-    return min(window, quadratic_root(distance, -norm(path.velocity), -bend))
+    t = quadratic_root(distance, -norm(path.velocity), -bend)
+    return t if t < window else INF
 
 
 @kernel

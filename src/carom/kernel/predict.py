@@ -64,7 +64,7 @@ def _path_past(arena: Arena, shape: Shape) -> Piece:
 def _look_for_exit(arena: Arena, body: Body, shape: Shape, face: Vec, leeway: Leeway, sensor: int) -> None:
     path = _path_past(arena, shape)
     if shape.form == CYLINDER:
-        _offer(arena, body, time_to_travel(path, 2.0 * shape.radius, LOOK_AHEAD), LOOK_AGAIN, NONE)
+        _offer(arena, body, time_to_travel(path, 2.0 * shape.radius, body.due - arena.now), LOOK_AGAIN, NONE)
     margin = FACE_MARGIN * body.radius if sensor == NONE else 0.0
     t = first_exit(path, shape, face, margin, leeway, body.due - arena.now)
     _offer(arena, body, t, LEAVES_FACE if sensor == NONE else CROSSES_SENSOR, sensor)
@@ -80,7 +80,7 @@ def _look_at_shapes(arena: Arena, body: Body, leeway: Leeway) -> None:
         _offer(
             arena,
             body,
-            time_to_travel(path, reach, min(body.piece.end - arena.now, LOOK_AHEAD)),
+            time_to_travel(path, reach, body.due - arena.now),
             LOOK_AGAIN,
             NONE,
         )

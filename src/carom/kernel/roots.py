@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from carom.kernel.compiler import kernel
 from carom.kernel.tolerances import MOST_ROOT_STEPS, ROOT_PRECISION
-from carom.kernel.vectors import INF
+from carom.kernel.vectors import INF, fused
 
 
 class Poly(NamedTuple):
@@ -21,7 +21,7 @@ class Poly(NamedTuple):
 
 @kernel
 def value_at(p: Poly, t: float) -> float:
-    return p.c0 + t * (p.c1 + t * (p.c2 + t * (p.c3 + t * (p.c4 + t * p.c5))))
+    return fused(fused(fused(fused(fused(p.c5, t, p.c4), t, p.c3), t, p.c2), t, p.c1), t, p.c0)
 
 
 @kernel

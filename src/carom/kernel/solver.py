@@ -1,11 +1,19 @@
 """Finds the impulses that keep a crowd's contacts from closing, by projected Gauss-Seidel passes."""
 
+import math
+
 from carom.kernel.arena import REMEMBERED_CONTACTS, Arena
 from carom.kernel.compiler import kernel
 from carom.kernel.impact import apply_impulse, approach_speed, contact_velocity, limited, turning_give
 from carom.kernel.layout import NONE, Body, Contact
-from carom.kernel.tolerances import MOST_SOLVER_PASSES, SOLVER_PASSES, SOLVER_PRECISION, SQUEEZE
-from carom.kernel.vectors import ZERO, across, norm
+from carom.kernel.tolerances import (
+    MOST_SOLVER_PASSES,
+    SOLVER_PASSES,
+    SOLVER_PRECISION,
+    SOLVER_VISITS,
+    SQUEEZE,
+)
+from carom.kernel.vectors import ZERO, Vec, across, norm
 
 _CONTACTS_PER_WORK = 200
 
@@ -60,7 +68,8 @@ def relax(arena: Arena, with_friction: bool, drift: float) -> int:
             closing, change = max(closing, shortfall), max(change, (added * give) ** 2)
             if with_friction and (contact.push > 0.0 or added != 0.0):
                 change = max(change, _relax_friction(body, other, contact))
-        if change <= SOLVER_PRECISION**2 or (passes >= SOLVER_PASSES and closing <= drift):
+        tired = passes >= SOLVER_PASSES and passes * arena.contact_count >= SOLVER_VISITS
+        if change <= SOLVER_PRECISION**2 or (tired and closing <= drift):
             break
     arena.bench.work += 1 + passes * arena.contact_count // _CONTACTS_PER_WORK
     if passes == MOST_SOLVER_PASSES:
@@ -74,6 +83,39 @@ def relax(arena: Arena, with_friction: bool, drift: float) -> int:
             ):
                 return index
     return NONE
+
+
+@kernel
+def _twice_energy(body: Body, velocity: Vec, spin: Vec) -> float:
+    return velocity @ velocity / body.inverse_mass + spin @ spin / body.inverse_inertia
+
+
+@kernel
+def shed_gain(arena: Arena) -> None:
+    """Scale the step's end velocities so that what the passes left unconverged adds no energy.
+
+    The scaled step ends between the middle and the end of the solved one, so its gaps stay open.
+    """
+    had, end, work = 0.0, 0.0, 0.0
+    for index in range(arena.contact_count):
+        contact = arena.contacts[index]
+        if contact.carrier @ contact.carrier > 0.0:
+            return
+        had += 2.0 * contact.push * max(contact.least_speed, 0.0)  # pushing an overlap out takes work
+    for place in range(arena.member_count):
+        member = arena.members[place]
+        body = arena.bodies[member.ball]
+        had += (
+            _twice_energy(body, member.velocity, member.spin)
+            + member.pull @ member.velocity / body.inverse_mass
+        )
+        end += _twice_energy(body, body.piece.velocity, body.piece.spin)
+        work += member.pull @ body.piece.velocity / body.inverse_mass
+    if end > had + work and end > 0.0:
+        scale = min(max((work + math.sqrt(max(work * work + 4.0 * end * had, 0.0))) / (2.0 * end), 0.0), 1.0)
+        for place in range(arena.member_count):
+            piece = arena.bodies[arena.members[place].ball].piece
+            piece.velocity, piece.spin = piece.velocity * scale, piece.spin * scale
 
 
 @kernel

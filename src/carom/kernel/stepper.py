@@ -8,10 +8,11 @@ import math
 
 import numpy as np
 
-from carom.kernel.compiler import kernel
+from carom.kernel.compiler import inlined, kernel
 from carom.kernel.forces import flight_rates, support_rates
 from carom.kernel.layout import NONE, STAGES, Body, Lanes, Piece, Row, VecRow
-from carom.kernel.tolerances import ERROR_HORIZON, ERROR_SHARE, LONGEST_STEP, ROUNDING
+from carom.kernel.roots import Poly
+from carom.kernel.tolerances import ERROR_HORIZON, KINKED_CAUTION, LONGEST_STEP, ROUNDING, SMOOTH_CAUTION
 from carom.kernel.vectors import ZERO, Vec
 
 # Dormand and Prince 1980. The last row is the fifth-order result.
@@ -30,8 +31,8 @@ _FOURTH_ORDER = np.array([5179 / 57600, 0, 7571 / 16695, 393 / 640, -92097 / 339
 _ERROR = tuple((_STAGE_WEIGHTS[-1] - _FOURTH_ORDER).tolist())
 _TRAVEL = tuple((_STAGE_WEIGHTS[-1] @ _STAGE_WEIGHTS).tolist())
 _WEIGHTS = tuple(_STAGE_WEIGHTS.ravel().tolist())
-_LAST = STAGES - 1
-_SAFETY, _MOST_GROWTH, _MOST_SHRINK = 0.85, 4.0, 0.1
+_LAST, _MIDDLE = STAGES - 1, STAGES
+_SAFETY, _MOST_GROWTH, _MOST_SHRINK = 0.8, 4.0, 0.1
 _FIRST_STEP, _SLOWEST_RATE = 1.3, 0.3
 
 
@@ -59,24 +60,61 @@ def _guess_first_steps(lanes: Lanes, body: Body, count: int, tolerance: float) -
 
 
 @kernel
-def _judge(lanes: Lanes, radius: float, count: int, tolerance: float) -> None:
-    """Find each lane's travel and error, and the step to try next."""
-    rates, allowed = lanes.rates, ERROR_SHARE * tolerance
+def _move_to_middle(lanes: Lanes, count: int) -> None:
+    """Keep the step's end and its travel, and put the trial motion at the middle of the piece that fits them."""
+    rates, start, trial = lanes.rates, lanes.start, lanes.trial
     for i in range(count):
-        step = lanes.step[i]
-        bend = rates[0].velocity[i] * _TRAVEL[0] + rates[1].velocity[i] * _TRAVEL[1]
-        bend += rates[2].velocity[i] * _TRAVEL[2] + rates[3].velocity[i] * _TRAVEL[3]
-        bend += rates[4].velocity[i] * _TRAVEL[4]
-        lanes.travel[i] = (lanes.start.velocity[i] + bend * step) * step
+        step, first, last = lanes.step[i], rates[0].velocity[i], rates[_LAST].velocity[i]
+        velocity, end = start.velocity[i], trial.velocity[i]
+        bend = first * _TRAVEL[0] + rates[1].velocity[i] * _TRAVEL[1] + rates[2].velocity[i] * _TRAVEL[2]
+        mean = (
+            velocity + (bend + rates[3].velocity[i] * _TRAVEL[3] + rates[4].velocity[i] * _TRAVEL[4]) * step
+        )
+        lanes.travel[i], lanes.end.velocity[i], lanes.end.spin[i] = mean * step, end, trial.spin[i]
+        trial.velocity[i] = mean * (15 / 8) - (velocity + end) * (7 / 16) + (last - first) * (step / 32)
+        trial.spin[i] = (start.spin[i] + trial.spin[i]) * 0.5 + (rates[0].spin[i] - rates[_LAST].spin[i]) * (
+            step / 8
+        )
+
+
+@inlined
+def _size(vector: Vec) -> float:
+    return abs(vector.x) + abs(vector.y) + abs(vector.z)
+
+
+@inlined
+def _defect(start: Vec, end: Vec, first: Vec, middle: Vec, last: Vec, step: float) -> Vec:
+    """How far the fitted curve's rate at its middle is from the true one, times the step."""
+    return ((first + last) * 0.25 + middle) * step - (end - start) * 1.5
+
+
+@kernel
+def _judge(lanes: Lanes, body: Body, count: int, tolerance: float) -> None:
+    """Find each lane's error, and the step to try next.
+
+    The embedded estimate alone can vanish by chance where a force has a kink, and says nothing of
+    the curve between the step's ends. The defect covers both.
+    """
+    rates, start, end, radius = lanes.rates, lanes.start, lanes.end, body.radius
+    share, weight = SMOOTH_CAUTION if body.kind.smooth and body.support == NONE else KINKED_CAUTION
+    first, middle, last = rates[0], rates[_MIDDLE], rates[_LAST]
     for i in range(count):
-        step, velocity = lanes.step[i], lanes.start.velocity[i]
-        drift = rates[0].velocity[i] * _ERROR[0] + rates[2].velocity[i] * _ERROR[2]
-        drift += rates[3].velocity[i] * _ERROR[3] + rates[4].velocity[i] * _ERROR[4]
-        drift += rates[5].velocity[i] * _ERROR[5] + rates[6].velocity[i] * _ERROR[6]
-        twist = rates[0].spin[i] * _ERROR[0] + rates[2].spin[i] * _ERROR[2] + rates[3].spin[i] * _ERROR[3]
-        twist += rates[4].spin[i] * _ERROR[4] + rates[5].spin[i] * _ERROR[5] + rates[6].spin[i] * _ERROR[6]
-        distance = math.sqrt(drift @ drift + twist @ twist * radius * radius) * step * (step + ERROR_HORIZON)
-        error = distance / (allowed + ROUNDING * step * (abs(velocity.x) + abs(velocity.y) + abs(velocity.z)))
+        step, velocity = lanes.step[i], start.velocity[i]
+        drift = (
+            first.velocity[i] * _ERROR[0]
+            + rates[2].velocity[i] * _ERROR[2]
+            + rates[3].velocity[i] * _ERROR[3]
+        )
+        drift += (
+            rates[4].velocity[i] * _ERROR[4] + rates[5].velocity[i] * _ERROR[5] + last.velocity[i] * _ERROR[6]
+        )
+        miss = _defect(
+            velocity, end.velocity[i], first.velocity[i], middle.velocity[i], last.velocity[i], step
+        )
+        turn = _defect(start.spin[i], end.spin[i], first.spin[i], middle.spin[i], last.spin[i], step) * radius
+        speed = math.sqrt(drift @ drift * step * step + (miss @ miss + turn @ turn) * weight * weight)
+        rounding = ROUNDING * _size(velocity) + ROUNDING * radius * _size(start.spin[i])
+        error = speed * (step + ERROR_HORIZON) / (share * tolerance + rounding * (step + ERROR_HORIZON))
         # error^(-1/5) would be ideal, but square roots vectorise.
         growth = _SAFETY / math.sqrt(math.sqrt(error))
         growth = min(growth, _MOST_GROWTH) if growth > _MOST_SHRINK else _MOST_SHRINK
@@ -85,51 +123,72 @@ def _judge(lanes: Lanes, radius: float, count: int, tolerance: float) -> None:
 
 
 @kernel
-def attempt_step(lanes: Lanes, body: Body, count: int, tolerance: float) -> None:
-    """Step the first lanes, which hold balls like `body`. A step holds if its error is at most 1, so not NaN."""
-    start, trial, step = lanes.start, lanes.trial, lanes.step
-    supported = body.support != NONE
-    spin_varies = supported or body.kind.loses_spin
-    for i in range(count):
-        trial.velocity[i], trial.spin[i] = start.velocity[i], start.spin[i]
-    for stage in range(STAGES):
-        if stage > 0:
-            weight = _WEIGHTS[stage * STAGES]
-            _add_scaled(trial.velocity, start.velocity, lanes.rates[0].velocity, step, weight, count)
-            if spin_varies:
-                _add_scaled(trial.spin, start.spin, lanes.rates[0].spin, step, weight, count)
-        for earlier in range(1, stage):
-            weight = _WEIGHTS[stage * STAGES + earlier]
-            _accumulate(trial.velocity, lanes.rates[earlier].velocity, step, weight, count)
-            if spin_varies:
-                _accumulate(trial.spin, lanes.rates[earlier].spin, step, weight, count)
-        rates = lanes.rates[stage]
-        flight_rates(body.kind, lanes, rates, count, not supported)
-        if supported:
-            rates.velocity[0], rates.spin[0] = support_rates(
-                body, trial.velocity[0], trial.spin[0], rates.velocity[0]
-            )
-        if stage == 0:
-            _guess_first_steps(lanes, body, count, tolerance)
-    _judge(lanes, body.radius, count, tolerance)
+def _move_to_stage(lanes: Lanes, stage: int, spin_varies: bool, count: int) -> None:
+    start, trial, step, weight = lanes.start, lanes.trial, lanes.step, _WEIGHTS[stage * STAGES]
+    _add_scaled(trial.velocity, start.velocity, lanes.rates[0].velocity, step, weight, count)
+    if spin_varies:
+        _add_scaled(trial.spin, start.spin, lanes.rates[0].spin, step, weight, count)
+    for earlier in range(1, stage):
+        weight = _WEIGHTS[stage * STAGES + earlier]
+        _accumulate(trial.velocity, lanes.rates[earlier].velocity, step, weight, count)
+        if spin_varies:
+            _accumulate(trial.spin, lanes.rates[earlier].spin, step, weight, count)
 
 
 @kernel
-def fit_piece(piece: Piece, lanes: Lanes, i: int) -> None:
-    """Shape a piece to a lane's step: the quintic with its position, velocity and acceleration at both ends."""
-    rate, velocity, spin = 1.0 / lanes.step[i], lanes.start.velocity[i], lanes.start.spin[i]
-    first, last = lanes.rates[0].velocity[i], lanes.rates[_LAST].velocity[i]
+def attempt_step(lanes: Lanes, body: Body, count: int, tolerance: float) -> None:
+    """Step the first lanes, which hold balls like `body`. A step holds if its error is at most 1, so not NaN."""
+    trial, supported = lanes.trial, body.support != NONE
+    for i in range(count):
+        trial.velocity[i], trial.spin[i] = lanes.start.velocity[i], lanes.start.spin[i]
+    for stage in range(STAGES + 1):
+        if stage == _MIDDLE:
+            _move_to_middle(lanes, count)
+        elif stage > 0:
+            _move_to_stage(lanes, stage, supported or body.kind.loses_spin, count)
+        rates = lanes.rates[stage]
+        flight_rates(body.kind, lanes, rates, count, not supported)
+        if supported:
+            free = rates.velocity[0]
+            rates.velocity[0], rates.spin[0] = support_rates(body, trial.velocity[0], trial.spin[0], free)
+        if stage == 0:
+            _guess_first_steps(lanes, body, count, tolerance)
+    _judge(lanes, body, count, tolerance)
+
+
+@kernel
+def _part(vector: Vec, axis: int) -> float:
+    return vector.x if axis == 0 else vector.y if axis == 1 else vector.z
+
+
+@inlined
+def fit_along(lanes: Lanes, i: int, axis: int) -> Poly:
+    """One coordinate of a lane's step: the quintic with its position, velocity and acceleration at both ends."""
+    rate, velocity = 1.0 / lanes.step[i], _part(lanes.start.velocity[i], axis)
+    first, last = _part(lanes.rates[0].velocity[i], axis), _part(lanes.rates[_LAST].velocity[i], axis)
     # What the starting parabola misses at the end, each as an acceleration.
-    place: Vec = (lanes.travel[i] * rate - velocity) * rate - first * 0.5
-    pace: Vec = (lanes.trial.velocity[i] - velocity) * rate - first
-    force: Vec = last - first
-    piece.curved = True
-    piece.velocity, piece.p2 = velocity, first * 0.5
-    piece.p3 = (place * 10.0 - pace * 4.0 + force * 0.5) * rate
-    piece.p4 = (pace * 7.0 - place * 15.0 - force) * (rate * rate)
-    piece.p5 = (place * 6.0 - pace * 3.0 + force * 0.5) * (rate * rate * rate)
+    place = (_part(lanes.travel[i], axis) * rate - velocity) * rate - first * 0.5
+    pace = (_part(lanes.end.velocity[i], axis) - velocity) * rate - first
+    force = last - first
+    return Poly(
+        0.0,
+        velocity,
+        first * 0.5,
+        (place * 10.0 - pace * 4.0 + force * 0.5) * rate,
+        (pace * 7.0 - place * 15.0 - force) * (rate * rate),
+        (place * 6.0 - pace * 3.0 + force * 0.5) * (rate * rate * rate),
+    )
+
+
+@inlined
+def fit_piece(piece: Piece, lanes: Lanes, i: int) -> None:
+    """Shape a piece to a lane's step. Its spin is the cubic that matches both ends."""
+    x, y, z = fit_along(lanes, i, 0), fit_along(lanes, i, 1), fit_along(lanes, i, 2)
+    piece.curved, piece.velocity, piece.p2 = True, Vec(x.c1, y.c1, z.c1), Vec(x.c2, y.c2, z.c2)
+    piece.p3, piece.p4, piece.p5 = Vec(x.c3, y.c3, z.c3), Vec(x.c4, y.c4, z.c4), Vec(x.c5, y.c5, z.c5)
+    rate, spin = 1.0 / lanes.step[i], lanes.start.spin[i]
     first, last = lanes.rates[0].spin[i], lanes.rates[_LAST].spin[i]
-    mean = (lanes.trial.spin[i] - spin) * rate
+    mean = (lanes.end.spin[i] - spin) * rate
     piece.spin, piece.w1 = spin, first
     piece.w2 = (mean * 3.0 - first * 2.0 - last) * rate
     piece.w3 = (first + last - mean * 2.0) * (rate * rate)

@@ -4,8 +4,13 @@
 
 ERROR_HORIZON = 2.0
 """s. A step's error in velocity counts as the distance that it grows to in this time."""
-ERROR_SHARE = 0.25
-"""The share of the tolerance that one step may use, which leaves room for the others."""
+SMOOTH_CAUTION = (0.2, 0.07)
+"""The share of the tolerance that one step may use, and the weight of its defect. Chosen so that the worst
+of many random flights is within half the tolerance."""
+KINKED_CAUTION = (0.07, 0.25)
+"""The same for forces with kinks: tables, steady lift and friction."""
+BOUNCING_SHARE = 0.02
+"""The share of a batch's tolerance for its flights if it goes past the landing, as bounces multiply errors."""
 LONGEST_STEP = 100.0
 """s. Keeps a quintic well conditioned when the forces have become steady."""
 MOST_ATTEMPTS = 60
@@ -60,16 +65,17 @@ SHADOW = 1e-9
 """Radii. A contact point less than this above a touched face is part of that face."""
 CROWD_STEP = 2e-3
 """s. The longest step of a crowd. A change from slide to roll inside it costs about a micrometre."""
-CROWD_TURN = 1e-3
-"""Radii. A lone ball's travel in a step over a curved contact, and about its relative error."""
+CROWD_TURN = 3e-4
+"""rad. How far a lone ball's normal may turn in a step, which is about its relative error."""
 CROWD_MOST_TURN = 0.03
-"""Radii. The same for a large crowd. The gap that a step opens, half its square, stays in the skin."""
-CROWD_FLAT_TRAVEL = 0.25
-"""Radii. Travel in a step over a face that has edges."""
+"""rad. The same for a large crowd. The gap that a step opens, half its square, stays in the skin."""
+CROWD_TRAVEL = 0.25
+"""Radii. The most travel in a step over a shape that has edges."""
 SOLVER_PRECISION = 1e-11
 """m/s. The crowd solver stops when no contact changes by more."""
-SOLVER_PASSES = 40
-"""Passes after which it settles for SOLVER_DRIFT, as the next step starts from this one's forces."""
+SOLVER_PASSES, SOLVER_VISITS = 40, 2000
+"""After this many passes and visits to contacts it settles for SOLVER_DRIFT, as the next step starts from
+this one's forces."""
 SOLVER_DRIFT = 2e-7
 """Radii. How far an unconverged contact may sink in a step."""
 MOST_SOLVER_PASSES = 3000

@@ -5,6 +5,7 @@ import operator
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
@@ -41,10 +42,13 @@ def _lowers(function: Any, result: Any, *arguments: Any) -> Callable[[Any], None
             wanted == types.unliteral(actual) for wanted, actual in zip(arguments, given, strict=True)
         )
 
-    def typer(context: Any) -> Any:
-        if len(arguments) == 1:
-            return lambda a: result if matches((a,)) else None
-        return lambda a, b: result if matches((a, b)) else None
+    def typed(*given: Any) -> Any:
+        return result if matches(given) else None
+
+    def typer(context: Any) -> Any:  # Numba reads the number of arguments from the signature
+        return (lambda a: typed(a), lambda a, b: typed(a, b), lambda a, b, c: typed(a, b, c))[
+            len(arguments) - 1
+        ]
 
     def register(emit: Any) -> None:
         def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -74,6 +78,17 @@ def norm(a: Vec) -> float:
 def across(a: Vec, unit: Vec) -> Vec:
     """The part of `a` at right angles to a unit vector, in kernels only."""
     raise NotImplementedError
+
+
+def fused(a: float, b: float, c: float) -> float:
+    """a b + c, in one rounding where the processor can. In kernels only."""
+    raise NotImplementedError
+
+
+def _fused(builder: Any, *values: Any) -> Any:
+    double = values[0].type
+    kind = ir.FunctionType(double, [double] * 3)
+    return builder.call(builder.module.declare_intrinsic("llvm.fmuladd", [double], kind), values)
 
 
 def _each(instruction: str) -> Callable[[Any, Any, Any], list[Any]]:
@@ -116,4 +131,5 @@ _lowers(operator.neg, VEC, VEC)(lambda builder, a: [builder.fneg(part) for part 
 _lowers(operator.matmul, types.float64, VEC, VEC)(_dot)
 _lowers(cross, VEC, VEC, VEC)(_cross)
 _lowers(norm, types.float64, VEC)(_norm)
+_lowers(fused, types.float64, *[types.float64] * 3)(_fused)
 _lowers(across, VEC, VEC, VEC)(_across)

@@ -1,0 +1,61 @@
+"""The baseline for flights: classical Runge-Kutta, vectorised as well as NumPy allows."""
+
+import numpy as np
+
+STEP = 0.2
+CHUNK = 10_000
+_NEWTON_STEPS = 3
+
+
+def _acceleration(velocity, turning, drag, gravity):
+    """Rows are x, y and z, so that every operation runs over contiguous memory."""
+    vx, vy, vz = velocity
+    wx, wy, wz = turning
+    result = velocity * (-drag * np.sqrt(vx * vx + vy * vy + vz * vz))
+    result[0] += wy * vz - wz * vy
+    result[1] += wz * vx - wx * vz
+    result[2] += wx * vy - wy * vx - gravity
+    return result
+
+
+def _touchdown(start, end, velocity, end_velocity):
+    """Where the cubic Hermite curve through a step meets height 0."""
+    a, b = velocity * STEP, end_velocity * STEP
+    square, cube = 3 * (end - start) - 2 * a - b, a + b - 2 * (end - start)
+    share = np.ones(start.shape[1])
+    for _ in range(_NEWTON_STEPS + 1):
+        height = start[2] + share * (a[2] + share * (square[2] + share * cube[2]))
+        share -= height / (a[2] + share * (2 * square[2] + 3 * share * cube[2]))
+    return start + share * (a + share * (square + share * cube))
+
+
+def _chunk(velocity, turning, drag, gravity):
+    landings = np.empty_like(velocity)
+    position, rows = np.zeros_like(velocity), np.arange(velocity.shape[1])
+    while len(rows):
+        k1 = _acceleration(velocity, turning, drag, gravity)
+        k2 = _acceleration(velocity + STEP / 2 * k1, turning, drag, gravity)
+        k3 = _acceleration(velocity + STEP / 2 * k2, turning, drag, gravity)
+        k4 = _acceleration(velocity + STEP * k3, turning, drag, gravity)
+        middle = k2 + k3
+        end = position + STEP * (velocity + STEP / 6 * (k1 + middle))
+        end_velocity = velocity + STEP / 6 * (k1 + 2 * middle + k4)
+        down = end[2] < 0
+        landed, flying = np.flatnonzero(down), np.flatnonzero(~down)
+        if len(landed):
+            landings[:, rows[landed]] = _touchdown(
+                *(a.take(landed, 1) for a in (position, end, velocity, end_velocity))
+            )
+            end, end_velocity, turning = (a.take(flying, 1) for a in (end, end_velocity, turning))
+            rows = rows[flying]
+        position, velocity = end, end_velocity
+    return landings
+
+
+def landings(velocity, spin, drag, lift, gravity):
+    """Level landing points under dv/dt = -drag |v| v + lift (w x v) - g."""
+    parts = [
+        _chunk(velocity[i : i + CHUNK].T.copy(), lift * spin[i : i + CHUNK].T.copy(), drag, gravity)
+        for i in range(0, len(velocity), CHUNK)
+    ]
+    return np.concatenate(parts, axis=1)[:2].T

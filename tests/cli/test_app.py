@@ -101,3 +101,11 @@ def test_a_narrow_terminal_wraps_and_loses_nothing(capsys, monkeypatch):
 
 def test_json_has_no_nan():
     assert plain({"a": (float("nan"), 1.5, True)}) == {"a": [None, 1.5, True]}
+
+
+def test_a_full_disk_is_one_message(monkeypatch):
+    def full(text):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("carom.cli.balls.print_json", full)
+    assert "No space left" in refusal("balls --json")

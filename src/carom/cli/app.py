@@ -57,10 +57,21 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
-        # Python flushes once more as it exits, and would complain again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _flush_or_drop()
         return PIPE_CLOSED
+    except OSError as error:  # such as a full disk behind stdout
+        _flush_or_drop()
+        note(f"Error: {error}")
+        return BAD_INPUT
     return int(code or 0)
+
+
+def _flush_or_drop() -> None:
+    """Python flushes once more as it exits, and would complain of a broken stdout again."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _spare_the_collector() -> None:

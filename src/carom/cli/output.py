@@ -1,6 +1,7 @@
 """What commands print: text and tables for people, JSON for programs, and notes on stderr."""
 
 import dataclasses
+import io
 import json
 import math
 import os
@@ -54,10 +55,10 @@ def print_table(headings: Sequence[str] | None, rows: Iterable[Sequence[str]]) -
     for row in cells:
         table.add_row(*map(Text, row))
     columns, lines = shutil.get_terminal_size()
-    console = Console(width=columns if sys.stdout.isatty() else _PIPE_WIDTH, height=lines)
-    with console.capture() as capture:
-        console.print(table)
-    print("\n".join(line.rstrip() for line in capture.get().splitlines()))
+    page, on_screen = io.StringIO(), sys.stdout.isatty()
+    width = columns if on_screen else _PIPE_WIDTH
+    Console(file=page, width=width, height=lines, force_terminal=on_screen).print(table)
+    print("\n".join(line.rstrip() for line in page.getvalue().splitlines()))
 
 
 def print_json(result: object) -> None:

@@ -18,7 +18,7 @@ from carom.model.errors import InputError, unknown
 T = TypeVar("T")
 Step = str | int
 
-_PLACED = re.compile(r"(.*?)(?: - at (?:`key` in )?`\$([^`]*)`)?", re.DOTALL)
+_PLACED = re.compile(r"\A(.*?)(?: - at (?:`key` in )?`\$([^`]*)`)?\Z", re.DOTALL)
 _STEP = re.compile(r"\.(\w+)|\[(\d+)\]")
 _UNKNOWN_KEY = re.compile(r"Object contains unknown field `(.*)`", re.DOTALL)
 _MISSING_KEY = re.compile(r"Object missing required field `(.*)`")
@@ -69,7 +69,14 @@ class Document:
                 for struct in _structs_at(place, schema, self.data)
                 for field in struct.fields
             ]
-            return self.error(place, str(unknown("key", match[1], keys)), key=match[1])
+            message = str(unknown("key", match[1], keys))
+            if self._toml_text and place and match[1] in getattr(schema, "__struct_fields__", ()):
+                message += " If it is meant for the whole file, move it above the first [heading]."
+            return self.error(place, message, key=match[1])
+        if self._toml_text and len(place) == 1 and cause == "Expected `array`, got `object`":
+            return self.error(
+                place, f"There may be several, so head each with double brackets: [[{place[0]}]]."
+            )
         if match := _MISSING_KEY.fullmatch(cause):
             return self.error(place, f"The key {match[1]!r} is missing.")
         if cause.startswith("Invalid value") and place:
@@ -90,7 +97,7 @@ class Document:
         line = _toml_line(self._toml_text, [*place, *([key] if key else [])])
         path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in place).lstrip(".")
         return InputError(
-            ", ".join(filter(None, (str(self.path), line and f"line {line}", path))) + f": {cause}"
+            ", ".join(filter(None, (str(self.path), f"line {line}" if line else "", path))) + f": {cause}"
         )
 
 

@@ -1,4 +1,4 @@
-"""Format 1 of a scene file. Keys have the names of the API's arguments; one left out takes the API's default."""
+"""Format 1 of a scene file. Keys are named as the API's arguments, and have the same defaults."""
 
 from typing import Any, ClassVar
 

@@ -101,7 +101,7 @@ def _scene(document: Document, given: sections.SceneSections) -> Scene:
     for key, usual in (("gravity", None), ("air", Air()), ("ground", USUAL)):
         if (value := getattr(given, key)) is not UNSET:
             with document.at(key):
-                chosen = (usual if value else None) if isinstance(value, bool) else _BUILDER.build(value)
+                chosen: Any = (usual if value else None) if isinstance(value, bool) else _BUILDER.build(value)
                 base = replace(base, **{key: chosen})
                 _check_name(base.ground)
     solids = _BUILDER.build_each(document, "solids", given.solids)
@@ -126,6 +126,7 @@ def _add_rack(world: World, section: sections.RackSection, table: billiards.Tabl
     rack = billiards.rack(table=table, **_BUILDER.arguments(section))
     for name, position in zip(rack.names, rack.positions, strict=True):
         world.add(rack.ball(name), Launch((0, 0, 0), position=position), name=name)
+    world.advance(0)  # settles them on the cloth, as in `rack`, so that both breaks agree bit for bit
 
 
 def _ball(section: sections.BallSection) -> Ball:

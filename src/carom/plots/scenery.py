@@ -28,7 +28,7 @@ _CORNERS = np.array(list(product((-0.5, 0.5), repeat=3)))
 _FACE_ON = 1e-9
 """A plane whose normal has less than this within the view has no edge to draw."""
 _SOLID: dict[str, Any] = {"fc": to_rgba(style.SOLID, 0.45), "ec": style.MUTED, "lw": 1.2, "zorder": 1.6}
-_SHEET = _SOLID | {"lw": 0.4}
+_SHEET = _SOLID | {"lw": 0.7}
 _SENSOR: dict[str, Any] = {"fc": "none", "ec": style.ORANGE, "lw": 0.9, "ls": (0, (4, 3)), "zorder": 1.5}
 _TRAP = _SENSOR | {"fc": to_rgba(style.ORANGE, 0.18)}
 

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.transforms import Affine2D
 
-from carom import World
+from carom import Plane, World
 from carom.files.display import System, Units
 from carom.model.checks import Array
 from carom.plots import style
@@ -30,6 +30,7 @@ _LARGEST_SETTING = 6.0
 """Solids are framed too, unless that makes the picture this many times larger than the action."""
 _SMALLEST_BALL = 0.006
 """Of the view's longer side, as a radius. A smaller ball is drawn larger than life."""
+_CAPTURED_ALPHA = 0.35
 _LONGEST_LABEL, _MOST_KEYS = 2, 12
 _SHORTEST_FILM, _LONGEST_FILM = 2.0, 10.0
 _AXIS_NAMES = ("x", "y", "Height, z")
@@ -100,7 +101,9 @@ def animate_world(
 def _sheet(
     footage: Footage, views: Sequence[SpaceView] | None, title: str | None, units: Units, *, animated: bool
 ) -> tuple[Figure, list[Show]]:
-    chosen = list(dict.fromkeys([views] if isinstance(views, str) else views or _usual_views(footage)))
+    chosen: list[SpaceView] = list(
+        dict.fromkeys([views] if isinstance(views, str) else views or _usual_views(footage))
+    )
     frames = [_frame(footage, axes_of(view)) for view in chosen]
     width = max(np.ptp(frame[:, 0]) for frame in frames)
     for frame in frames:  # one scale for all
@@ -109,7 +112,7 @@ def _sheet(
     shrink, keys = min(1, _TALLEST_VIEWS / heights.sum()), _keys(footage)
     trim = _PANEL_TRIM * len(chosen) + _HEADING * (bool(title) + bool(keys))
     figure = style.new_figure((_WIDTH * max(shrink, 0.6), heights.sum() * shrink + trim))
-    panels = figure.subplots(len(chosen), squeeze=False, height_ratios=heights)[:, 0]
+    panels = figure.subplots(len(chosen), squeeze=False, height_ratios=heights.tolist())[:, 0]
     shows = [
         _draw(ax, footage, view, frame, units, animated=animated)
         for ax, view, frame in zip(panels, chosen, frames, strict=True)
@@ -140,8 +143,12 @@ def _frame(footage: Footage, axes: list[int]) -> Array:
     centres, radii = footage.positions[:, :, axes], footage.radii[:, None]
     action = np.concatenate([centres.min(axis=0) - radii, centres.max(axis=0) + radii])
     pockets = [sensor for sensor in footage.scene.sensors if sensor.captures]
-    for shapes in (footage.scene.solids, pockets):
-        wider = np.concatenate([action, *(polygon for shape in shapes for polygon in outlines(shape, axes))])
+    settings = [
+        [polygon for shape in shapes for polygon in outlines(shape, axes)]
+        for shapes in (footage.scene.solids, pockets)
+    ]
+    for setting in (*settings, _nearest_on_walls(footage, axes)):
+        wider = np.concatenate([action, *setting])
         if not len(action) or np.ptp(wider, axis=0).max() <= _LARGEST_SETTING * np.ptp(action, axis=0).max():
             action = wider
     if not len(action):
@@ -152,6 +159,16 @@ def _frame(footage: Footage, axes: list[int]) -> Array:
     longer = (high - low).max() or 1.0
     spare = np.maximum(_FLATTEST * longer - (high - low), 0) / 2 + _MARGIN * longer
     return np.array([low - spare, high + spare])
+
+
+def _nearest_on_walls(footage: Footage, axes: list[int]) -> list[Array]:
+    """Planes are endless, so a view takes in the point of each that is nearest to the first ball."""
+    return [
+        (start - np.dot(start - wall.point, wall.normal) * np.array(wall.normal))[None, axes]
+        for wall in footage.scene.solids
+        if isinstance(wall, Plane)
+        for start in footage.positions[0, :1]
+    ]
 
 
 def _colours(footage: Footage) -> list[str]:
@@ -217,7 +234,9 @@ def _draw_balls(ax: Axes, footage: Footage, places: Array, diameters: Array, ani
 
     def show(row: int) -> None:
         balls.set_offsets(places[row])
-        balls.set_alpha(np.where(footage.captured_at <= footage.times[row], 0.35, 1.0) if colours else None)
+        balls.set_alpha(
+            np.where(footage.captured_at <= footage.times[row], _CAPTURED_ALPHA, 1).tolist() or None
+        )
         if footage.has_trails:
             trails.set_segments(list(places[: row + 1].swapaxes(0, 1)))
         for column, label in labels.items():

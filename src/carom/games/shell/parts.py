@@ -12,6 +12,7 @@ from carom.games.shell.theme import FOOTER, HEIGHT, WIDTH, Color, faded
 Hint = tuple[str, str]
 """A key, and what it does."""
 
+_FOOTER_AREA = (0, FOOTER, WIDTH, HEIGHT - FOOTER + 1)
 _BANNER_ENTRY = 0.25
 """s."""
 _SPARK_LIFE = 0.7
@@ -31,21 +32,32 @@ def readout(canvas: Canvas, center: Point, label: str, value: str, color: Color 
 
 
 def banner(
-    canvas: Canvas, title: str, detail: str, color: Color, age: float = math.inf, *, y: float = 170
+    canvas: Canvas,
+    title: str,
+    detail: str,
+    color: Color,
+    age: float = math.inf,
+    *,
+    x: float = WIDTH / 2,
+    y: float = 170,
 ) -> None:
     """An announcement that slides in during the first moments of its `age`, in seconds."""
     y -= 24 * (1 - min(age / _BANNER_ENTRY, 1)) ** 3
     width = max(canvas.text_width(title, 40, bold=True), canvas.text_width(detail, 17)) + 72
-    area = ((WIDTH - width) / 2, y - 54, width, 108 if detail else 80)
+    area = (x - width / 2, y - 54, width, 108 if detail else 80)
     canvas.box(area, faded(theme.NIGHT, 0.88), 16)
     canvas.box(area, color, 16, outline=2)
-    canvas.text(title, (WIDTH / 2, y - 14), 40, color, anchor="center", bold=True)
-    canvas.text(detail, (WIDTH / 2, y + 28), 17, anchor="center")
+    canvas.text(title, (x, y - 14), 40, color, anchor="center", bold=True)
+    canvas.text(detail, (x, y + 28), 17, anchor="center")
 
 
 def key_hints(canvas: Canvas, hints: Sequence[Hint]) -> None:
     """The footer. Its type shrinks if that is needed for every hint to fit."""
-    canvas.box((0, FOOTER, WIDTH, HEIGHT - FOOTER + 1), theme.NIGHT)
+    canvas.still(list(hints), lambda: _draw_hints(canvas, hints), _FOOTER_AREA)
+
+
+def _draw_hints(canvas: Canvas, hints: Sequence[Hint]) -> None:
+    canvas.box(_FOOTER_AREA, theme.NIGHT)
     padding, middle = 32, (FOOTER + HEIGHT) / 2
 
     def length(size: float) -> float:

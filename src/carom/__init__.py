@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from carom.model.shapes import Plane as Plane
     from carom.model.surface import Surface as Surface
     from carom.solvers.aim import aim as aim
+    from carom.solvers.aim import farthest as farthest
     from carom.solvers.deflect import Deflection as Deflection
     from carom.solvers.deflect import deflect as deflect
     from carom.solvers.fit import Fit as Fit
@@ -65,7 +66,7 @@ _EXPORTS = {
     "model.scene": ("Scene",),
     "model.shapes": ("Box", "Capsule", "Cylinder", "Mesh", "Plane"),
     "model.surface": ("Surface",),
-    "solvers.aim": ("aim",),
+    "solvers.aim": ("aim", "farthest"),
     "solvers.deflect": ("Deflection", "deflect"),
     "solvers.fit": ("Fit", "fit"),
 }

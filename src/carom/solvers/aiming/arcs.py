@@ -4,18 +4,21 @@ For each time of flight, one launch velocity gets there. These launches form a c
 through the gentlest to fast and high, and every kind of aim is a search along it: for a speed, for an
 elevation, for the least speed, or for the edge of an obstacle. Nothing in that is special to a target
 that is overhead, behind or moving.
+
+Backspin and sidespin turn with the heading, which a vertical launch lacks. There the curve may end, and
+another begin: launches away from the target, which the spin brings back.
 """
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from carom.model.checks import Array
+from carom.solvers.aiming.branches import steep_guesses
 from carom.solvers.aiming.flights import Flights, elevation_measure, length_at, speed_measure
 from carom.solvers.aiming.obstacles import obstacle
-from carom.solvers.aiming.question import TOP_SPEED, Answer, Shooter
+from carom.solvers.aiming.question import TOP_SPEED, Aim, Answer, Shooter
 from carom.solvers.aiming.tracing import Node, Trace, newton
 
 _TIME_AXIS = np.array([0.0, 0.0, 0.0, 1.0])
@@ -25,29 +28,15 @@ _LONGEST_FLIGHT, _LONGEST_SHARE = 3600.0, 100.0
 """s; and as a share of that first time, if that is longer."""
 _SPEED_MARGIN = 1.3
 """The curve is followed until the speed is this many times what is wanted, and rising."""
-_USUAL_SPEEDS = 4.0
-"""Times the gentlest speed. At a set elevation, faster launches are sought only if none of these will do."""
-_SAME = 1e-6
-"""Points of the curve that are nearer than this are one launch."""
-
-
-@dataclass(frozen=True)
-class Aim:
-    """A question for `aim`, checked. At most one of the speed and the elevation is set."""
-
-    shooter: Shooter
-    target: Array
-    target_velocity: Array
-    speed: float | None
-    elevation_deg: float | None
-    over: Array | None
-
-    @property
-    def way(self) -> Array:
-        return self.target - self.shooter.start
-
-    def obstacle_to(self, answer: Answer) -> str | None:
-        return obstacle(self.shooter, answer, self.target + self.target_velocity * answer.time, self.over)
+_USUAL_SPEED, _SPEED_STEP = 100.0, 4.0
+"""m/s, and times the gentlest speed. At a set elevation, faster launches are sought only if none will do."""
+_SAME = 1e-5
+"""Launches that are nearer than this in the unknowns are one."""
+_UPRIGHT = 3e-3
+"""With less of a level part than this, a launch is vertical."""
+_PAST_THE_GENTLEST = 0.1
+_BRANCH_SPACING, _BRANCH_SPAN = 0.2, 1.6
+"""In the log of the time: how closely other curves are sought, and at least how far past the first time."""
 
 
 class Arcs:
@@ -65,59 +54,79 @@ class Arcs:
         self._length = self._flights.length_of(aim.speed or 0.0)
         self._least = math.inf
         self.blockers: list[str] = []
-        self.trace = self._traced()
+        wanted = _SPEED_MARGIN * (aim.speed or 0.0) + math.hypot(*aim.target_velocity)
+        self._enough = self._faster_than(wanted)
+        self._traces: list[Trace] = []
+        self._sought_everywhere = False
+        for share in _FIRST_TIMES:
+            if self._trace_from(self._in_vacuum(self._first_time * share)):
+                break
+
+    @property
+    def searched(self) -> bool:
+        """Whether the search is evidence that there are no other arcs."""
+        return bool(self._traces) and all(trace.whole for trace in self._traces)
 
     def at_speed(self) -> list[Answer]:
-        return self._clear(self.trace.zeros() if self.trace else [])
+        self._find_branches()
+        return self._zeros() or (self._zeros() if self._find_branches(everywhere=True) else [])
 
     def at_elevation(self) -> list[Answer]:
-        if self.trace is None:
-            return []
-        self.trace.extend(self._faster_than(_USUAL_SPEEDS * self._speed_of(self._least)))
-        answers = self._clear(self.trace.zeros())
-        while not answers and self.trace.whole:
-            ends = self.trace.nodes[0], self.trace.nodes[-1]
-            count, slowest = len(self.trace.nodes), min(length_at(end.point) for end in ends)
-            self.trace.extend(self._faster_than(_USUAL_SPEEDS * self._speed_of(slowest)))
-            if len(self.trace.nodes) == count:
-                break
-            answers = self._clear(self.trace.zeros())
+        speed = max(_USUAL_SPEED, _SPEED_STEP * self._speed_of(self._least))
+        self._extend(speed)
+        self._find_branches()
+        while not (answers := self._zeros()):
+            if not self._find_branches(everywhere=True):
+                if speed >= self._top_speed:
+                    break
+                self._extend(speed := speed * _SPEED_STEP)
         return answers
 
     def gentlest(self) -> list[Answer]:
-        if self.trace is None:
-            return []
-        return self._clear([self.trace.lowest().point]) or self._least_of(self._clear_nodes(self.trace))
+        self._find_branches()
+        lowest = sorted((trace.lowest() for trace in self._traces), key=lambda node: node.value)
+        if answers := self._clear([node.point for node in lowest[:1]]):
+            return answers
+        best = self._best_clear(lambda node: length_at(node.point))
+        return [] if best is None else self._clear([best.point])
 
     def flattest_over(self) -> list[Answer]:
-        """The quickest flight that is clear; or the gentlest, if nothing keeps a straight shot from the target."""
-        if self.trace is None:
-            return []
-        nodes = self._clear_nodes(self.trace)
-        quickest = min(nodes, key=lambda node: node.point[3], default=None)
-        if quickest is None or length_at(quickest.point) >= self._flights.length_of(self._top_speed):
+        """The quickest flight that is clear; or the gentlest, if nothing stops even the fastest shot."""
+        best = self._best_clear(lambda node: node.point[3])
+        if best is None or length_at(best.point) >= self._flights.length_of(self._top_speed):
             return self.gentlest()
-        return self._clear([quickest.point])
+        return self._clear([best.point])
 
-    def _least_of(self, nodes: list[Node]) -> list[Answer]:
-        return self._clear([min(nodes, key=lambda node: node.value).point] if nodes else [])
+    def _best_clear(self, cost: Callable[[Node], float]) -> Node | None:
+        def is_clear(point: Array) -> bool:
+            return self._obstacle_to(self._flights.answer_at(point)) is None
 
-    def _clear_nodes(self, trace: Trace) -> list[Node]:
-        trace.extend(self._faster_than(self._top_speed))
-        return trace.allowed(lambda point: self._aim.obstacle_to(self._flights.answer_at(point)) is None)
+        self._extend(self._top_speed)
+        best = (trace.best_allowed(is_clear, cost, *self._aim.shooter.clearance) for trace in self._traces)
+        return min(filter(None, best), key=cost, default=None)
+
+    def _zeros(self) -> list[Answer]:
+        points = [point for trace in self._traces for point in trace.zeros()]
+        # The measure of a vertical elevation can't tell up from down.
+        return self._clear([point for point in points if point[2] * (self._elevation or 0.0) > -_SAME])
 
     def _clear(self, points: list[Array]) -> list[Answer]:
-        answers = []
-        for index, point in enumerate(points):
-            if any(math.dist(point, other) < _SAME for other in points[:index]):
+        answers: list[Answer] = []
+        kept: list[Array] = []
+        for point in sorted(points, key=lambda point: point[3]):
+            if any(math.dist(point[:3], other[:3]) < _SAME for other in kept):
                 continue
             answer = self._flights.answer_at(point)
-            blocker = self._aim.obstacle_to(answer)
+            blocker = self._obstacle_to(answer)
             if blocker is None:
                 answers.append(answer)
+                kept.append(point)
             elif blocker not in self.blockers:
                 self.blockers.append(blocker)
         return answers
+
+    def _obstacle_to(self, answer: Answer) -> str | None:
+        return obstacle(self._aim.shooter, answer, self._aim.target_at(answer.time), self._aim.over)
 
     def _system(self, point: Array, exact: bool) -> tuple[Array, Array]:
         values, jacobian, time = self._flights.travel(point, exact)
@@ -132,16 +141,46 @@ class Arcs:
             values[3], jacobian[3] = elevation_measure(point, self._elevation)
         return values, jacobian
 
-    def _traced(self) -> Trace | None:
-        aim = self._aim
-        for share in _FIRST_TIMES:
-            time = self._first_time * share
-            in_vacuum = self._way / time + aim.target_velocity + (0, 0, aim.shooter.scene.gravity * time / 2)
-            guess = self._flights.point_of(in_vacuum, time)
-            if (start := newton(self._system, guess, _TIME_AXIS, exact=False, far=True)) is not None:
-                wanted = _SPEED_MARGIN * (aim.speed or 0.0) + math.hypot(*aim.target_velocity)
-                return Trace(self._system, start, self._faster_than(wanted))
-        return None
+    def _in_vacuum(self, time: float) -> Array:
+        fall = (0, 0, self._aim.shooter.scene.gravity * time / 2)
+        return self._flights.point_of(self._way / time + self._aim.target_velocity + fall, time)
+
+    def _trace_from(self, guess: Array) -> bool:
+        """Follow the curve that is found from a guess, and return whether it is a new one."""
+        start = newton(self._system, guess, _TIME_AXIS, exact=False, far=True)
+        if start is None or any(trace.holds(start.point) for trace in self._traces):
+            return False
+        if self._traces and self._enough(start._replace(tangent=start.point)):
+            return False
+        self._traces.append(Trace(self._system, start, self._enough, self._flights.blur))
+        return True
+
+    def _extend(self, speed: float) -> None:
+        self._enough = self._faster_than(speed)
+        for trace in self._traces:
+            trace.extend(self._enough)
+
+    def _find_branches(self, *, everywhere: bool = False) -> bool:
+        """Look for the curves that turning spin adds, and return whether there were any."""
+        if not self._flights.heading_matters or self._sought_everywhere:
+            return False
+        first, count = math.log(self._first_time), len(self._traces)
+        ends = [trace.nodes[end].point for trace in self._traces for end in (0, -1)]
+        latest = max(ends, key=lambda point: point[3], default=self._in_vacuum(self._first_time))
+        everywhere = everywhere or not self.searched or any(map(_is_upright, ends))
+        # The spin's drift grows with the time, so the longest flight shows whether it can matter.
+        if not (everywhere or steep_guesses(self._system, latest[2], latest[3], both=False)):
+            return False
+        self._sought_everywhere = everywhere
+        last = max(latest[3], first + _BRANCH_SPAN) if everywhere else latest[3]
+        for log_time in np.arange(last, first - _BRANCH_SPAN, -_BRANCH_SPACING).tolist():
+            climb = self._in_vacuum(math.exp(log_time))[2]
+            guesses = steep_guesses(self._system, climb, log_time, both=everywhere)
+            for guess in guesses:
+                self._trace_from(guess)
+            if not (guesses or everywhere):
+                break
+        return len(self._traces) > count
 
     def _speed_of(self, length: float) -> float:
         return self._flights.velocity_of((length, 0.0, 0.0))[0]
@@ -154,7 +193,13 @@ class Arcs:
             self._least = min(self._least, length)
             if node.point[3] > self._last_log_time and node.tangent[3] > 0:
                 return True
-            past_the_gentlest = self._aim.speed is not None or length > self._least + 0.1
+            if self._flights.heading_matters and _is_upright(node.point):
+                return bool(node.point[:2] @ node.tangent[:2] < 0)
+            past_the_gentlest = self._aim.speed is not None or length > self._least + _PAST_THE_GENTLEST
             return length > wanted and past_the_gentlest and bool(node.point[:3] @ node.tangent[:3] > 0)
 
         return enough
+
+
+def _is_upright(point: Array) -> bool:
+    return math.hypot(point[0], point[1]) < _UPRIGHT * length_at(point)

@@ -12,13 +12,17 @@ import numpy as np
 from carom.engine.packing import pack
 from carom.engine.runner import Runner, goal_of
 from carom.kernel import layout
+from carom.model.aero import Curve
 from carom.model.checks import FASTEST, Array, Vector
 from carom.solvers.aiming.question import Answer, Shooter, flight_tolerance
 
-_NUDGE = 1e-7
-"""The step of a difference quotient: far above rounding, and too small to change the engine's steps."""
-_ROUGH_SHARE = 3e-4
+_SMOOTH_NUDGES, _TABLE_NUDGES = (1e-4, 1e-7), (1e-2, 2e-4)
+"""The steps of rough and exact difference quotients. A table's knots make flights noisy, so it needs more."""
+_ROUGH_SHARE = 2e-5
 """Of the distance: the tolerance of a flight that only shows the way."""
+_NEAR_UPRIGHT, _NUDGE_OF_LEVEL = 0.2, 3e-3
+"""Spin that turns with the heading changes fast when the level part of the unknowns is below the first."""
+_STANDSTILL = 3e-7
 _LONGEST_TIME = 1e7
 _TIMED = goal_of(0.0)
 
@@ -31,11 +35,18 @@ class Flights:
         self._packed = pack(shooter.ball, shooter.open_air)
         self._tolerances = max(min(_ROUGH_SHARE * distance, 1.0), 1e-12), flight_tolerance(distance)
         self._velocity, self._spin = np.zeros((4, 3)), np.tile(shooter.spin, (4, 1))
-        outcomes = np.zeros(4, layout.Outcome.dtype)
-        self._ends, self._end_velocity = outcomes["end"]["position"], outcomes["end"]["velocity"][0]
+        endings, courses = np.zeros(4, layout.Ending.dtype), np.zeros(4, layout.Course.dtype)
+        self._ends, self._end_velocity = endings["state"]["position"], endings["state"]["velocity"][0]
         self._runner = Runner(self._packed.scenery)
-        self._runner.load(np.zeros((1, 3)), self._velocity, self._spin, outcomes)
+        self._runner.load(np.zeros((1, 3)), self._velocity, self._spin, endings, courses)
         self._fastest = self.length_of(FASTEST)
+        aero, feels_air = shooter.ball.aero, bool(self._packed.fields["feels_air"])
+        has_table = feels_air and (isinstance(aero.drag, Curve) or isinstance(aero.lift, Curve))
+        self._nudges = _TABLE_NUDGES if has_table else _SMOOTH_NUDGES
+        self.blur = self._nudges[True]
+        self.heading_matters = (
+            feels_air and shooter.spin_turns and bool(aero.lift or aero.lift_slope or aero.magnus)
+        )
 
     def length_of(self, speed: float) -> float:
         """The length of the first three unknowns at a speed."""
@@ -52,13 +63,17 @@ class Flights:
         return x * stretch, y * stretch, z * stretch
 
     def answer_at(self, point: Array) -> Answer:
-        return Answer(self.shooter.launch(self.velocity_of(point.tolist())), math.exp(point[3]))
+        velocity = self.velocity_of(point.tolist()) if length_at(point) > _STANDSTILL else (0.0, 0.0, 0.0)
+        return Answer(self.shooter.launch(velocity), math.exp(point[3]))
 
     def travel(self, point: Array, exact: bool) -> tuple[Array, Array, float]:
         """The ball's travel and its Jacobian, each with a last row left for the caller; and the time."""
         x, y, z, log_time = point.tolist()
         time = math.exp(min(log_time, math.log(_LONGEST_TIME)))
-        nudged = (x, y, z), (x + _NUDGE, y, z), (x, y + _NUDGE, z), (x, y, z + _NUDGE)
+        nudge = self._nudges[exact]
+        if self.heading_matters and _STANDSTILL < (level := math.hypot(x, y)) < _NEAR_UPRIGHT:
+            exact, nudge = True, max(min(self.blur, level * _NUDGE_OF_LEVEL), _SMOOTH_NUDGES[True])
+        nudged = (x, y, z), (x + nudge, y, z), (x, y + nudge, z), (x, y, z + nudge)
         self._velocity[:] = velocities = [self.velocity_of(near) for near in nudged]
         if self.shooter.spin_turns:
             self._spin[:] = [self.shooter.spin_for(velocity) for velocity in velocities]
@@ -68,7 +83,7 @@ class Flights:
             paused = runner.run(paused) == layout.PAUSED
         values, jacobian = np.zeros(4), np.zeros((4, 4))
         values[:3] = end = self._ends[0]
-        jacobian[:3, :3] = (self._ends[1:] - end).T / _NUDGE
+        jacobian[:3, :3] = (self._ends[1:] - end).T / nudge
         jacobian[:3, 3] = self._end_velocity * time
         return values, jacobian, time
 

@@ -1,4 +1,4 @@
-"""What every kind of aim shares: the ball, its start and spin, and the scene."""
+"""What every kind of aim shares: the ball, its start and spin, the scene and the target."""
 
 import copy
 import math
@@ -26,7 +26,7 @@ TOP_SPEED = 1e4
 _NOISE = 1e-11
 """A smaller share of a velocity is the solver's rounding, and would give a vertical launch a heading."""
 _TOLERANCE_SHARE, _FINEST_TOLERANCE = 1e-7, 1e-12
-_MISS_SHARE, _LEAST_MISS = 1e-6, 1e-5
+_MISS_SHARE, _LEAST_MISS = 2e-6, 1e-4
 
 
 class Answer(NamedTuple):
@@ -118,6 +118,11 @@ class Shooter:
         exits = (event.other for event in shot.events if event.kind == "exit" and event.time < time)
         return next((name for name in exits if name in self.traps), None)
 
+    @property
+    def clearance(self) -> tuple[float, float]:
+        """How closely to try launches for a way past the scene's solids, and the margin to keep from them."""
+        return (0.03, 1e-4) if self.scene.solids or self.traps else (0.5, 0.0)
+
     def target(self, given: ArrayLike) -> Array:
         """A target for the centre. One on the ground is lifted to where the ball touches the ground."""
         x, y, z = vector("target", given)
@@ -129,6 +134,27 @@ class Shooter:
                 )
             z = max(z, self.ball.radius)
         return np.array([x, y, z])
+
+
+@dataclass(frozen=True)
+class Aim:
+    """A question for `aim`, checked. At most one of the speed and the elevation is set."""
+
+    shooter: Shooter
+    target: Array
+    target_velocity: Array
+    speed: float | None
+    elevation_deg: float | None
+    over: Array | None
+    off: str | None
+    to_rest: bool
+
+    @cached_property
+    def way(self) -> Array:
+        return self.target - self.shooter.start
+
+    def target_at(self, time: float) -> Array:
+        return self.target + self.target_velocity * time
 
 
 def flight_tolerance(distance: float) -> float:

@@ -31,7 +31,7 @@ class Reach:
         self._axes = np.array(
             [[-self._along[1], self._along[0], 0, 0], [0, 0, 1, 0], [0] * 4, [*-self._along, 0]]
         )
-        self._unit, self._best = 1.0, math.inf
+        self._unit, self._best, self._first_log_time = 1.0, math.inf, 0.0
         self._flights: Flights
         self._trace = self._traced() if shooter.scene.gravity else None
 
@@ -39,12 +39,11 @@ class Reach:
         """The launch that gets farthest and its distance; if `clear`, among those that touch nothing."""
         if self._trace is None:
             return None
-        best = self._trace.lowest()
-        if clear and not self._is_clear(best.point):
-            nodes = self._trace.allowed(self._is_clear)
-            if not nodes:
-                return None
-            best = min(nodes, key=lambda node: node.value)
+        best: Node | None = self._trace.lowest()
+        if best and clear and not self._is_clear(best.point):
+            best = self._trace.best_allowed(self._is_clear, lambda node: node.value, *self._shooter.clearance)
+        if best is None:
+            return None
         return self._flights.answer_at(best.point), -best.value * self._unit
 
     def _is_clear(self, point: Array) -> bool:
@@ -70,7 +69,7 @@ class Reach:
             tangent = np.linalg.svd(self._system(guess, False)[1][:3])[2][3]
             if (start := newton(self._system, guess, tangent, exact=False, far=True)) is not None:
                 self._first_log_time = start.point[3]
-                return Trace(self._system, start, self._is_past_the_best)
+                return Trace(self._system, start, self._is_past_the_best, self._flights.blur)
         return None
 
     def _is_past_the_best(self, node: Node) -> bool:

@@ -5,8 +5,8 @@ import math
 from carom.engine.simulate import simulate
 from carom.model.errors import CaromError, OutOfReach, SolverError
 from carom.model.launch import Launch
-from carom.solvers.aiming.arcs import Aim, Arcs
-from carom.solvers.aiming.question import TOP_SPEED, Shooter
+from carom.solvers.aiming.arcs import Arcs
+from carom.solvers.aiming.question import TOP_SPEED, Aim, Shooter
 from carom.solvers.aiming.reach import Reach
 
 _LONGEST_CLIMB = 3600.0
@@ -15,8 +15,7 @@ _LONGEST_CLIMB = 3600.0
 def refusal(aim: Aim, arcs: Arcs) -> CaromError:
     if arcs.blockers:
         return _blocked(aim, arcs.blockers)
-    searched = arcs.trace is not None and arcs.trace.whole
-    if aim.elevation_deg is not None and searched:
+    if aim.elevation_deg is not None and arcs.searched:
         sight = math.degrees(math.atan2(aim.way[2], math.hypot(*aim.way[:2])))
         return OutOfReach(
             f"No speed reaches the target at an elevation of {aim.elevation_deg:g} degrees. The straight line "
@@ -27,7 +26,7 @@ def refusal(aim: Aim, arcs: Arcs) -> CaromError:
         error := _too_far(aim, speed) or too_high(aim.shooter, speed, aim.target[2])
     ):
         return error
-    if searched:
+    if arcs.searched:
         return OutOfReach(f"No launch at {speed:g} m/s reaches the target. Try a higher speed.")
     return lost()
 

@@ -18,15 +18,21 @@ System = Callable[[Array, bool], tuple[Array, Array]]
 
 _ROUGH, _EXACT = 1e-2, 2e-7
 """Newton's method stops after a step this small, which leaves an error near its square."""
+_NOISY = 5e-5
+"""Below this, a step that is no smaller than the last is the noise of the engine's own steps."""
 _DOUBT = 3e-3
 """A rough measure this near zero may have the wrong sign."""
 _TOUCH = 2e-8
 """A measure that turns back this near zero has touched it: a double root."""
 _FIRST_STRIDE, _LONGEST_STRIDE, _SHORTEST_STRIDE, _STRIDE_GROWTH = 0.5, 1.2, 1e-3, 1.5
+_CAREFUL_STRIDE = 0.1
+"""A shorter stride means a sharp bend, or noise in rough nodes. Exact ones serve for both."""
 _MOST_TURN, _EASY_TURN = math.cos(0.6), math.cos(0.3)
 _LONGEST_CORRECTION = 0.7
 _CORRECTOR_STEPS, _FAR_STEPS, _MOST_STRIDES, _MOST_HALVINGS = 6, 30, 300, 40
-_EDGE_SAMPLES_PER_UNIT, _EDGE_PRECISION = 40, 1e-7
+_EDGE_PRECISION = 1e-7
+_NEAR = 0.02
+"""A point this near a trace's cubics lies on it."""
 
 
 class Node(NamedTuple):
@@ -50,7 +56,7 @@ def newton(
     system: System, guess: Array, normal: Array | None, *, exact: bool, far: bool = False
 ) -> Node | None:
     """The node where the curve meets the plane through the guess; with no normal, where the measure is zero."""
-    point = guess
+    point, last_size = guess, math.inf
     for _ in range(_FAR_STEPS if far else _CORRECTOR_STEPS):
         values, jacobian = system(point, exact)
         measure, gradient = float(values[3]), jacobian[3].copy()
@@ -65,42 +71,63 @@ def newton(
         if not math.isfinite(size):
             return None
         point = point - (step if size < _LONGEST_CORRECTION else step * (_LONGEST_CORRECTION / size))
-        if size < (_EXACT if exact else _ROUGH):
+        if size < (_EXACT if exact else _ROUGH) or last_size / 2 < size < _NOISY:
             tangent = inverse[:, 3] / math.hypot(*inverse[:, 3].tolist())
             return Node(point, tangent, measure - float(gradient @ step), float(gradient @ tangent), exact)
+        last_size = size
     return None
 
 
 class Trace:
-    """A stretch of the curve, as nodes in order. `whole` is false if an end was lost before it was enough."""
+    """A stretch of the curve, as nodes in order."""
 
-    def __init__(self, system: System, start: Node, enough: Callable[[Node], bool]) -> None:
-        """Go both ways from a node until `enough` holds for one whose tangent points onward."""
-        self.system, self.nodes, self.whole = system, [start], True
+    def __init__(self, system: System, start: Node, enough: Callable[[Node], bool], blur: float) -> None:
+        """Go both ways from a node until `enough` holds for one whose tangent points onward.
+
+        `blur` is the error of the system's exact derivatives.
+        """
+        self.system, self.nodes, self._blur = system, [start], max(blur, _EXACT)
+        self._lost: set[int] = set()
         self.extend(enough)
 
-    def extend(self, enough: Callable[[Node], bool]) -> None:
-        before = [node.reversed() for node in self._onward(self.nodes[0].reversed(), enough)]
-        self.nodes = [*reversed(before), *self.nodes, *self._onward(self.nodes[-1], enough)]
+    @property
+    def whole(self) -> bool:
+        """False if the curve was lost at an end before that was enough."""
+        return not self._lost
 
-    def _onward(self, node: Node, enough: Callable[[Node], bool]) -> Iterator[Node]:
-        stride, bend = _FIRST_STRIDE, np.zeros(4)
-        for _ in range(_MOST_STRIDES):
+    def extend(self, enough: Callable[[Node], bool]) -> bool:
+        """Go further at both ends, and return whether that added anything."""
+        before = [node.reversed() for node in self._onward(0, self.nodes[0].reversed(), enough)]
+        after = list(self._onward(-1, self.nodes[-1], enough))
+        self.nodes = [*reversed(before), *self.nodes, *after]
+        return bool(before or after)
+
+    def _onward(self, end: int, node: Node, enough: Callable[[Node], bool]) -> Iterator[Node]:
+        stride, bend, first = _FIRST_STRIDE, np.zeros(4), node
+        for count in range(0 if end in self._lost else _MOST_STRIDES):
             if enough(node):
                 return
             guess = node.point + (node.tangent + bend * (stride / 2)) * stride
-            ahead = newton(self.system, guess, node.tangent, exact=False)
+            ahead = newton(self.system, guess, node.tangent, exact=stride < _CAREFUL_STRIDE)
             turn = -1.0 if ahead is None else float(ahead.tangent @ node.tangent)
             if ahead is None or turn < _MOST_TURN or math.dist(ahead.point, guess) > stride / 2:
                 stride /= 2
                 if stride < _SHORTEST_STRIDE:
                     break
+                if stride < _CAREFUL_STRIDE and not node.exact:
+                    node = newton(self.system, node.point, node.tangent, exact=True) or node
                 continue
+            is_loop = count > _CORRECTOR_STEPS and _passes(node, ahead, first.point)
             node, bend = ahead, (ahead.tangent - node.tangent) / stride
             if turn > _EASY_TURN:
                 stride = min(stride * _STRIDE_GROWTH, _LONGEST_STRIDE)
             yield node
-        self.whole = False
+            if is_loop:
+                return
+        self._lost.add(end)
+
+    def holds(self, point: Array) -> bool:
+        return any(_passes(a, b, point) for a, b in pairwise(self.nodes))
 
     def zeros(self) -> list[Array]:
         """Every point where the measure is zero. Two that lie between the same nodes are parted by their turn."""
@@ -116,28 +143,41 @@ class Trace:
     def lowest(self) -> Node:
         """The node where the measure is least."""
         self._insert_turns(lambda a, b: a.slope < 0)
-        return min(self.nodes, key=lambda node: node.value)
+        return self._exact(min(self.nodes, key=lambda node: node.value))
 
-    def allowed(self, allows: Callable[[Array], bool]) -> list[Node]:
-        """Close nodes that a test allows, in order, with those at the edges of each allowed stretch."""
-        nodes = [self._exact(self.nodes[0])]
+    def best_allowed(
+        self, allows: Callable[[Array], bool], cost: Callable[[Node], float], spacing: float, margin: float
+    ) -> Node | None:
+        """The node of least cost that a test allows. One at the edge of what is allowed keeps a margin from it."""
+        places = [(self.nodes[0], self.nodes[0], 0.0)]
         for a, b in pairwise(self.nodes):
-            count = math.ceil(math.dist(a.point, b.point) * _EDGE_SAMPLES_PER_UNIT)
-            nodes += [self._between(a, b, (index + 1) / count) for index in range(count)]
-        verdicts = [allows(node.point) for node in nodes]
-        found = nodes[:1] if verdicts[0] else []
-        for (a, a_allowed), (b, b_allowed) in pairwise(zip(nodes, verdicts, strict=True)):
-            if a_allowed != b_allowed:
-                found.append(self._edge(a, b, allows, a_allowed))
-            if b_allowed:
-                found.append(b)
-        return found
+            count = math.ceil(math.dist(a.point, b.point) / spacing)
+            places += [(a, b, (index + 1) / count) for index in range(count)]
+        costs = [
+            cost(a._replace(point=_interpolate(a, b, share), value=a.value + (b.value - a.value) * share))
+            for a, b, share in places
+        ]
+        refused: dict[int, Node] = {}
+        for index in np.argsort(costs).tolist():
+            try:
+                node = self._between(*places[index])
+            except LostError:
+                continue
+            if allows(node.point):
+                beside = [refused[other] for other in (index - 1, index + 1) if other in refused]
+                return min([node, *(self._edge(node, other, allows, margin) for other in beside)], key=cost)
+            refused[index] = node
+        return None
 
-    def _edge(self, a: Node, b: Node, allows: Callable[[Array], bool], a_allowed: bool) -> Node:
-        while math.dist(a.point, b.point) > _EDGE_PRECISION:
-            middle = self._between(a, b, 0.5)
-            a, b = (middle, b) if allows(middle.point) == a_allowed else (a, middle)
-        return a if a_allowed else b
+    def _edge(self, inside: Node, outside: Node, allows: Callable[[Array], bool], margin: float) -> Node:
+        first, sign = inside, math.copysign(1, (outside.point - inside.point) @ inside.tangent)
+        for _ in range(
+            math.ceil(math.log2(max(math.dist(inside.point, outside.point) / _EDGE_PRECISION, 1)))
+        ):
+            middle = self._settled((inside.point + outside.point) / 2, inside.tangent)
+            inside, outside = (middle, outside) if allows(middle.point) else (inside, middle)
+        backed = self._settled(inside.point - inside.tangent * (sign * margin), inside.tangent)
+        return next((node for node in (backed, inside) if allows(node.point)), first)
 
     def _exact(self, node: Node) -> Node:
         return node if node.exact else self._settled(node.point, node.tangent)
@@ -173,12 +213,12 @@ class Trace:
         older, newer = a, b
         for _ in range(_MOST_HALVINGS):
             chord = b.point - a.point
-            if newer.slope == older.slope or math.dist(older.point, newer.point) < _EXACT:
+            if newer.slope == older.slope or math.dist(older.point, newer.point) < self._blur:
                 break
             secant = newer.point + (older.point - newer.point) * (newer.slope / (newer.slope - older.slope))
             share = float((secant - a.point) @ chord / (chord @ chord))
             older, newer = newer, self._between(a, b, share if 0 < share < 1 else 0.5)
-            if abs(newer.slope) < _EXACT:
+            if abs(newer.slope) < self._blur:
                 break
             a, b = (newer, b) if newer.slope * a.slope > 0 else (a, newer)
         return newer._replace(slope=0.0)
@@ -190,7 +230,7 @@ class Trace:
             if zero is not None and (zero.point - a.point) @ chord >= 0 >= (zero.point - b.point) @ chord:
                 return zero.point
             middle = self._between(a, b, 0.5)
-            if abs(middle.value) < _TOUCH:
+            if abs(middle.value) < _TOUCH or math.dist(a.point, b.point) < _EXACT:
                 return middle.point
             a, b = (middle, b) if middle.value * a.value > 0 else (a, middle)
         raise LostError
@@ -201,6 +241,12 @@ def _may_hide_zeros(a: Node, b: Node) -> bool:
     length = math.dist(a.point, b.point)
     steep = abs(a.value) < 2 * abs(a.slope) * length + _DOUBT
     return min(abs(a.value), abs(b.value)) < _TOUCH or (a.value * b.value > 0 > a.value * a.slope and steep)
+
+
+def _passes(a: Node, b: Node, point: Array) -> bool:
+    chord = b.point - a.point
+    share = float((point - a.point) @ chord / (chord @ chord or 1.0))
+    return 0 <= share <= 1 and math.dist(_interpolate(a, b, share), point) < _NEAR
 
 
 def _hermite_weights(share: float, length: float) -> tuple[float, float, float]:

@@ -1,0 +1,84 @@
+"""The launches that a search through contacts starts from."""
+
+import math
+from itertools import product
+
+import numpy as np
+
+from carom.model.checks import Array
+from carom.model.shapes import Box, Capsule, Cylinder, Mesh, Plane, Shape
+from carom.solvers.aiming.question import Aim
+
+_FEWEST_HEADINGS, _HEADING_STEP = 9, math.radians(8)
+_FINENESS = 8
+"""How much closer the headings are when they are all there is to find."""
+_CURL = math.radians(25)
+"""How far wind and sidespin may bend a path before the wall."""
+_MOST_OUTLINES = 4
+_CORNERS = np.array(list(product((-0.5, 0.5), repeat=3)))
+
+
+def elevation_ladder(*, upward: bool, fine: bool) -> Array:
+    """In radians."""
+    return np.radians(np.arange(0.0 if upward else -84.0, 89.0, 1.5 if fine else 4.0))
+
+
+def speed_ladder(gentlest: float, *, to_rest: bool) -> Array:
+    """Logs of speeds around the gentlest for a flight. A roll may need far less, or in sand far more."""
+    return math.log(gentlest) + (np.arange(-4.0, 4.0, 0.15) if to_rest else np.arange(-1.5, 2.0, 0.06))
+
+
+def headings_to(aim: Aim, *, fine: bool) -> tuple[Array, float]:
+    """Headings in radians that cover the solid to bounce off, or point at the target; and the length of such a shot."""
+    shooter, direct = aim.shooter, math.atan2(aim.way[1], aim.way[0])
+    shapes = [solid for solid in shooter.scene.solids if solid.name == aim.off]
+    span, headings = math.hypot(*aim.way), []
+    outlines = [_outline(shape, aim) - shooter.start for shape in shapes]
+    if len(outlines) > _MOST_OUTLINES:
+        outlines = [np.concatenate(outlines)]
+    for outline in outlines:
+        span = max(span, 2 * float(np.linalg.norm(outline, axis=1).max()))
+        first, width = _sector(outline)
+        headings.append(first + _steps(width, fine))
+        if shooter.spin_turns or any(shooter.spin) or (shooter.scene.air and any(shooter.scene.air.wind)):
+            headings.append(first + width + _steps(_CURL, fine)[1::2])
+            headings.insert(-2, first - _CURL + _steps(_CURL, fine)[:-1:2])
+    return np.concatenate(headings or [[direct]]), span
+
+
+def _steps(width: float, fine: bool) -> Array:
+    count = max(_FEWEST_HEADINGS, math.ceil(width / _HEADING_STEP))
+    return np.linspace(0.0, width, count * (_FINENESS if fine else 1))
+
+
+def _sector(outline: Array) -> tuple[float, float]:
+    """The first heading and the width of the narrowest sector that holds the points; a full turn if they surround."""
+    angles = np.sort(np.arctan2(outline[:, 1], outline[:, 0]))
+    gaps = np.diff(angles, append=angles[0] + math.tau)
+    widest = int(np.argmax(gaps))
+    first = float(angles[(widest + 1) % len(angles)])
+    return first, math.tau - gaps[widest] if gaps[widest] > math.pi else math.tau
+
+
+def _outline(shape: Shape, aim: Aim) -> Array:
+    """Points around all the places where the ball's centre can be as it touches a shape."""
+    reach = aim.shooter.ball.radius
+    if isinstance(shape, Plane):
+        # Only the part between the feet of the start and the target matters, and as far again for spin.
+        ends, normal = np.array([aim.shooter.start, aim.target]), np.array(shape.normal)
+        depths = (ends - shape.point) @ normal
+        feet = ends - np.outer(depths, normal)
+        along = np.cross(normal, (0, 0, 1)) * np.abs(depths).max()
+        points = np.concatenate([feet - along, feet + along])
+    elif isinstance(shape, Box):
+        points = shape.center + (_CORNERS * shape.size) @ shape.axes
+    elif isinstance(shape, Capsule):
+        points, reach = np.array([shape.a, shape.b]), reach + shape.radius
+    elif isinstance(shape, Cylinder):
+        points, reach = np.array([shape.center]), reach + shape.radius
+    else:
+        assert isinstance(shape, Mesh)
+        points = shape.vertices
+    offsets = points - aim.shooter.start
+    sideways = np.cross(offsets, (0, 0, 1)) * reach / np.maximum(np.hypot(*offsets.T[:2]), reach)[:, None]
+    return np.concatenate([points - sideways, points + sideways])

@@ -1,0 +1,241 @@
+"""Aims that go through contacts: to come to rest at a spot, and off a wall.
+
+Contacts make the miss jump, so there is no one curve to follow. A fan of launches is simulated in the whole
+scene, and each that misses by less than its neighbours is refined by least squares.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from carom.engine.results import Event
+from carom.engine.shot import Shot
+from carom.engine.simulate import simulate
+from carom.model.checks import Array
+from carom.model.errors import CaromError, OutOfReach, SolverError
+from carom.model.launch import Launch
+from carom.solvers.aiming.fans import elevation_ladder, headings_to, speed_ladder
+from carom.solvers.aiming.question import TOP_SPEED, Aim, Answer, allowed_miss
+
+_SUPPORT = 0.5
+"""A contact whose normal points up by more than this carries the ball. Any other is a wall."""
+_CONTACT_SLACK = 5
+"""Each contact passes on the error so far, so these answers may miss by this many times a flight's."""
+_MOST_SEEDS, _MOST_EVALUATIONS, _DIFFERENCE_STEP = 12, 40, 1e-5
+_SAME = 1e-3
+"""Launches whose velocities differ by less than this share are one."""
+_LEG_SAMPLES, _REFINEMENTS = 65, 2
+_SIDEWAYS_DEG = np.arange(-75.0, 76.0, 15.0)
+"""Headings beside the direct one, for ground that slopes."""
+_PATIENCE = 10.0
+"""A bank shot is followed for this many times what its launch speed would need."""
+_DROP_TIME = 0.01
+
+
+class _Pass(NamedTuple):
+    """How a launch does: its miss at the moment that counts, or None if it takes the wrong route."""
+
+    miss: Array | None
+    answer: Answer
+    farthest: float
+
+
+@dataclass(frozen=True)
+class Rebounds:
+    """Searches the heading and one more number: the log of the speed, or else the elevation in radians."""
+
+    aim: Aim
+    level: bool = False
+    """Whether the ball stays on its support, so that the heading is all there is to find."""
+
+    def answers(self) -> list[Answer]:
+        aim = self.aim
+        if aim.speed and not (self.aim.to_rest or self.level) and self._may_stay_level:
+            rolling = Rebounds(aim, level=True)
+            if found := rolling._search(rolling._headings):
+                return found
+        found = self._search(self._headings)
+        if not found and self.aim.off is None:
+            found = self._search(self._headings + np.radians(_SIDEWAYS_DEG))
+        if not found:
+            raise self._refusal()
+        return found
+
+    @cached_property
+    def _is_supported(self) -> bool:
+        shooter = self.aim.shooter
+        drop = simulate(
+            shooter.ball, Launch((0, 0, 0), position=shooter.position), shooter.course, until=_DROP_TIME
+        )
+        return bool(shooter.start[2] - drop.end.position[2] < shooter.scene.gravity * _DROP_TIME**2 / 4)
+
+    @property
+    def _may_stay_level(self) -> bool:
+        shooter = self.aim.shooter
+        if not shooter.scene.gravity:
+            return bool(self.aim.way[2] == 0)
+        return bool(self._is_supported and abs(self.aim.way[2]) <= shooter.ball.radius * (1 + _SAME))
+
+    @cached_property
+    def _fan(self) -> tuple[Array, float]:
+        return headings_to(self.aim, fine=self.level)
+
+    @property
+    def _headings(self) -> Array:
+        return self._fan[0]
+
+    @cached_property
+    def _ladder(self) -> Array:
+        if self.level:
+            return np.zeros(1)
+        if self.aim.speed:
+            return elevation_ladder(upward=self._is_supported, fine=self.aim.off is None)
+        return speed_ladder(
+            math.sqrt(self.aim.shooter.scene.gravity * self._fan[1]), to_rest=self.aim.to_rest
+        )
+
+    def _search(self, headings: Array) -> list[Answer]:
+        passes = [[self._try(heading, rung) for rung in self._ladder] for heading in headings]
+        misses = np.array([[_size(each.miss) for each in row] for row in passes])
+        around = np.pad(misses, 1, constant_values=math.inf)
+        # Judging along one line at a time keeps a seed in each of the narrow valleys that cross the fan.
+        beside = (
+            (around[1:-1, :-2], around[1:-1, 2:])
+            if len(self._ladder) > 1
+            else (around[:-2, 1:-1], around[2:, 1:-1])
+        )
+        seeds = np.argwhere((misses <= np.minimum(*beside)) & np.isfinite(misses)).tolist()
+        found: list[Answer] = []
+        for row, column in sorted(seeds, key=lambda seed: misses[seed[0], seed[1]])[:_MOST_SEEDS]:
+            miss, answer, _ = self._refined(headings[row], self._ladder[column])
+            velocity = answer.launch.velocity
+            is_new = all(
+                math.dist(velocity, other.launch.velocity) > _SAME * answer.launch.speed for other in found
+            )
+            if is_new and _size(miss) <= _CONTACT_SLACK * allowed_miss(self._fan[1]):
+                found.append(answer)
+        return found
+
+    def _refined(self, heading: float, rung: float) -> _Pass:
+        from scipy.optimize import least_squares
+
+        def attempt(change: Array) -> _Pass:
+            return self._try(heading + change[0] - 1, rung + (0 if self.level else change[1] - 1))
+
+        def residuals(change: Array) -> Array:
+            miss = attempt(change).miss
+            return np.full(3, _PATIENCE) if miss is None else miss / self._fan[1]
+
+        # Starting from ones makes SciPy's relative steps the same for every seed.
+        start = np.ones(1 if self.level else 2)
+        fitted = least_squares(
+            residuals, start, x_scale=0.1, diff_step=_DIFFERENCE_STEP, gtol=1e-12, max_nfev=_MOST_EVALUATIONS
+        )
+        return attempt(fitted.x)
+
+    def _launch(self, heading: float, rung: float) -> Launch:
+        aim = self.aim
+        speed = aim.speed or math.exp(min(rung, math.log(TOP_SPEED)))
+        elevation = rung if aim.speed else math.radians(aim.elevation_deg or 0.0)
+        level = speed * math.cos(elevation)
+        return aim.shooter.launch(
+            (level * math.cos(heading), level * math.sin(heading), speed * math.sin(elevation))
+        )
+
+    def _try(self, heading: float, rung: float) -> _Pass:
+        shooter, launch = self.aim.shooter, self._launch(heading, rung)
+        shot = simulate(shooter.ball, launch, shooter.course, until=self._until(launch.speed))
+        walls = self._walls(shot)
+        time, miss = self._at_rest(shot, walls) if self.aim.to_rest else self._after_bank(shot, walls)
+        into_support = launch.velocity[2] < 0 and self._is_supported
+        if into_support or (shooter.traps and shooter.trap_passed(shot, time)):
+            miss = None
+        return _Pass(miss, Answer(launch, time), shot.distance if shot.status == "rest" else math.inf)
+
+    def _until(self, speed: float) -> str | float:
+        if self.aim.to_rest:
+            return "rest"
+        gravity, span = self.aim.shooter.scene.gravity, self._fan[1]
+        if self.level or not gravity:
+            return _PATIENCE * span / speed
+        return 4 * (speed / gravity + math.sqrt(2 * span / gravity))
+
+    def _walls(self, shot: Shot) -> list[Event]:
+        """The first contacts that count, with a rattle on one spot as one. Rolling, the support doesn't count."""
+        rolls, walls = self.aim.to_rest or self.level, list[Event]()
+        if rolls and not shot.scene.solids:
+            return walls
+        for event in shot.events:
+            if event.kind != "bounce" or (rolls and event.normal[2] > _SUPPORT):
+                continue
+            if walls and math.dist(event.position, walls[-1].position) < _SAME * shot.ball.radius:
+                continue
+            walls.append(event)
+            if len(walls) > 1:
+                break
+        return walls
+
+    def _at_rest(self, shot: Shot, walls: list[Event]) -> tuple[float, Array | None]:
+        end, route = shot.end, [] if self.aim.off is None else [self.aim.off]
+        miss = end.position - self.aim.target
+        # On a slope the user can't be asked for the centre's exact height.
+        miss[2] = max(abs(miss[2]) - 2 * shot.ball.radius, 0.0)
+        return end.time, miss if shot.status == "rest" and [wall.other for wall in walls] == route else None
+
+    def _after_bank(self, shot: Shot, walls: list[Event]) -> tuple[float, Array | None]:
+        if not walls or walls[0].other != self.aim.off:
+            return 0.0, None
+        first, last = walls[0].time, walls[1].time if len(walls) > 1 else shot.end.time
+        axes, aim = np.array([1.0, 1.0, not self.level]), self.aim
+        early, late = first, last
+        for _ in range(_REFINEMENTS + 1):
+            times = np.linspace(early, late, _LEG_SAMPLES)
+            misses = (shot.sample(times).position - aim.target - np.outer(times, aim.target_velocity)) * axes
+            index = int(np.argmin((misses * misses).sum(axis=1)))
+            before, after = max(index - 1, 0), min(index + 1, _LEG_SAMPLES - 1)
+            early, late = times[before], times[after]
+        chord = misses[after] - misses[before]
+        share = float(np.clip(-misses[before] @ chord / (chord @ chord or 1.0), 0, 1))
+        return float(early + (late - early) * share), misses[before] + chord * share
+
+    def _refusal(self) -> CaromError:
+        aim, distance = self.aim, math.hypot(*self.aim.way[:2])
+        if aim.speed and not aim.target_velocity.any():
+            reach, elevation_deg = self._farthest()
+            if reach < distance:
+                return OutOfReach(
+                    f"The target is out of reach: it is {distance:.6g} m away, and at {aim.speed:g} m/s the ball "
+                    f"stops after {reach:.6g} m at most, at {elevation_deg:.2f} degrees.",
+                    reach,
+                    elevation_deg,
+                )
+        route = "" if self.aim.off is None else f" after one bounce off {self.aim.off!r}"
+        return SolverError(
+            f"The search found no launch that {'comes to rest at' if self.aim.to_rest else 'reaches'} the target{route}. "
+            "There may be none: see that no other solid is in the way, or try another speed or elevation."
+        )
+
+    def _farthest(self) -> tuple[float, float]:
+        """The greatest distance to rest toward the target, and its elevation. Walls make it unknown: infinite."""
+        from scipy.optimize import minimize_scalar
+
+        direct = Rebounds(replace(self.aim, to_rest=True, off=None))
+        heading = math.atan2(self.aim.way[1], self.aim.way[0])
+        ladder = direct._ladder
+        passes = [direct._try(heading, rung) for rung in ladder] if self.aim.shooter.scene.gravity else []
+        if not passes or any(each.miss is None for each in passes):
+            return math.inf, 0.0
+        best = int(np.argmax([each.farthest for each in passes]))
+        bounds = ladder[max(best - 1, 0)], ladder[min(best + 1, len(ladder) - 1)]
+        peak = minimize_scalar(
+            lambda rung: -direct._try(heading, rung).farthest, bounds=bounds, method="bounded"
+        )
+        reach, elevation = max((float(-peak.fun), peak.x), (passes[best].farthest, ladder[best]))
+        return reach, math.degrees(elevation)
+
+
+def _size(miss: Array | None) -> float:
+    return math.inf if miss is None else math.hypot(*miss)

@@ -7,11 +7,14 @@ import numpy as np
 import pytest
 
 from carom import Air, Ball, InputError, Launch, Scene, Surface, presets, simulate
+from carom.presets import aerodynamics
+
+PUBLISHED_FOOTBALL = replace(Ball.preset("soccer"), aero=aerodynamics.soccer(crisis=1, fast_drag=0.155))
 
 
 def coefficients(name, speed, spin_ratio):
     """Cd and Cl, from the forces that the engine reports."""
-    ball = Ball.preset(name)
+    ball = presets.ball(name)
     launch = Launch((speed, 0, 0), spin=(0, -spin_ratio * speed / ball.radius, 0))
     forces = simulate(ball, launch, Scene(ground=None), until=0.01).forces(0)
     pressure = 0.5 * Air().density * math.pi * ball.radius**2 * speed**2
@@ -19,14 +22,14 @@ def coefficients(name, speed, spin_ratio):
 
 
 @pytest.mark.parametrize("speed", np.arange(4, 32, 2.0))
-def test_football_has_the_drag_crisis_of_goff_and_carre(speed):
+def test_football_law_with_published_values_is_that_of_goff_and_carre(speed):
     law = 0.155 + 0.346 / (1 + math.exp((speed - 12.19) / 1.309))
-    assert coefficients("soccer", speed, 0)[0] == pytest.approx(law, abs=0.015)
+    assert coefficients(PUBLISHED_FOOTBALL, speed, 0)[0] == pytest.approx(law, abs=0.015)
 
 
 @pytest.mark.parametrize("ratio", [0.1, 0.15, 0.2, 0.3])
 def test_spin_raises_a_fast_footballs_drag(ratio):
-    assert coefficients("soccer", 25, ratio)[0] == pytest.approx(0.4127 * ratio**0.3056, abs=0.01)
+    assert coefficients(PUBLISHED_FOOTBALL, 25, ratio)[0] == pytest.approx(0.4127 * ratio**0.3056, abs=0.01)
 
 
 @pytest.mark.parametrize("ratio", [0, 0.05, 0.2, 0.4, 1.0])
@@ -35,6 +38,13 @@ def test_lift_tables_follow_their_formulas(ratio):
         1.12 * ratio / (0.583 + 2.333 * ratio), abs=0.01
     )
     assert coefficients("tennis", 30, ratio)[1] == pytest.approx(ratio / (2.022 * ratio + 0.981), abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("name", "slow", "fast"), [("soccer", 4, 25), ("golf", 10, 40), ("baseball", 15, 40)]
+)
+def test_drag_falls_through_a_crisis(name, slow, fast):
+    assert coefficients(name, slow, 0)[0] > 1.25 * coefficients(name, fast, 0)[0]
 
 
 @pytest.mark.parametrize("name", presets.BALLS)

@@ -24,6 +24,7 @@ COMMANDS: dict[str, str] = {
     "shot": "Follow one ball from launch to rest, or compare several shots.",
     "batch": "Simulate every launch in a table.",
     "run": "Run a scene file or a saved world, and list its events.",
+    "fit": "Find the launch and spin behind a tracked flight, and predict the rest.",
     "deflect": "Find the directions in and out for a ball that meets an edge.",
     "balls": "List the preset balls and surfaces, with their sources.",
     "lab": "Launch balls side by side in a window, and see what air, spin and gravity do.",

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from carom.plots.deflection import plot_deflection as plot_deflection
+    from carom.plots.fits import fit_figure as fit_figure
+    from carom.plots.fits import plot_fit as plot_fit
     from carom.plots.saving import save as save
     from carom.plots.scenery import draw_scene as draw_scene
     from carom.plots.sheet import animate_shot as animate_shot
@@ -21,7 +23,9 @@ _HOMES = {
     "animate_shot": "sheet",
     "animate_world": "worlds",
     "draw_scene": "scenery",
+    "fit_figure": "fits",
     "plot_deflection": "deflection",
+    "plot_fit": "fits",
     "plot_shot": "shots",
     "plot_world": "worlds",
     "save": "saving",

@@ -2,29 +2,37 @@
 
 A function's arguments are the coefficients that validation/ fits, and its defaults are the fitted values.
 Figures credited to a paper are second-hand: they come from public code and notes that cite it.
-Tables have few knots, because each one that a flight crosses shortens the integrator's steps.
+Tables are smooth and end nearly flat, because a kink shortens the integrator's steps.
 """
 
 import numpy as np
 
 from carom.model.aero import Aero, Curve
 
-_SOCCER_REYNOLDS = (0.85e5, 1.45e5, 1.78e5, 2.11e5, 2.75e5)
+_SOCCER_CRISIS = 1.78e5
+"""The Reynolds number at the middle of Goff and Carre's drag crisis: 12.19 m/s in sea-level air."""
+_SOCCER_FLOW = (0.48, 0.815, 1.0, 1.185, 1.55)
 _SOCCER_SUBCRITICAL_SHARE = (1.0, 0.85, 0.5, 0.15, 0.0)
-"""The logistic drag crisis of Goff and Carre (2009, 2010), centred on 12.19 m/s in sea-level air."""
-_SOCCER_SPIN_RATIOS = (0.0, 0.1, 0.25, 0.5)
-_SOCCER_SPIN_DRAG_SHARE = (0.0, 0.34, 0.79, 1.0)
+"""Their logistic curve (2009, 2010), over the Reynolds number as a share of that at its middle."""
+_SOCCER_SUBCRITICAL_DRAG, _SOCCER_SPINNING_DRAG = 0.501, 0.30
+_SOCCER_SPIN_RATIOS = (0.0, 0.05, 0.2, 0.45)
+_SOCCER_SPIN_DRAG_SHARE = (0.0, 0.07, 0.67, 1.0)
 """Their 0.4127 S^0.3056, as a share of the way from the drag without spin up to its cap."""
 _SOCCER_LIFT = Curve([0.0, 0.17, 0.26, 0.295, 0.31], spin_ratio=[0.0, 0.1, 0.2, 0.35, 0.71])
 """Goff and Carre."""
 
 
-def soccer(*, slow_drag: float = 0.501, fast_drag: float = 0.155, spinning_drag: float = 0.30) -> Aero:
-    """Drag falls through the crisis to a level that spin raises. About a tenth of the spin goes in 40 m."""
-    fast = fast_drag + (spinning_drag - fast_drag) * np.array(_SOCCER_SPIN_DRAG_SHARE)
-    drag = fast + np.outer(_SOCCER_SUBCRITICAL_SHARE, slow_drag - fast)
+def soccer(*, crisis: float = 0.649, fast_drag: float = 0.135) -> Aero:
+    """Drag falls through the crisis to a level that spin raises. About a tenth of the spin goes in 40 m.
+
+    `crisis` is where that happens, as a share of Goff and Carre's Reynolds number. Their ball had a
+    `fast_drag` of 0.155.
+    """
+    fast = fast_drag + (_SOCCER_SPINNING_DRAG - fast_drag) * np.array(_SOCCER_SPIN_DRAG_SHARE)
+    drag = fast + np.outer(_SOCCER_SUBCRITICAL_SHARE, _SOCCER_SUBCRITICAL_DRAG - fast)
+    reynolds = [share * crisis * _SOCCER_CRISIS for share in _SOCCER_FLOW]
     return Aero(
-        drag=Curve(drag.tolist(), reynolds=_SOCCER_REYNOLDS, spin_ratio=_SOCCER_SPIN_RATIOS),
+        drag=Curve(drag.tolist(), reynolds=reynolds, spin_ratio=_SOCCER_SPIN_RATIOS),
         lift=_SOCCER_LIFT,
         spin_decay=3e-4,
     )
@@ -42,14 +50,14 @@ _GOLF_LAST_DRAG, _GOLF_LAST_LIFT = 0.52, 0.46
 
 def golf(
     *,
-    drag_low: float = 0.224,
-    drag_mid: float = 0.313,
-    drag_high: float = 0.355,
-    lift_low: float = 0.174,
-    lift_mid: float = 0.283,
-    lift_high: float = 0.36,
-    crisis_share: float = 0.2,
-    fast_rise: float = 0.048,
+    drag_low: float = 0.2215,
+    drag_mid: float = 0.3135,
+    drag_high: float = 0.352,
+    lift_low: float = 0.1725,
+    lift_mid: float = 0.2836,
+    lift_high: float = 0.367,
+    crisis_share: float = 0.156,
+    fast_rise: float = 0.0439,
 ) -> Aero:
     """Low, mid and high are spin ratios of 0.1, 0.25 and 0.5. Spin decays as Smits and Smith found.
 
@@ -72,12 +80,22 @@ def _saturating_lift(inverse_limit: float, inverse_slope: float) -> Curve:
     return Curve([s / (inverse_limit * s + inverse_slope) for s in ratios], spin_ratio=ratios)
 
 
-def baseball(*, drag: float = 0.33) -> Aero:
+_BASEBALL_REYNOLDS = (0.6e5, 0.9e5, 1.25e5, 1.6e5, 1.9e5)
+_BASEBALL_SLOW_SHARE = (1.0, 1.0, 0.5, 0.0, 0.0)
+"""An estimate of where drag rises: below 33 m/s, which is about the slowest that pitches were measured at."""
+
+
+def baseball(*, fast_drag: float = 0.326, slow_drag: float = 0.45) -> Aero:
     """Nathan's lift, 1.12 S / (0.583 + 2.333 S). Spin decay is an estimate: that of a golf ball."""
-    return Aero(drag=drag, lift=_saturating_lift(2.333 / 1.12, 0.583 / 1.12), spin_decay=2e-5)
+    drag = [fast_drag + share * (slow_drag - fast_drag) for share in _BASEBALL_SLOW_SHARE]
+    return Aero(
+        drag=Curve(drag, reynolds=_BASEBALL_REYNOLDS),
+        lift=_saturating_lift(2.333 / 1.12, 0.583 / 1.12),
+        spin_decay=2e-5,
+    )
 
 
-def table_tennis(*, drag: float = 0.55, lift_slope: float = 0.64) -> Aero:
+def table_tennis(*, drag: float = 0.524, lift_slope: float = 0.25) -> Aero:
     """Lift is in proportion to spin. Spin decay is an estimate: 3% over the length of the table."""
     return Aero(drag=drag, lift_slope=lift_slope, spin_decay=2e-4)
 

@@ -45,7 +45,8 @@ _PRESETS = (
             sport="soccer",
         ),
         "grass",
-        "Drag and lift: Goff and Carre 2009 and 2010, second-hand. Bounce and roll: within FIFA's tests.",
+        "Drag and lift: Goff and Carre, second-hand, with the drag crisis fitted to Hawk-Eye tracks of a "
+        "match. Bounce and roll: estimates within FIFA's tests.",
         usual_spin=(40, 25),
     ),
     BallPreset(
@@ -74,19 +75,20 @@ _PRESETS = (
         ),
         "table",
         "Drag, lift and bounce: fitted to flights tracked at the University of Tuebingen (TT3D).",
-        usual_spin=(150, 40),
+        usual_spin=(250, 40),
     ),
     BallPreset(
         Ball(0.04593, 0.021335, aero=aerodynamics.golf(), restitution=0.85, friction=0.2, sport="golf"),
         "grass",
-        "Drag and lift: fitted to TrackMan's PGA Tour averages and Bearman and Harvey's wind tunnel. "
-        "Bounce and roll: estimates.",
+        "Drag and lift: fitted to TrackMan's PGA Tour averages, Bearman and Harvey's wind tunnel and a "
+        "Garmin launch monitor. Bounce and roll: estimates.",
         usual_spin=(500, 100),
     ),
     BallPreset(
         Ball(0.1453, 0.0368, aero=aerodynamics.baseball(), restitution=0.55, friction=0.5, sport="baseball"),
         "grass",
-        "Drag: fitted to MLB Statcast pitches. Lift: Nathan, second-hand. Bounce and roll: estimates.",
+        "Drag: fitted to MLB Statcast pitches and fly balls. Lift: Nathan, second-hand. "
+        "Bounce and roll: estimates.",
         usual_spin=(170, 120),
     ),
     BallPreset(

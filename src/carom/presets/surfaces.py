@@ -23,8 +23,8 @@ def _contact(
 SURFACES: Mapping[str, Surface] = MappingProxyType(
     {
         # Football pitches, set within FIFA's tests of rebound, angled rebound and roll.
-        "grass": _contact(0.62, 0.6, 0.07),
-        "wet-grass": _contact(0.58, 0.3, 0.06),
+        "grass": _contact(0.62, 0.6, 0.08),
+        "wet-grass": _contact(0.58, 0.3, 0.07),
         "turf": _contact(0.66, 0.6, 0.06),
         "green": _contact(0.6, 0.5, 0.04),
         "clay": _contact(0.75, 0.8, 0.04),
@@ -40,6 +40,8 @@ SURFACES: Mapping[str, Surface] = MappingProxyType(
         # Alciatore, but for the cloth's restitution. Spin about the vertical slows at 10 rad/s^2.
         "cloth": _contact(0.5, 0.2, 0.01, 0.01165),
         "cushion": _contact(0.85, 0.2, 0.0),
+        # A three-cushion table. Rolling is fitted to camera tracks, and the rest is as for pool.
+        "heated-cloth": _contact(0.5, 0.2, 0.0045, 0.01165),
     }
 )
 """Each surface under a ball of no particular sport."""
@@ -75,16 +77,17 @@ _BY_SPORT: Mapping[str, Mapping[str, Surface]] = {
         "green": _contact(0.73, 0.55, 0.05),
     },
     "table-tennis": {
-        "table": _contact(0.92, 0.25, 0.01),  # fitted to tracked flights
-        "steel": _contact(0.935, 0.2, 0.01),  # the ITTF's drop test
+        "table": _contact(0.939, 0.256, 0.01),  # fitted to tracked flights
+        "steel": _contact(0.945, 0.2, 0.01),  # the ITTF's drop test
         "grass": _contact(0.35, 0.6, 0.4),
         "wet-grass": _contact(0.3, 0.4, 0.45),
         "turf": _contact(0.45, 0.6, 0.25),
     },
     "golf": {
-        # A fairway. Rolling stands for the hops and pitch marks that end a full shot, so putt on "green".
-        "grass": _contact(0.25, 0.7, 0.5),
-        "wet-grass": _contact(0.12, 0.9, 0.85),
+        # A fairway, set to match a launch monitor's roll-out. Friction and rolling stand for the turf's
+        # giving way under a full shot, so putt on "green".
+        "grass": _contact(0.25, 0.9, 0.8),
+        "wet-grass": _contact(0.12, 1.2, 1.1),
         "turf": _contact(0.4, 0.6, 0.25),
         "green": _contact(0.25, 0.4, 0.055),  # 10 ft on a Stimpmeter
         "clay": _contact(0.5, 0.6, 0.15),

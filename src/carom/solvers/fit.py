@@ -40,9 +40,10 @@ class Fit:
         rms: The root mean square distance from the points to the path, outliers aside, in m.
         estimates: What was fitted beside the launch, by name.
         errors: Standard errors of the estimates and of the launch's attributes, by name.
-        undetermined: Those of "backspin", "sidespin", "rifle spin" and the estimates that the track leaves open.
+        undetermined: What the track leaves open, of "backspin", "sidespin", "rifle spin" and the estimates.
         notes: What was assumed, left out or left open.
         warnings: Why the result should not be trusted. Empty for a sound fit.
+        ground_height: The z of the ground that `shot` meets, or None if there is none.
         start_time: The first of the given times.
         times: Of the usable points, in order.
         positions: Those points, with shape (N, 3).
@@ -59,6 +60,7 @@ class Fit:
     undetermined: tuple[str, ...]
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
+    ground_height: float | None
     start_time: float
     times: Array
     positions: Array
@@ -91,10 +93,10 @@ def fit(
     Args:
         ball: A Ball, or a preset's name.
         times: Shape (N,), in seconds, in any order. The launch is at the earliest.
-        positions: The ball's centre in metres: shape (N, 3), or (N, 2) for x and height. Rows with NaN are gaps.
+        positions: The ball's centre in metres: shape (N, 3), or (N, 2) for x and height. NaN is a gap.
         scene: None is level ground of the ball's usual kind, in still air.
-        estimate: What else to fit: "drag" (a constant coefficient), "wind" (level), "gravity", and the ground's
-            "restitution", "friction", "rolling" and "ground_height".
+        estimate: What else to fit: "drag" (a constant coefficient), "wind" (level), "gravity", and the
+            ground's "restitution", "friction", "rolling" and "ground_height".
         spin: The spin that is expected, in rad/s. The fit stays near it where the track can't tell.
         spin_spread: The standard deviation of that guess. 0 fixes the spin, and None suits the ball's sport.
         ground_height: The z of the ground. None is 0, unless the track bounces elsewhere or goes below it.
@@ -138,7 +140,8 @@ def _ground_under(points: Points, ball: Ball, scene: Scene) -> float:
 
 
 def _result(trial: Trial, given: int, ground_may_move: bool) -> Fit:
-    points, (shot, ground_notes) = trial.points, _whole_shot(trial, ground_may_move)
+    points, (unknowns, values, ground_notes) = trial.points, _settle_ground(trial, ground_may_move)
+    shot = _whole_shot(unknowns, values, points.times[-1] + _OPEN_FLIGHT)
     covariance = report.covariance(trial)
     undetermined = report.undetermined(trial, shot.launch, covariance)
     gaps = [f"Left out for lack of a number: {given - len(points)} of {given} rows."] * (given > len(points))
@@ -154,6 +157,7 @@ def _result(trial: Trial, given: int, ground_may_move: bool) -> Fit:
         undetermined=tuple(undetermined),
         notes=(*gaps, *ground_notes, *report.notes(trial, undetermined)),
         warnings=tuple(report.warnings(trial)),
+        ground_height=float(values[GROUND_HEIGHT]) if unknowns.grounded else None,
         start_time=points.start_time,
         times=points.times,
         positions=points.positions,
@@ -163,14 +167,14 @@ def _result(trial: Trial, given: int, ground_may_move: bool) -> Fit:
     )
 
 
-def _whole_shot(trial: Trial, ground_may_move: bool) -> tuple[Shot, list[str]]:
-    """The fitted motion to its end, and what must be said about the ground that it ends on."""
+def _settle_ground(trial: Trial, ground_may_move: bool) -> tuple[Unknowns, Array, list[str]]:
+    """The fit with the ground that the rest of the flight will meet, and what must be said about that."""
     unknowns, values, notes = trial.unknowns, trial.values.copy(), []
     if ground_may_move and not unknowns.grounded:
         lowest = trial.path[:, 2].min()
         if lowest > -_GROUND_SLACK * trial.robust_noise():
             unknowns, values[GROUND_HEIGHT] = (
-                unknowns.with_ground(True),
+                unknowns.varied(),
                 lowest - unknowns.ball.radius - _CLEARANCE,
             )
             values[HEIGHT] -= values[GROUND_HEIGHT]
@@ -185,10 +189,13 @@ def _whole_shot(trial: Trial, ground_may_move: bool) -> tuple[Shot, list[str]]:
             )
     elif ground_may_move and values[GROUND_HEIGHT] != 0:
         notes.append(f"The track puts the ground at z = {values[GROUND_HEIGHT]:.3g} m.")
+    return unknowns, values, notes
+
+
+def _whole_shot(unknowns: Unknowns, values: Array, horizon: float) -> Shot:
     (ball, scene), launch = unknowns.setting(values), unknowns.launch(values)
-    horizon = trial.points.times[-1] + _OPEN_FLIGHT
     if unknowns.grounded or scene.solids:
         shot = simulate(ball, launch, scene)
         if shot.status in ("rest", "captured") or shot.end.time > horizon:
-            return shot, notes
-    return simulate(ball, launch, scene, until=horizon), notes
+            return shot
+    return simulate(ball, launch, scene, until=horizon)

@@ -22,8 +22,14 @@ _OUTLIER_DISTANCE = 5.0
 """Standard deviations. Chance puts fewer than two in 100,000 points so far out."""
 _SOFT_DISTANCE = 2.5
 """Standard deviations at which Cauchy's weight is a half."""
+HARMLESS_RUN = 2
+"""Outliers in a row that are still taken for a slip of the tracker."""
+SLIGHT_MISS = 0.01
+"""Of the track's extent. Real balls differ from any model by about this much."""
 _FEWEST_TO_REJECT = 7
-_FIRST_DAMPING, _LEAST_DAMPING, _DAMPING_FACTOR, _MOST_RETRIES = 1e-6, 1e-12, 10.0, 9
+_LEAST_DAMPING, _DAMPING_FACTOR, _MOST_RETRIES = 1e-13, 10.0, 9
+_CORRECTIONS = 3
+"""A long step leaves a curved valley. Steps from there on the old slopes lead back to it, and cost little."""
 _CHANCE_CORRELATION = 2.5
 """Standard errors within which a correlation between successive residuals is taken for chance."""
 _FEWEST_INDEPENDENT = 3
@@ -53,13 +59,18 @@ class Trial:
         spare = max(count - len(self.unknowns.free) / axes, 1)
         rank = min(int(count - (1 - share) * spare), count - 1)
         typical = math.sqrt(np.partition(self.squares, rank)[rank]) / _MEDIAN_DISTANCE[axes]
-        return max(typical * (1 + 2 / spare), LEAST_NOISE)
+        return max(typical * (1 + 2 / spare), self.points.least_noise)
 
     @cached_property
     def inliers(self) -> Mask:
         if len(self.points) < _FEWEST_TO_REJECT:
             return np.ones(len(self.points), bool)
-        return self.squares <= (_OUTLIER_DISTANCE * self.robust_noise()) ** 2
+        near = self.squares <= (_OUTLIER_DISTANCE * self.robust_noise()) ** 2
+        for run in _runs(~near):
+            # A stretch that strays only a little is the model's fault, and the fit must not dodge it.
+            slight = self.squares[run].max() < (SLIGHT_MISS * self.points.extent) ** 2
+            near[run] = slight and run.stop - run.start > HARMLESS_RUN
+        return near
 
     @property
     def rms(self) -> float:
@@ -69,7 +80,7 @@ class Trial:
     def redundancy(self) -> float:
         """How many points count as one, because successive residuals are alike. It is 1 for pure noise."""
         misses = self.misses[self.inliers]
-        if self.rms < 2 * LEAST_NOISE:
+        if self.rms < 2 * self.points.least_noise:
             return 1.0
         correlation = 1 - np.mean(np.diff(misses, axis=0) ** 2) / (2 * np.mean(misses**2))
         if correlation < _CHANCE_CORRELATION / math.sqrt(misses.size):
@@ -80,8 +91,16 @@ class Trial:
     @cached_property
     def stray_run(self) -> slice:
         """The longest run of outliers in a row."""
-        edges = np.flatnonzero(np.diff(np.concatenate([[True], self.inliers, [True]]))).reshape(-1, 2)
-        return slice(*max(edges.tolist(), key=lambda run: run[1] - run[0], default=(0, 0)))
+        return max(_runs(~self.inliers), key=lambda run: run.stop - run.start, default=slice(0, 0))
+
+    @property
+    def longest_stray(self) -> int:
+        return int(self.stray_run.stop - self.stray_run.start)
+
+    @property
+    def meets_ends(self) -> bool:
+        """Outliers at either end may be the far side of a bounce that was missed."""
+        return bool(self.inliers[0] and self.inliers[-1])
 
     @cached_property
     def offset(self) -> Array:
@@ -101,6 +120,11 @@ class Trial:
 
     def slopes(self) -> Array:
         return self.unknowns.slopes(self.values, self.points.times, self.path)[..., self.points.seen]
+
+
+def _runs(mask: Mask) -> list[slice]:
+    edges = np.flatnonzero(np.diff(np.concatenate([[False], mask, [False]])))
+    return [slice(*run) for run in edges.reshape(-1, 2).tolist()]
 
 
 def attempt(unknowns: Unknowns, points: Points, values: Array) -> Trial | None:
@@ -141,6 +165,8 @@ REACH = Effort(lambda trial: _softly(trial, 0.85), least_gain=3.0, most_steps=12
 """Lenient, so that points which the guess misses still pull on it."""
 SIFT = Effort(lambda trial: _softly(trial, 0.5), least_gain=1.0, most_steps=20)
 """Lets go of outliers, up to nearly half of the points."""
+INSIST = Effort(lambda trial: _softly(trial, 1.0), least_gain=0.01, most_steps=12)
+"""Counts every point, to find out whether those that were let go can be met after all."""
 SETTLE = Effort(_strictly, least_gain=0.003, most_steps=25)
 """Plain least squares on the inliers."""
 
@@ -155,7 +181,7 @@ def descend(trial: Trial, *efforts: Effort) -> Trial:
     """Improve a trial with each effort in turn."""
     slopes = None
     for effort in efforts:
-        damping = _FIRST_DAMPING
+        damping = _LEAST_DAMPING
         for _ in range(effort.most_steps):
             slopes = trial.slopes() if slopes is None else slopes
             better, damping = _step(trial, slopes, effort, damping)
@@ -165,24 +191,53 @@ def descend(trial: Trial, *efforts: Effort) -> Trial:
     return trial
 
 
+class _Bowl:
+    """The cost near a trial, as a quadratic in the entries that are not pressed against a bound."""
+
+    def __init__(self, trial: Trial, slopes: Array, weights: Array) -> None:
+        self._slopes, self._weights, unknowns = slopes, weights, trial.unknowns
+        at_low, at_high = trial.values <= unknowns.low, trial.values >= unknowns.high
+        self._loose = ~np.where(self._pull(trial) < 0, at_low[unknowns.free], at_high[unknowns.free])
+        curvature = (information(slopes, weights) + unknowns.precision)[self._loose][:, self._loose]
+        self._scale = np.sqrt(np.diag(curvature))
+        sizes, self._directions = np.linalg.eigh(curvature / np.outer(self._scale, self._scale))
+        self.sizes = np.maximum(sizes, _LEAST_DAMPING)
+
+    def _pull(self, trial: Trial) -> Array:
+        from_points = np.tensordot(self._slopes, trial.misses * self._weights[:, None])
+        return from_points - trial.unknowns.precision @ trial.offset
+
+    def _along(self, trial: Trial) -> Array:
+        return (self._pull(trial)[self._loose] / self._scale) @ self._directions  # type: ignore[no-any-return]
+
+    def cost(self, trial: Trial) -> float:
+        return float(self._weights @ trial.squares) + trial.surprise
+
+    def promise(self, trial: Trial) -> float:
+        """The fall in cost at the bottom."""
+        return float((self._along(trial) ** 2 / self.sizes).sum())
+
+    def step(self, trial: Trial, damping: float) -> Trial | None:
+        values, change = trial.values.copy(), self._along(trial) / (self.sizes + damping)
+        values[trial.unknowns.free[self._loose]] += self._directions @ change / self._scale
+        return attempt(trial.unknowns, trial.points, values)
+
+
 def _step(trial: Trial, slopes: Array, effort: Effort, damping: float) -> tuple[Trial | None, float]:
     """A trial of lower cost, unless there is too little to gain, and the damping for the next step."""
-    unknowns, weights = trial.unknowns, effort.weigh(trial)
-    free, cost = unknowns.free, weights @ trial.squares + trial.surprise
-    pull = np.tensordot(slopes, trial.misses * weights[:, None]) - unknowns.precision @ trial.offset
-    pinned = np.where(pull < 0, (trial.values <= unknowns.low)[free], (trial.values >= unknowns.high)[free])
-    curvature = (information(slopes, weights) + unknowns.precision)[~pinned][:, ~pinned]
-    pull, scale = pull[~pinned], np.sqrt(np.diag(curvature))
-    sizes, directions = np.linalg.eigh(curvature / np.outer(scale, scale))
-    sizes, along = np.maximum(sizes, _LEAST_DAMPING), (pull / scale) @ directions
-    if along @ (along / sizes) < effort.least_gain:
+    bowl = _Bowl(trial, slopes, effort.weigh(trial))
+    if bowl.promise(trial) < effort.least_gain:
         return None, damping
-    for _ in range(_MOST_RETRIES):
-        values = trial.values.copy()
-        values[free[~pinned]] += directions @ (along / (sizes + damping)) / scale
-        moved = attempt(unknowns, trial.points, values)
-        if moved is not None and (gain := cost - weights @ moved.squares - moved.surprise) > 0:
-            stalled = gain < effort.least_gain / _DAMPING_FACTOR and damping > _FIRST_DAMPING
+    cost = bowl.cost(trial)
+    for retry in range(_MOST_RETRIES):
+        moved = bowl.step(trial, damping)
+        for _ in range(_CORRECTIONS):
+            if moved is None or bowl.cost(moved) < cost:
+                break
+            corrected = bowl.step(moved, max(damping, _DAMPING_FACTOR**2 * bowl.sizes[0]))
+            moved = corrected if corrected and bowl.cost(corrected) < bowl.cost(moved) / 2 else None
+        if moved is not None and (gain := cost - bowl.cost(moved)) > 0:
+            stalled = retry > 0 and gain < effort.least_gain / _DAMPING_FACTOR
             return None if stalled else moved, max(damping / _DAMPING_FACTOR, _LEAST_DAMPING)
-        damping = max(damping * _DAMPING_FACTOR, sizes[0])
+        damping = max(damping * _DAMPING_FACTOR, bowl.sizes[0])
     return None, damping

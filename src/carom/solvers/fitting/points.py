@@ -66,13 +66,18 @@ class Points:
         """The diagonal of the box round the track, in m."""
         return max(float(np.linalg.norm(np.ptp(self.smooth, axis=0))), LEAST_NOISE)
 
+    @property
+    def least_noise(self) -> float:
+        """Scatter below this is the integrator's own, which grows along a long flight."""
+        return LEAST_NOISE * max(self.extent, 1)
+
     @cached_property
     def height_noise(self) -> float:
-        """A rough scatter of z, from third differences. A low quantile passes over bounces, gaps and spikes."""
+        """A rough scatter of z, from third differences. A low quantile passes over bounces and spikes."""
         if len(self) < _POINTS_FOR_MEDIAN[3]:
-            return LEAST_NOISE
+            return self.least_noise
         jolts = np.abs(np.diff(self.positions[:, 2], 3)) / np.sqrt(20)
-        return max(float(np.quantile(jolts, 0.25)) / _LOWER_QUARTILE, LEAST_NOISE)
+        return max(float(np.quantile(jolts, 0.25)) / _LOWER_QUARTILE, self.least_noise)
 
 
 def usable_points(times: ArrayLike, positions: ArrayLike) -> Points:

@@ -6,7 +6,7 @@ import numpy as np
 
 from carom.model.checks import Array
 from carom.model.launch import RPM, Launch, aimed_vectors
-from carom.solvers.fitting.descent import SETTLE, Trial, information, spare_values
+from carom.solvers.fitting.descent import SETTLE, SLIGHT_MISS, Trial, information, spare_values
 from carom.solvers.fitting.points import LEAST_NOISE
 from carom.solvers.fitting.unknowns import (
     COUNT,
@@ -23,8 +23,8 @@ Figures = dict[str, float | Array]
 
 _OPEN_SHARE = 0.5
 """A value whose standard error is still this share of the prior's was not determined."""
-_MISFIT_SHARE, _HOPELESS_SHARE = 0.01, 0.08
-"""Of the track's extent: the residual that is too large if it is systematic, and in any case."""
+_HOPELESS_SHARE = 0.08
+"""Of the track's extent: a residual that is too large even if it is pure noise."""
 _MOST_OUTLIERS = 0.3
 _STRAY_SHARE, _FEWEST_STRAYS = 0.08, 4
 """A run of outliers with this share of the points, and at least this many, is no slip of the tracker."""
@@ -137,12 +137,12 @@ def notes(trial: Trial, open_names: list[str]) -> list[str]:
 
 
 def warnings(trial: Trial) -> list[str]:
-    points, run, said = trial.points, trial.stray_run, []
+    points, said = trial.points, []
     share = trial.rms / points.extent
-    if share > _HOPELESS_SHARE or (share > _MISFIT_SHARE and trial.redundancy > 1):
+    if share > _HOPELESS_SHARE or (share > SLIGHT_MISS and trial.redundancy > 1):
         said.append(f"The best misses by {trial.rms:.3g} m, {share:.1%} of the track's size.")
-    elif run.stop - run.start >= max(_STRAY_SHARE * len(points), _FEWEST_STRAYS):
-        first, last = points.times[run][[0, -1]]
+    elif trial.longest_stray >= max(_STRAY_SHARE * len(points), _FEWEST_STRAYS):
+        first, last = points.times[trial.stray_run][[0, -1]]
         said.append(f"The points from {first:.3g} to {last:.3g} s after the first leave the fitted path.")
     elif (strays := 1 - trial.inliers.mean()) > _MOST_OUTLIERS:
         said.append(f"{strays:.0%} of the points are far from the fitted path.")

@@ -5,6 +5,7 @@ rest of the track a stretch at a time. The search ends with the first start that
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,18 @@ import numpy as np
 from carom.model.checks import Array
 from carom.model.errors import InputError
 from carom.solvers.fitting.arcs import Arc, meeting, spans_between_bounces
-from carom.solvers.fitting.descent import REACH, SETTLE, SIFT, Trial, attempt, descend
+from carom.solvers.fitting.descent import (
+    HARMLESS_RUN,
+    INSIST,
+    REACH,
+    SETTLE,
+    SIFT,
+    SLIGHT_MISS,
+    Effort,
+    Trial,
+    attempt,
+    descend,
+)
 from carom.solvers.fitting.points import Points
 from carom.solvers.fitting.unknowns import (
     CLIMB,
@@ -32,8 +44,8 @@ _SURE_ARC = 6
 _GROWTH = 1.7
 _CLEARLY_BETTER = 8.0
 """The fall in negative log likelihood for which the scene's own ground is given up."""
-_HARMLESS_RUN = 2
-"""Outliers in a row that are still taken for a fault of the tracker."""
+_SAME_MINIMUM, _AGREEING_STARTS = 3.0, 3
+"""Starts that end within this much of the best likelihood agree with it, and so many end the search."""
 _LEAST_RESTITUTION = 0.1
 _TRIAL_SPINS = (1.5, -1.5)
 """Topspin to start again from, in spreads of the prior."""
@@ -46,6 +58,7 @@ class _Start(NamedTuple):
     values: Array
     stages: list[int]
     """How many points each descent takes in, before the one on all of them."""
+    effort: Effort = REACH
 
 
 def best_fit(unknowns: Unknowns, points: Points, *, ground_may_move: bool) -> Trial:
@@ -54,10 +67,19 @@ def best_fit(unknowns: Unknowns, points: Points, *, ground_may_move: bool) -> Tr
     best = best and attempt(best.unknowns, points, best.values)
     if best is None:
         raise InputError(
-            f"No flight can start from {points.positions[0].round(4).tolist()} and last {points.times[-1]:g} s in "
-            "this scene. Check that the track is in metres and seconds, and starts clear of every solid."
+            f"No flight can start from {points.positions[0].round(4).tolist()} in this scene. Check that the "
+            "track is in metres and seconds, and starts clear of every solid."
         )
-    return descend(best, SETTLE)
+    return descend(_whole_if_close(best), SETTLE)
+
+
+def _whole_if_close(trial: Trial) -> Trial:
+    """A fit that follows all of a real track closely says more than one that is exact on a part of it."""
+    if trial.longest_stray <= HARMLESS_RUN:
+        return trial
+    whole = descend(trial, INSIST)
+    closely = whole.longest_stray <= HARMLESS_RUN and whole.rms < SLIGHT_MISS * trial.points.extent / 2
+    return whole if closely else trial
 
 
 class _Search:
@@ -67,14 +89,19 @@ class _Search:
         spans = spans_between_bounces(points)
         self.arcs = [Arc(points, span, self.gravity) for span in spans[:2]]
         self.arc_ends = [span.stop for span in spans[:-1]]
+        self.rise = float(np.ptp(points.smooth[:, 2]))
         self.best: Trial | None = None
 
     def run(self) -> Trial | None:
+        costs = []
         for start in self._starts():
-            trial = self._follow(start)
-            if trial is not None and (self.best is None or self._beats(trial, self.best)):
+            if (trial := self._follow(start)) is None:
+                continue
+            costs.append(self._cost(trial))
+            if self.best is None or costs[-1] < self._cost(self.best):
                 self.best = trial
-            if self.best is not None and self._leaves_only_noise(self.best):
+            agreeing = sum(cost < min(costs) + _SAME_MINIMUM for cost in costs)
+            if self.best.meets_ends and (agreeing >= _AGREEING_STARTS or self._leaves_only_noise(self.best)):
                 break
         return self.best
 
@@ -82,67 +109,86 @@ class _Search:
         values = start.values
         for count in start.stages:
             if trial := attempt(start.unknowns, self.points.take(slice(count)), values):
-                values = descend(trial, REACH).values
+                values = descend(trial, REACH, SIFT).values
         trial = attempt(start.unknowns, self.points, values)
-        return trial and descend(trial, REACH, SIFT)
+        return trial and descend(trial, start.effort, SIFT)
 
-    def _beats(self, trial: Trial, best: Trial) -> bool:
-        def cost(of: Trial) -> float:
-            moved_ground = of.unknowns is not self.unknowns
-            return of.badness + of.surprise / 2 + moved_ground * _CLEARLY_BETTER * of.redundancy
+    def _cost(self, trial: Trial) -> float:
+        own, asked = trial.unknowns, self.unknowns
+        moved_ground = (own.grounded, own.extras) != (asked.grounded, asked.extras)
+        return trial.badness + trial.surprise / 2 + moved_ground * _CLEARLY_BETTER * trial.redundancy
 
-        return cost(trial) < cost(best)
+    def _is_close(self, trial: Trial) -> bool:
+        return trial.meets_ends and trial.rms < SLIGHT_MISS * self.points.extent / 4
 
     def _leaves_only_noise(self, trial: Trial) -> bool:
-        """Outliers at either end may be the far side of a bounce that was missed."""
-        run = trial.stray_run
-        at_ends = not (trial.inliers[0] and trial.inliers[-1])
-        return (
-            trial.redundancy == 1
-            and run.stop - run.start <= _HARMLESS_RUN
-            and not at_ends
-            and (trial.robust_noise() < _NOISE_MARGIN * self.points.height_noise)
-        )
+        patternless = trial.redundancy == 1 and trial.longest_stray <= HARMLESS_RUN
+        return patternless and trial.robust_noise() < _NOISE_MARGIN * self.points.height_noise
 
     def _starts(self) -> Iterator[_Start]:
-        unknowns, level = self.unknowns, np.ptp(self.points.smooth[:, 2])
-        stays_low = level < self.radius / 2 + _NOISE_MARGIN * self.points.height_noise
-        if unknowns.grounded and stays_low and self.gravity * self.points.times[-1] ** 2 / 8 > level:
+        """The likeliest first. Later ones build on the best so far."""
+        unknowns = self.unknowns
+        if unknowns.grounded and self._stays_level():
             yield from self._rolling_starts()
         if len(self.arcs) > 1 and unknowns.grounded:
             yield from self._bouncing_starts()
-        elif not unknowns.scene.solids and (yield from self._flying_starts()):
-            return
-        yield _Start(unknowns, self._read(self._opening(), unknowns.centre), self._growing())
-        if self.best is not None:
-            for share in _TRIAL_SPINS:
-                values = self.best.values.copy()
-                values[SPIN] = _topspin_axis(values) * share * unknowns.spread[SPIN] + unknowns.centre[SPIN]
-                yield _Start(self.best.unknowns, values, [])
+        elif not unknowns.scene.solids and (flight := self._flight()):
+            clear = not unknowns.grounded or self._clearance(flight) > 0
+            if clear and self._is_close(flight) and not self.arc_ends:
+                self.best = replace(flight, unknowns=unknowns)
+                return
+            yield from self._grazing_starts(flight)
+            if self.best is not None and not self.best.unknowns.grounded and self._is_close(self.best):
+                return
+        if self.best is not None and not self.best.meets_ends:
+            yield _Start(self.best.unknowns, self.best.values, [], INSIST)
+        if self.best is None or not self._is_close(self.best):
+            yield _Start(unknowns, self._read(self._opening(), unknowns.centre), self._growing())
+        for share in _TRIAL_SPINS if self.best else ():
+            yield self._respun(share)
 
-    def _flying_starts(self) -> Iterator[_Start]:
-        """Starts for a track with no bounce in sight. Returns whether more would be in vain."""
-        unknowns, airborne = self.unknowns, self.unknowns.with_ground(False)
-        flight = self._follow(_Start(airborne, self._read(self.arcs[0], unknowns.centre), []))
-        if flight is None:
-            return False
-        lowest = flight.path[:, 2].min() - unknowns.centre[GROUND_HEIGHT]
-        if not unknowns.grounded or lowest > self.radius:
-            self.best = Trial(unknowns, self.points, flight.values, flight.path)
-            if flight.inliers[[0, -1]].all() and not self.arc_ends:
-                return True
-        else:
+    def _stays_level(self) -> bool:
+        """Whether the height varies too little for a flight of this length."""
+        most = self.radius / 2 + _NOISE_MARGIN * self.points.height_noise
+        return self.rise < min(most, self.gravity * float(self.points.times[-1]) ** 2 / 8)
+
+    def _flight(self) -> Trial | None:
+        """The fit with no ground, which is smooth and has one minimum."""
+        airborne = self.unknowns.varied(grounded=False)
+        return self._follow(_Start(airborne, self._read(self.arcs[0], airborne.centre), []))
+
+    def _clearance(self, flight: Trial) -> float:
+        return float(flight.path[:, 2].min() - flight.values[GROUND_HEIGHT] - self.radius)
+
+    def _grazing_starts(self, flight: Trial) -> Iterator[_Start]:
+        """With no bounce in plain sight, one may hide at either end, or the ground may be elsewhere."""
+        unknowns = self.unknowns
+        if not self.ground_may_move or -self._clearance(flight) < self._ground_doubt():
             yield _Start(unknowns, flight.values, [])
-        if unknowns.grounded and (values := self._read_back(self.arcs[0], unknowns.centre)) is not None:
-            yield _Start(unknowns, values, [])
-        if self.ground_may_move and lowest <= self.radius:
-            yield _Start(airborne, flight.values, [])
-            return (
-                bool(flight.inliers[[0, -1]].all())
-                and self.best is not None
-                and not self.best.unknowns.grounded
-            )
-        return False
+            if unknowns.grounded and (values := self._read_back(self.arcs[0], unknowns.centre)) is not None:
+                yield _Start(unknowns, values, [])
+        if not self.ground_may_move:
+            return
+        if self._clearance(flight) <= 0:
+            yield _Start(flight.unknowns, flight.values, [])
+        run, free = flight.stray_run, unknowns.varied(free_ground=True)
+        if flight.longest_stray < HARMLESS_RUN or (run.start > 0 and run.stop < len(self.points)):
+            return
+        guess = flight.values.copy()
+        guess[GROUND_HEIGHT] = flight.path[run.start or run.stop - 1, 2] - self.radius
+        guess[HEIGHT] -= guess[GROUND_HEIGHT]
+        if (values := guess if run.start else self._read_back(self.arcs[0], guess)) is not None:
+            yield _Start(free, values, [], INSIST)
+
+    def _ground_doubt(self) -> float:
+        """How far from the truth a first guess at the ground's height may be."""
+        return self.radius + _NOISE_MARGIN * self.points.height_noise + self.rise / 4
+
+    def _respun(self, share: float) -> _Start:
+        assert self.best is not None
+        unknowns, values = self.best.unknowns, self.best.values.copy()
+        values[SPIN] = _topspin_axis(values) * share * unknowns.spread[SPIN] + unknowns.centre[SPIN]
+        return _Start(unknowns, values, [])
 
     def _bouncing_starts(self) -> Iterator[_Start]:
         (first, second), guess = self.arcs, self.unknowns.centre.copy()
@@ -156,12 +202,9 @@ class _Search:
         if "ground_height" in self.unknowns.extras:
             grounds.insert(0, (self.unknowns, found))
         elif self.ground_may_move:
-            grounds.append((self.unknowns.with_ground(True, free=True), found))
+            grounds.append((self.unknowns.varied(free_ground=True), found))
         for unknowns, values in grounds:
-            doubt = (
-                self.radius + _NOISE_MARGIN * self.points.height_noise + np.ptp(self.points.smooth[:, 2]) / 4
-            )
-            if len(grounds) > 1 and abs(values[GROUND_HEIGHT] - found[GROUND_HEIGHT]) > doubt:
+            if len(grounds) > 1 and abs(values[GROUND_HEIGHT] - found[GROUND_HEIGHT]) > self._ground_doubt():
                 continue
             forward = _Start(unknowns, self._read(first, values), self.arc_ends)
             if first.count >= _SURE_ARC:
@@ -176,8 +219,9 @@ class _Search:
         values[HEIGHT], values[CLIMB] = self.radius, 0
         rolling = values.copy()
         rolling[SPIN] = _topspin_axis(values) * np.linalg.norm(values[VELOCITY]) / self.radius
-        yield _Start(self.unknowns, rolling, self._growing())
-        yield _Start(self.unknowns, values, self._growing())
+        supported = self.unknowns.varied(supported=True)
+        yield _Start(supported, rolling, self._growing())
+        yield _Start(supported, values, self._growing())
 
     def _opening(self) -> Arc:
         return Arc(self.points, slice(_SURE_ARC), self.gravity)

@@ -37,7 +37,7 @@ _SURFACE = ("restitution", "friction", "rolling")
 _SPREADS = {"drag": 0.5, "wind": 5.0, "gravity": 5.0, "restitution": 0.3, "friction": 0.3, "rolling": 0.1}
 """How far each is thought to lie from the scene's value before the track is seen: one standard deviation."""
 _VAGUE = 100.0
-"""Position and velocity are held only to this many times the track's own, which keeps the equations regular."""
+"""The spread of position and velocity, over the track's own. It only keeps the equations regular."""
 _NUDGE = 1e-5
 """The step of a finite difference, as a share of an unknown's usual size."""
 _TOLERANCE = 1e-8
@@ -54,6 +54,7 @@ class Unknowns:
         centre: The prior's mean, and the value of each entry that is not free.
         spread: The prior's standard deviation. For spin it is the one across the flight.
         grounded: Whether there is a ground to meet.
+        supported: Whether the ball is taken to start on it, and not to hop.
     """
 
     def __init__(
@@ -68,7 +69,7 @@ class Unknowns:
         ground_height: float,
     ) -> None:
         self.ball, self.scene, self.extras, self.seen = ball, scene, frozenset(extras), points.seen
-        self.grounded = scene.ground is not None
+        self.grounded, self.supported = scene.ground is not None, False
         self.surface = presets.surface(scene.ground, ball) if self.grounded else Surface(restitution=0)
         self._check_extras()
         self._settings: dict[tuple[bool, bytes], tuple[Ball, Scene]] = {}
@@ -117,6 +118,7 @@ class Unknowns:
             free[EXTRAS[name]] = True
         free[WIND] &= self.seen[:2]
         free[GROUND_HEIGHT] &= self.grounded and self.seen[2]
+        free[[HEIGHT, CLIMB]] &= not self.supported
         self.free = np.flatnonzero(free)
         self.low, self.high = np.full(COUNT, -np.inf), np.full(COUNT, np.inf)
         self.low[DRAG:GROUND_HEIGHT], self.high[RESTITUTION] = 0, 1
@@ -127,10 +129,11 @@ class Unknowns:
             self.prior[SPIN, SPIN] += (self._spin_along**2 - self.spread[SPIN] ** 2) * np.outer(ahead, ahead)
         self.precision = np.linalg.inv(self.prior[np.ix_(self.free, self.free)])
 
-    def with_ground(self, grounded: bool, *, free: bool = False) -> Self:
-        """The same unknowns with or without a ground, and perhaps with its height among them."""
+    def varied(self, *, grounded: bool = True, free_ground: bool = False, supported: bool = False) -> Self:
+        """The same unknowns under another assumption about the ground."""
         other = copy.copy(self)
-        other.grounded, other.extras = grounded, self.extras | ({"ground_height"} if free else set())
+        other.grounded, other.supported = grounded, supported
+        other.extras |= {"ground_height"} if free_ground else set()
         other._arrange()
         return other
 

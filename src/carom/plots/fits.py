@@ -1,0 +1,160 @@
+"""A fit: the points, the fitted path and what follows it, and the residuals."""
+
+from typing import Literal
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from carom.files.display import System, Units
+from carom.model.checks import Array, instance
+from carom.model.errors import unknown
+from carom.plots import style
+from carom.solvers.fit import Fit
+
+View = Literal["side", "top", "height", "residuals"]
+
+_VIEWS = ("side", "top", "height", "residuals")
+_PATH_POINTS = 600
+_LOOK_AHEAD, _LOOK_AHEAD_UNBOUNDED = 1.0, 0.3
+"""How far the path is drawn past the track, as a share of its duration, with and without a landing ahead."""
+_PAST_LANDING = 0.25
+_UPRIGHT = 0.25
+"""A track that travels less than this share of its rise is drawn over time."""
+_RESIDUAL_ROOM = 1.6
+_SHEET_WIDTH, _STRIP_HEIGHT, _LABEL_ROOM, _TALLEST_VIEW = 9.0, 2.2, 1.0, 4.2
+"""Inches."""
+
+
+def plot_fit(fit: Fit, ax: Axes | None = None, *, view: View | None = None, units: System = "metric") -> Axes:
+    """Draw a fit's points, its path, and the rest of the flight that it predicts.
+
+    Args:
+        ax: None makes a new pyplot figure.
+        view: "side" or "top", at true scale; or "height" or "residuals", over time. None suits the track.
+        units: "metric" or "imperial".
+    """
+    instance("fit", fit, Fit)
+    view, shown = view or _usual_views(fit)[0], Units(units)
+    if view not in _VIEWS:
+        raise unknown("view", view, _VIEWS)
+    ax = style.axes_or_new(ax)
+    if view == "residuals":
+        _draw_residuals(ax, fit, shown)
+    else:
+        _draw_path(ax, fit, view, shown)
+    style.legend(ax, loc="lower right", bbox_to_anchor=(1, 1), ncols=4, frameon=False, borderaxespad=0)
+    return ax
+
+
+def fit_figure(fit: Fit, *, title: str | None = None, units: System = "metric") -> Figure:
+    """One sheet with the views that suit the track, and the residuals below them."""
+    views = _usual_views(instance("fit", fit, Fit))
+    heights = [*(_height_for(fit, view) for view in views), _STRIP_HEIGHT]
+    figure = style.new_figure((_SHEET_WIDTH, sum(heights) + _LABEL_ROOM / 2))
+    panels = figure.subplots(len(heights), height_ratios=np.subtract(heights, _LABEL_ROOM))
+    for index, (ax, view) in enumerate(zip(panels, [*views, "residuals"], strict=True)):
+        plot_fit(fit, ax, view=view, units=units)
+        if 0 < index < len(views):
+            ax.get_legend().remove()
+    heading = (
+        f"{style.literal(title or 'Fit')}: RMS residual {Units(units).brief(float(f'{fit.rms:.2g}'), 'size')}"
+    )
+    colour = style.RED if fit.warnings else style.INK
+    heading += ". No flight fits this track" if fit.warnings else ""
+    figure.suptitle(heading, x=0.01, ha="left", color=colour, fontsize=style.TITLE_SIZE, fontweight="bold")
+    return figure
+
+
+def _usual_views(fit: Fit) -> list[View]:
+    x, y, z = np.ptp(fit.positions[~fit.outliers], axis=0)
+    if z == 0:
+        return ["top"]
+    if np.hypot(x, y) < _UPRIGHT * z:
+        return ["height"]
+    return ["side", "top"] if x > 0 and y > 0 else ["side"]
+
+
+def _height_for(fit: Fit, view: View) -> float:
+    if view == "height":
+        return _TALLEST_VIEW
+    times = np.linspace(0, _horizon(fit), _PATH_POINTS)
+    width, height = np.ptp(_project(fit, view, times, fit.shot.sample(times).position), axis=0)
+    wanted = (_SHEET_WIDTH - _LABEL_ROOM) * height / (width or 1) + _LABEL_ROOM
+    return float(np.clip(wanted, _STRIP_HEIGHT, _TALLEST_VIEW))
+
+
+def _horizon(fit: Fit) -> float:
+    """A little past the next bounce, if that is not far off."""
+    last = float(fit.times[-1])
+    bounces = (event.time for event in fit.shot.events if event.kind == "bounce" and event.time > last)
+    if fit.warnings:
+        return last
+    if (bounce := next(bounces, None)) is None:
+        return min(last * (1 + _LOOK_AHEAD_UNBOUNDED), max(fit.shot.end.time, last))
+    return min(bounce + _PAST_LANDING * last, max(last * (1 + _LOOK_AHEAD), bounce), fit.shot.end.time)
+
+
+def _long_axis(fit: Fit) -> int:
+    return int(np.ptp(fit.positions[~fit.outliers, :2], axis=0).argmax())
+
+
+def _project(fit: Fit, view: View, times: Array, positions: Array) -> Array:
+    if view == "height":
+        return np.column_stack([times, positions[:, 2]])
+    along = _long_axis(fit)
+    return positions[:, [along, 2 if view == "side" else 1 - along]]
+
+
+def _draw_path(ax: Axes, fit: Fit, view: View, units: Units) -> None:
+    along, length = _long_axis(fit), units.value(1.0, "length")
+    names = "xy"[along], "xy"[1 - along] if view == "top" else "Height, z"
+    across = units.heading("Time", "time") if view == "height" else units.heading(names[0], "length")
+    title = {"side": "From the side", "top": "From above", "height": "Over time"}[view]
+    style.dress(ax, across, units.heading(names[1], "length"), title)
+    scale = np.array([1.0 if view == "height" else length, length])
+    points = _project(fit, view, fit.times, fit.positions) * scale
+    ax.plot(*points[~fit.outliers].T, "o", color=style.INK, markersize=3, label="Points", zorder=3)
+    if fit.outliers.any():
+        ax.plot(*points[fit.outliers].T, "x", color=style.RED, markersize=5, label="Outliers", zorder=3)
+    events = np.array([event.time for event in fit.shot.events])
+    for start, end, dashes, label in (
+        (0, fit.times[-1], "-", "Fit"),
+        (fit.times[-1], _horizon(fit), "--", "Predicted"),
+    ):
+        if end > start:
+            times = np.union1d(
+                np.linspace(start, end, _PATH_POINTS), events[(events > start) & (events < end)]
+            )
+            path = _project(fit, view, times, fit.shot.sample(times).position) * scale
+            ax.plot(*path.T, dashes, color=style.SKY, linewidth=style.LINE_WIDTH, label=label)
+    if view != "top" and fit.ground_height is not None:
+        _draw_ground(ax, fit.ground_height * length)
+    if view != "height":
+        ax.set_aspect("equal", adjustable="datalim")
+    if view == "top" and along == 1:
+        ax.yaxis.set_inverted(True)  # with y to the right, x points down the page
+
+
+def _draw_ground(ax: Axes, height: float) -> None:
+    """Only if it is near enough not to shrink the track."""
+    low, high = ax.dataLim.intervaly
+    if low - height < high - low:
+        ax.axhline(height, color=style.SOLID, linewidth=style.LINE_WIDTH, zorder=1)
+
+
+def _draw_residuals(ax: Axes, fit: Fit, units: Units) -> None:
+    style.dress(ax, units.heading("Time", "time"), units.heading("Point less fit", "size"), "Residuals")
+    residuals = units.value(fit.residuals, "size")
+    limit = _RESIDUAL_ROOM * np.abs(residuals[~fit.outliers]).max() or 1.0
+    ax.axhline(0, color=style.SOLID, linewidth=1)
+    for axis in np.flatnonzero(np.ptp(fit.positions, axis=0)):
+        colour = (style.BLUE, style.ORANGE, style.GREEN)[axis]
+        ax.plot(
+            fit.times[~fit.outliers], residuals[~fit.outliers, axis], ".", color=colour, label="xyz"[axis]
+        )
+    if fit.outliers.any():
+        far = residuals[fit.outliers]
+        worst = np.clip(far[np.arange(len(far)), np.abs(far).argmax(axis=1)], -limit, limit)
+        ax.plot(fit.times[fit.outliers], worst, "x", color=style.RED, clip_on=False, label="Outliers")
+    ax.set_ylim(-limit, limit)

@@ -30,6 +30,15 @@ _TYPE_WORDS = {
     "array": "a list",
     "object": "a table of keys",
 }
+_TOML_SLIPS = {
+    r"^\{": "It looks like JSON. A saved world's name must end in .json.",
+    r"\xa0": "It holds a no-break space, as copied text may. Type the line again.",
+    r"[“”‘’]": 'Use straight quotes, as in "grass".',
+    r"=\s*-?\d+,\d+\s*$": "Write decimals with a point.",
+    r"=\s*(?:True|False)": "Write true and false in small letters.",
+    r"=\s*(?:[-+]?[\d.]+ ?)?[A-Za-z]": 'Put names, and numbers with units, in quotes: "90 km/h".',
+}
+"""What people who are new to TOML get wrong, by the look of the line."""
 _MEGABYTE = 1_000_000
 
 
@@ -134,10 +143,9 @@ def read_toml(path: str | os.PathLike[str], most_bytes: int) -> Document:
 def _read_text(path: str | os.PathLike[str], most_bytes: int) -> str:
     try:
         with Path(path).open("rb") as file:
+            size = os.fstat(file.fileno()).st_size if Path(path).is_file() else 0
             # A pipe or a device tells no size, so the read is bounded too.
-            content = (
-                b"" if (size := os.fstat(file.fileno()).st_size) > most_bytes else file.read(most_bytes + 1)
-            )
+            content = b"" if size > most_bytes else file.read(size or most_bytes + 1)
     except (OSError, TypeError, ValueError) as error:
         raise InputError(f"Can't read {path}: {getattr(error, 'strerror', None) or error}.") from None
     if max(size, len(content)) > most_bytes:
@@ -179,16 +187,9 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _toml_hint(text: str, message: str) -> str:
-    """The usual slips of people who are new to TOML."""
     number = re.search(r"at line (\d+)", message)
     line = text.split("\n")[int(number[1]) - 1] if number else text.rstrip().rpartition("\n")[2]
-    if re.search(r"[“”‘’]", line):
-        return ' Use straight quotes, as in "grass".'
-    if re.search(r"=\s*-?\d+,\d+\s*$", line):
-        return " Write decimals with a point."
-    if re.search(r"=\s*(?:[-+]?[\d.]+ ?)?[A-Za-z]", line):
-        return ' Put names, and numbers with units, in quotes: "90 km/h".'
-    return ""
+    return next((f" {hint}" for slip, hint in _TOML_SLIPS.items() if re.search(slip, line)), "")
 
 
 def _toml_line(text: str, place: list[Step]) -> int | None:

@@ -39,7 +39,8 @@ def foresee(world: World, until: str | float) -> tuple[float, list[float]]:
     end = twin.time
     if isinstance(until, str) and twin.status != "rest":
         end = min(end, world.time + _ENDLESS_SECONDS)
-    return end, [event.time for event in events[:_MOST_CORNERS] if event.time <= end]
+    corners = events[:_MOST_CORNERS] if len(world.names) <= MOST_TRAILS else []
+    return end, [event.time for event in corners if event.time <= end]
 
 
 def film(world: World, end: float, wanted: list[float]) -> Footage:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from typing import cast
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -28,8 +29,19 @@ _MARGIN, _FLATTEST = 0.03, 0.15
 """Of a view's longer side."""
 _LARGEST_SETTING = 6.0
 """Solids are framed too, unless that makes the picture this many times larger than the action."""
-_SMALLEST_BALL = 0.006
+_SMALLEST_BALL, _SMALLEST_OF_MANY = 0.006, 0.001
 """Of the view's longer side, as a radius. A smaller ball is drawn larger than life."""
+_NAMED_COLOURS = {
+    "red": style.RED,
+    "yellow": style.ORANGE,
+    "green": style.GREEN,
+    "brown": style.SERIES[-1],
+    "blue": style.BLUE,
+    "pink": style.PURPLE,
+    "black": style.INK,
+    "cue": style.MUTED,
+}
+"""A ball that is named for a colour, as snooker's are, has it."""
 _CAPTURED_ALPHA = 0.35
 _LONGEST_LABEL, _MOST_KEYS = 2, 12
 _SHORTEST_FILM, _LONGEST_FILM = 2.0, 10.0
@@ -101,9 +113,9 @@ def animate_world(
 def _sheet(
     footage: Footage, views: Sequence[SpaceView] | None, title: str | None, units: Units, *, animated: bool
 ) -> tuple[Figure, list[Show]]:
-    chosen: list[SpaceView] = list(
-        dict.fromkeys([views] if isinstance(views, str) else views or _usual_views(footage))
-    )
+    chosen = list(dict.fromkeys(views or _usual_views(footage)))
+    if isinstance(views, str):
+        chosen = [cast(SpaceView, views)]
     frames = [_frame(footage, axes_of(view)) for view in chosen]
     width = max(np.ptp(frame[:, 0]) for frame in frames)
     for frame in frames:  # one scale for all
@@ -172,7 +184,10 @@ def _nearest_on_walls(footage: Footage, axes: list[int]) -> list[Array]:
 
 
 def _colours(footage: Footage) -> list[str]:
-    return [style.colour(index) if footage.has_trails else style.BLUE for index in range(len(footage.names))]
+    return [
+        _NAMED_COLOURS.get(name.partition("-")[0], style.colour(index if footage.has_trails else 0))
+        for index, name in enumerate(footage.names)
+    ]
 
 
 def _keys(footage: Footage) -> list[Line2D]:
@@ -198,7 +213,8 @@ def _draw(ax: Axes, footage: Footage, view: SpaceView, frame: Array, units: Unit
     for name, shift in shifts.items():
         for artist in fixtures[name]:
             artist.set(transform=shift + ax.transData, animated=animated)
-    radii = np.maximum(footage.radii, _SMALLEST_BALL * np.ptp(frame, axis=0).max())
+    smallest = _SMALLEST_BALL if footage.has_trails else _SMALLEST_OF_MANY
+    radii = np.maximum(footage.radii, smallest * np.ptp(frame, axis=0).max())
     show_balls = _draw_balls(ax, footage, footage.positions[:, :, axes] * scale, 2 * radii * scale, animated)
 
     def show(row: int) -> None:

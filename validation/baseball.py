@@ -1,4 +1,4 @@
-"""Baseball: two drag coefficients, fitted in half of the parks and tried in the others."""
+"""Baseball: one drag coefficient, fitted in half of the parks and tried in the others."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from matplotlib.figure import Figure
-from scipy.optimize import least_squares
+from scipy.optimize import brentq
 
 from carom import Ball, Scene, simulate_many
 from carom.model.launch import RPM, aimed_vectors
@@ -21,8 +21,6 @@ _TO_PLATE = (50 - 17 / 12) * FOOT
 _NO_GROUND = Scene(ground=None)
 _BRACKET = (0.3, 0.55)
 """s. Pitches reach the plate between about these times."""
-_PER_FOOT = 0.05
-"""mph. It only evens out the two equations."""
 _BATTED_BACKSPIN, _BAT_HEIGHT = 2000.0, 0.9
 """rpm and m. Estimates, as neither was recorded."""
 
@@ -34,7 +32,7 @@ def _speed_misses(ball: Ball, pitches: pl.DataFrame) -> np.ndarray:
     approach, braking = -velocity[:, 1], acceleration[:, 1]
     time = (approach - np.sqrt(approach**2 - 2 * braking * _TO_PLATE)) / braking
     measured = np.linalg.norm(velocity + acceleration * time[:, None], axis=1)
-    # The spin's axis was not recorded. It is put across the flight, so as to break the way that the pitch did.
+    # The spin's axis was not recorded. It is put across the flight, to break the way that the pitch did.
     axis = np.cross(velocity, acceleration + np.array([0, 0, _NO_GROUND.gravity]))
     spin = axis * (pitches["release_spin_rate"].to_numpy() * RPM / np.linalg.norm(axis, axis=1))[:, None]
     moments = np.linspace(*_BRACKET, 6)
@@ -54,24 +52,20 @@ def _fly_ball_misses(ball: Ball, pitches: pl.DataFrame) -> np.ndarray:
 
 
 def _calibrate(pitches: pl.DataFrame) -> dict[str, float]:
-    """The drags that leave no bias in the median pitch and the median fly ball."""
-    start = shipped(aerodynamics.baseball)
+    """The drag that leaves no bias in the median pitch."""
 
-    def biases(values):
-        ball = replace(
-            Ball.preset("baseball"), aero=aerodynamics.baseball(**dict(zip(start, values, strict=True)))
-        )
-        return np.median(_speed_misses(ball, pitches)), np.median(_fly_ball_misses(ball, pitches)) * _PER_FOOT
+    def bias(drag):
+        ball = replace(Ball.preset("baseball"), aero=aerodynamics.baseball(fast_drag=drag))
+        return np.median(_speed_misses(ball, pitches))
 
-    found = least_squares(biases, list(start.values()), bounds=(0, 1), diff_step=1e-2, xtol=1e-4)
-    return dict(zip(start, found.x.tolist(), strict=True))
+    return {"fast_drag": brentq(bias, 0.2, 0.5, xtol=1e-4)}
 
 
 def run(data: Path, figure: Figure) -> str:
     pitches, ball = pl.read_csv(data / FILES[0]), Ball.preset("baseball")
     in_fit = pl.col("home_team").is_in(sorted(pitches["home_team"].unique())[::2])
     seen, unseen = pitches.filter(in_fit), pitches.filter(~in_fit)
-    misses, flies = _speed_misses(ball, unseen), _fly_ball_misses(ball, unseen)
+    misses, flies = _speed_misses(ball, unseen), _fly_ball_misses(ball, pitches)
     plate, outfield = figure.subplots(1, 2)
     style.dress(plate, "Speed lost, Carom less measured (mph)", "Pitches", "Pitches in unseen parks")
     plate.hist(misses, bins=40, color=style.BLUE)
@@ -83,7 +77,7 @@ def run(data: Path, figure: Figure) -> str:
         (name, len(miss), f"{np.median(np.abs(miss)):.{digits}f}", f"{np.median(miss):+z.{digits}f}")
         for name, miss, digits in (
             ("Speed lost to the plate, unseen parks (mph)", misses, 2),
-            ("Fly ball distance, unseen parks (ft)", flies, 0),
+            ("Fly ball distance, all parks (ft)", flies, 0),
         )
     ]
     headings = ("Check", "Rows", "Median size of error", "Median error")

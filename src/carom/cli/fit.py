@@ -120,16 +120,15 @@ def _between(track: "carom.Track", start: str | None, end: str | None) -> Any:
     kept = (track.times >= first) & (track.times <= last)
     if not kept.any():
         raise InputError(
-            f"--from and --to leave no points. The track runs from {track.times[0]:g} to {track.times[-1]:g} s."
+            f"--from and --to leave none of the points, from {track.times[0]:g} to {track.times[-1]:g} s."
         )
     return kept
 
 
 def _print(result: "Fit", title: str, states: list["State"], units: Units) -> None:
     size = units.brief(float(f"{result.rms:.2g}"), "size")
-    say(
-        f"{title}: {len(result.times)} points over {units.text(result.times[-1], 'time')}, RMS residual {size}"
-    )
+    duration = units.text(result.times[-1], "time")
+    say(f"{title}: {len(result.times)} points over {duration}, RMS residual {size}")
     say()
     print_table(("At the first point", "Value", "Standard error"), _figures(result, units))
     if rows := _outlook(result, states, units):

@@ -15,8 +15,8 @@ _SOCCER_FLOW = (0.48, 0.815, 1.0, 1.185, 1.55)
 _SOCCER_SUBCRITICAL_SHARE = (1.0, 0.85, 0.5, 0.15, 0.0)
 """Their logistic curve (2009, 2010), over the Reynolds number as a share of that at its middle."""
 _SOCCER_SUBCRITICAL_DRAG, _SOCCER_SPINNING_DRAG = 0.501, 0.30
-_SOCCER_SPIN_RATIOS = (0.0, 0.05, 0.2, 0.45)
-_SOCCER_SPIN_DRAG_SHARE = (0.0, 0.07, 0.67, 1.0)
+_SOCCER_SPIN_RATIOS = (0.0, 0.05, 0.1, 0.2, 0.35, 0.5)
+_SOCCER_SPIN_DRAG_SHARE = (0.0, 0.07, 0.32, 0.67, 0.96, 1.0)
 """Their 0.4127 S^0.3056, as a share of the way from the drag without spin up to its cap."""
 _SOCCER_LIFT = Curve([0.0, 0.17, 0.26, 0.295, 0.31], spin_ratio=[0.0, 0.1, 0.2, 0.35, 0.71])
 """Goff and Carre."""
@@ -83,11 +83,13 @@ def _saturating_lift(inverse_limit: float, inverse_slope: float) -> Curve:
 _BASEBALL_REYNOLDS = (0.6e5, 0.9e5, 1.25e5, 1.6e5, 1.9e5)
 _BASEBALL_SLOW_SHARE = (1.0, 1.0, 0.5, 0.0, 0.0)
 """An estimate of where drag rises: below 33 m/s, which is about the slowest that pitches were measured at."""
+_BASEBALL_SLOW_DRAG = 0.5
+"""That of any sphere below its crisis. Without the rise, fly balls go a tenth too far."""
 
 
-def baseball(*, fast_drag: float = 0.326, slow_drag: float = 0.45) -> Aero:
+def baseball(*, fast_drag: float = 0.326) -> Aero:
     """Nathan's lift, 1.12 S / (0.583 + 2.333 S). Spin decay is an estimate: that of a golf ball."""
-    drag = [fast_drag + share * (slow_drag - fast_drag) for share in _BASEBALL_SLOW_SHARE]
+    drag = [fast_drag + share * (_BASEBALL_SLOW_DRAG - fast_drag) for share in _BASEBALL_SLOW_SHARE]
     return Aero(
         drag=Curve(drag, reynolds=_BASEBALL_REYNOLDS),
         lift=_saturating_lift(2.333 / 1.12, 0.583 / 1.12),

@@ -21,6 +21,7 @@ from carom.solvers.fitting.unknowns import (
 
 Figures = dict[str, float | Array]
 
+_ROUNDING = 1e-24
 _OPEN_SHARE = 0.5
 """A value whose standard error is still this share of the prior's was not determined."""
 _HOPELESS_SHARE = 0.08
@@ -80,7 +81,9 @@ def _spin_axes(launch: Launch) -> dict[str, Array]:
 
 
 def _deviation(covariance: Array, direction: Array) -> float:
-    return math.sqrt(max(direction @ covariance @ direction, 0))
+    """Zero along a direction that was held, where rounding would leave a trace."""
+    variance = direction @ covariance @ direction
+    return math.sqrt(variance) if variance > _ROUNDING * np.trace(covariance) else 0.0
 
 
 def standard_errors(trial: Trial, launch: Launch, covariance: Array) -> Figures:

@@ -98,7 +98,7 @@ class _Search:
             if (trial := self._follow(start)) is None:
                 continue
             costs.append(self._cost(trial))
-            if self.best is None or costs[-1] < self._cost(self.best):
+            if self.best is None or self._beats(trial, self.best):
                 self.best = trial
             agreeing = sum(cost < min(costs) + _SAME_MINIMUM for cost in costs)
             if self.best.meets_ends and (agreeing >= _AGREEING_STARTS or self._leaves_only_noise(self.best)):
@@ -117,6 +117,11 @@ class _Search:
         own, asked = trial.unknowns, self.unknowns
         moved_ground = (own.grounded, own.extras) != (asked.grounded, asked.extras)
         return trial.badness + trial.surprise / 2 + moved_ground * _CLEARLY_BETTER * trial.redundancy
+
+    def _beats(self, trial: Trial, best: Trial) -> bool:
+        """The scene's ground is not kept at the price of a bounce that throws out the points beyond it."""
+        spares_ends = not trial.unknowns.grounded and trial.meets_ends and not best.meets_ends
+        return self._cost(trial) < self._cost(best) or (spares_ends and trial.badness < best.badness)
 
     def _is_close(self, trial: Trial) -> bool:
         return trial.meets_ends and trial.rms < SLIGHT_MISS * self.points.extent / 4

@@ -2,6 +2,7 @@
 
 import os
 import time
+from itertools import zip_longest
 from pathlib import Path
 
 import pygame
@@ -14,6 +15,7 @@ from carom.games.shell.balls import draw_ball, football
 from carom.games.shell.canvas import Canvas
 from carom.games.shell.loading import Loading
 from carom.games.shell.screen import TICK, Context, Screen
+from carom.games.shell.sound import drivers_hushed
 from carom.games.shell.store import Store, user_file
 from carom.games.shell.theme import HEIGHT, WIDTH
 from carom.model.errors import InputError
@@ -73,8 +75,10 @@ class Window:
         events = pygame.event.get()
         if self.native.get_surface().get_size() != self._size:
             self._fit()
-        for event in events:
-            self._handle(event)
+        for event, following in zip_longest(events, events[1:]):
+            # A fast mouse reports many moves in a frame. Only the last of a run matters.
+            if not (following and event.type == following.type == pygame.MOUSEMOTION):
+                self._handle(event)
         self._owed += elapsed
         while self._owed > TICK * (1 - 1e-6) and not self.context.wanted:
             self._owed -= TICK
@@ -179,7 +183,8 @@ def play(name: str, *, seed: int | None, demo: bool, frames: int | None, screens
 def _start_display(*, needed: bool) -> bool:
     """Say whether anyone can see it. SDL falls back on an unseen driver, where a game would wait for ever."""
     try:
-        pygame.display.init()
+        with drivers_hushed():
+            pygame.display.init()
         seen = pygame.display.get_driver() not in _UNSEEN_DRIVERS
         if seen or not needed or os.environ.get("SDL_VIDEODRIVER"):
             return seen

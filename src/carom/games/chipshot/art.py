@@ -27,7 +27,7 @@ _SKIN: Color = (226, 170, 128)
 
 def on_page(position: ArrayLike) -> Array:
     """For one position or many."""
-    return np.asarray(position)[..., ::2] * (METRE, -METRE) + (SPOT, GROUND)
+    return np.asarray(np.asarray(position)[..., ::2] * (METRE, -METRE) + (SPOT, GROUND))
 
 
 def paint_stadium(canvas: Canvas) -> None:
@@ -38,8 +38,8 @@ def paint_stadium(canvas: Canvas) -> None:
     for _ in range(70):
         star = (rng.uniform(0, WIDTH), rng.uniform(0, 200))
         canvas.circle(star, rng.uniform(0.5, 1.1), faded(theme.WHITE, rng.uniform(0.2, 0.7)))
-    for x in (250, 1030):
-        _paint_floodlight(canvas, x, 262)
+    for mast in (250, 1030):
+        _paint_floodlight(canvas, mast, 262)
     _paint_stand(canvas, rng)
     canvas.box((0, _PITCH_TOP, WIDTH, FOOTER), _GRASS[0])
     for metres in range(-10, 32, 5):
@@ -125,7 +125,7 @@ class Kit(NamedTuple):
 
 
 STRIKER = Kit(theme.BLUE, theme.TEXT, _SKIN)
-KEEPER = Kit(theme.ORANGE, (34, 38, 58), theme.WHITE)
+KEEPER = Kit(theme.ORANGE, (190, 84, 40), theme.WHITE)
 
 
 def draw_person(
@@ -142,29 +142,29 @@ def draw_person(
     hip = np.array([x, GROUND - jump - 3 - 37 * math.cos(min(abs(stride), 0.5))])
     neck = hip + np.array([2 * facing, -26])
 
-    def limb(angle: float, length: float) -> Array:
-        return np.array([facing * math.sin(angle), math.cos(angle)]) * length
+    def bone(angle: float, length: float) -> Array:
+        return np.array([facing * math.sin(angle) * length, math.cos(angle) * length])
 
     def draw_side(swing: float, shade: float) -> None:
         def ink(color: Color) -> Color:
             return mixed(color, theme.NIGHT, shade)
 
-        knee = hip + limb(swing + 0.2, 19)
-        ankle = knee + limb(swing - 0.2 + min(swing, 0), 19)
-        canvas.line([hip, knee], ink(_SKIN), 7)
-        canvas.line([knee, ankle], ink(kit.shirt), 5.5, round_ends=True)
-        canvas.line([hip, (hip + 2 * knee) / 3], ink(kit.shorts), 9.5)
-        canvas.line([ankle, ankle + limb(swing + 1.5, 6)], (20, 22, 32), 5, round_ends=True)
+        knee = hip + bone(swing + 0.2, 19)
+        ankle = knee + bone(swing - 0.2 + min(swing, 0), 19)
+        canvas.limb(hip, knee, ink(_SKIN), 7)
+        canvas.limb(knee, ankle, ink(kit.shirt), 5.5)
+        canvas.limb(hip, (hip + knee) / 2, ink(kit.shorts), 10)
+        canvas.limb(ankle, ankle + bone(swing + 1.5, 6), (20, 22, 32), 5)
         if not shade:
-            canvas.line([hip - (0, 5), neck + np.array([0, 4])], kit.shirt, 14, round_ends=True)
+            canvas.limb(hip - (0, 7), neck + np.array([0, 4]), kit.shirt, 14)
             head = neck + np.array([facing, -10])
-            canvas.circle(head, 7, (58, 40, 32))
+            canvas.circle(head, 7, (128, 82, 48))
             canvas.circle(head + np.array([1.5 * facing, 1.5]), 5.8, _SKIN)
         shoulder = neck + np.array([0, 3])
-        hand = shoulder + limb(0.4 - swing, 23) if hands is None else np.add(hands, (facing * 14 * shade, 0))
+        hand = shoulder + bone(0.4 - swing, 23) if hands is None else np.add(hands, (facing * 14 * shade, 0))
         elbow = (shoulder + hand) / 2 + (-2 * facing, max(26 - math.dist(shoulder, hand), 0) * 0.7)
         for end in (shoulder, hand):
-            canvas.line([elbow, end], mixed(kit.shirt, theme.NIGHT, shade + 0.14), 5, round_ends=True)
+            canvas.limb(elbow, end, mixed(kit.shirt, theme.NIGHT, shade + 0.14), 5)
         canvas.circle(hand, 3.6, ink(kit.hands))
 
     canvas.glow((x, GROUND + 1), 30, (0, 10, 5, 150), squash=0.25)

@@ -156,6 +156,8 @@ class Attempt:
         for event in events:
             if self.outcome is None:
                 self._judge(event)
+        if self.outcome is None and self.world.status == "rest":  # a ball that never moved has no event
+            self.outcome = Outcome.SHORT
         if self.outcome and self.keeper_speed:
             self._move_keeper(0)
         return events
@@ -183,6 +185,7 @@ def _keeper_plan(layout: Layout, kick: Kick) -> tuple[list[tuple[float, float]],
     path = shot.sample(np.linspace(soonest, max(shot.end.time, soonest), 100))
     speeds = (path.position[:, 0] - layout.keeper) / (path.time - _REACTION)
     within = (np.abs(speeds) <= _SPRINT) & (path.position[:, 2] < KEEPER_REACH - BALL.radius)
+    within &= path.position[:, 0] < layout.goal - KEEPER_WIDTH
     if not within.any():
         return [], True
     first = int(within.argmax())

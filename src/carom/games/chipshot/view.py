@@ -23,7 +23,7 @@ AIM_LENGTH = 14.0
 _STREAK_POINTS = 36
 _GLIDE = 9.0
 """1/s: how fast keeper and goal slide to a new layout."""
-_KEEPER_ARM, _KEEPER_SHOULDER = 27.0, 63.0
+_KEEPER_ARM, _KEEPER_SHOULDER = 31.0, 63.0
 
 
 class Pitch:
@@ -98,8 +98,8 @@ class Pitch:
             canvas.dots([(x - 18, top), (x + 19, top)], faded(theme.ORANGE, 0.9), 1.3, gap=6)
             canvas.text("reach", (x, top - 11), 11, theme.ORANGE, anchor="center")
         else:
-            near = max(1 - math.dist(ball, (x, max(ball[1], top))) / (3.5 * METRE), 0)
-            keen = 1.0 if attempt.held else min(1.3 * near, 1)
+            near = max(1 - math.dist(ball, (x, max(ball[1], top))) / (4.5 * METRE), 0)
+            keen = 1.0 if attempt.held else min(1.6 * near, 1)
             if attempt.held:
                 gathered = min((attempt.world.time - attempt.ball.time) / 0.35, 1) ** 2
                 ball = ball + (hands - ball) * gathered

@@ -19,7 +19,7 @@ EXPERIMENTS = {
     ),
     "Backspin and topspin": Experiment(
         "Why does a golfer want backspin?",
-        tuple(Throw("golf", 60, 16, spin) for spin in (3000, 0, -1500)),
+        tuple(Throw("golf", 60, 20, spin) for spin in (3000, 0, -1500)),
     ),
     "Drop or throw": Experiment(
         "One is dropped and two are thrown level. Which lands first?",
@@ -28,12 +28,12 @@ EXPERIMENTS = {
     ),
     "Galileo's tower": Experiment(
         "Do heavy balls fall faster? Try it without air.",
-        tuple(Throw(ball, 4, 0, height=30) for ball in ("baseball", "basketball", "table-tennis")),
+        tuple(Throw(ball, 15, 0, height=25) for ball in ("baseball", "basketball", "table-tennis")),
     ),
     "Into the wind": Experiment(
         "Can a headwind bring a ball back to you?",
-        tuple(Throw("soccer", 18, angle) for angle in (30, 55, 72)),
-        wind=-9,
+        tuple(Throw("tennis", 18, angle) for angle in (30, 55, 75)),
+        wind=-12,
     ),
     "On the Moon": Experiment(
         "How far would this go on Earth, where gravity is 9.81 m/s²?",

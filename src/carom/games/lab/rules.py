@@ -1,7 +1,9 @@
 """A set of throws in shared conditions, and what can be measured of each."""
 
 import csv
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -80,6 +82,7 @@ class Flight:
         self.spins = samples.spin[:, 1]
         self.path = samples.position[:, ::2] - (0, self.ball.radius)
         """The distance and the height of its underside, at `times`."""
+        self.launch_forces, self.top_speed = self.forces(0), float(samples.speed.max())
         self._first_energy = sum(self._energies(self.state(0)))
 
     def state(self, time: float) -> carom.State:
@@ -102,6 +105,25 @@ class Flight:
             max(state.kinetic_energy - travel, 0.0),
             self.ball.mass * self._gravity * self.height(state),
         )
+
+
+def flights_of(experiment: Experiment) -> list[Flight]:
+    """Those that an edit has left as they were are not simulated again."""
+    conditions = replace(experiment, throws=())
+    return [_recent_flight(throw, conditions) for throw in experiment.throws]
+
+
+_recent_flight = lru_cache(maxsize=4 * len(LETTERS))(Flight)
+
+
+def captions(throws: Sequence[Throw]) -> list[str]:
+    """For each throw, its ball and the first of its figures in which the throws differ."""
+    forms = {"angle_deg": "{:g}°", "backspin_rpm": "{:g} rpm", "speed": "{:g} m/s", "height": "from {:g} m"}
+    differing = [name for name in forms if len({getattr(throw, name) for throw in throws}) > 1][:1]
+    return [
+        ", ".join([throw.ball, *(forms[name].format(getattr(throw, name)) for name in differing)])
+        for throw in throws
+    ]
 
 
 def write_csv(flights: list[Flight], path: Path) -> None:

@@ -12,7 +12,7 @@ import carom
 from carom.files.atomic import written_whole
 from carom.games.lab import view
 from carom.games.lab.experiments import EXPERIMENTS
-from carom.games.lab.rules import LETTERS, Flight, Throw, write_csv
+from carom.games.lab.rules import LETTERS, Throw, flights_of, write_csv
 from carom.games.shell import parts, sound, theme
 from carom.games.shell.canvas import Area, Canvas, Point
 from carom.games.shell.parts import Hint
@@ -128,8 +128,8 @@ class Lab(Screen):
 
     def _rebuild(self) -> None:
         experiment, vacuum = self.experiment, replace(self.experiment, air=False)
-        self.flights = [Flight(throw, experiment) for throw in experiment.throws]
-        ghosts = [Flight(throw, vacuum) for throw in experiment.throws if experiment.ghosts]
+        self.flights = flights_of(experiment)
+        ghosts = flights_of(vacuum) if experiment.ghosts else []
         self._chart = view.Chart(experiment, self.flights, ghosts)
         self.duration = max(flight.duration for flight in self.flights)
         self.clock.span = (0, max(self.duration, 0.01))
@@ -184,7 +184,8 @@ class Lab(Screen):
     def _write_picture(self, path: Path) -> None:
         size = (_SIDEBAR[0] * _PICTURE_SCALE, theme.FOOTER * _PICTURE_SCALE)
         canvas = Canvas(pygame.Surface(size, 0, 32), _PICTURE_SCALE)
-        self._draw_results(canvas, chosen=-1)
+        self._chart.draw_backdrop(canvas, **self._arrows_shown)
+        self._chart.draw(canvas, self.clock.value, -1, **self._arrows_shown)
         canvas.text(f"At {self.clock.value:.2f} s", (32, 512), 16, bold=True)
         with written_whole(path) as draft:
             pygame.image.save(canvas.surface, draft)
@@ -192,7 +193,8 @@ class Lab(Screen):
     def hints(self) -> Sequence[Hint]:
         time = [("Space", self.play.label.lower()), ("← →", "scrub"), ("S", "slow")]
         edits = [
-            ("N", "next experiment"),
+            ("N", "next"),
+            ("R", "reset"),
             ("1-4", "ball"),
             ("A", "air"),
             ("V", "arrows"),
@@ -212,6 +214,8 @@ class Lab(Screen):
         }
         if key in widgets:
             widgets[key].activate()
+        elif key == pygame.K_r:
+            self._load()
         elif 0 <= key - pygame.K_1 < len(self.flights):
             self.chosen.set(LETTERS[key - pygame.K_1])
 
@@ -238,15 +242,20 @@ class Lab(Screen):
                     self.context.speaker.play(sound.BOUNCE, bounce.impulse / flight.ball.mass / _LOUDEST_JOLT)
         self._set_running(now < self.duration)
 
+    @property
+    def _arrows_shown(self) -> dict[str, bool]:
+        return {kind: self.arrows.value.lower() in (kind, "all arrows") for kind in ("velocity", "forces")}
+
     def draw(self, canvas: Canvas) -> None:
-        self._draw_results(canvas, self._index)
+        values = (self.chosen.value, self.pace.value, self.arrows.value, self.play.label)
+        look = (self._chart, values, self.controls.focus, self.controls.hovered)
+        canvas.still(look, lambda: self._draw_backdrop(canvas))
+        self._chart.draw(canvas, self.clock.value, self._index, **self._arrows_shown)
+        self.clock.draw(canvas, self.controls.hovered is self.clock)
+
+    def _draw_backdrop(self, canvas: Canvas) -> None:
+        self._chart.draw_backdrop(canvas, **self._arrows_shown)
         parts.panel(canvas, _SIDEBAR, 1)
         canvas.box((976, 89, 272, 2), view.COLORS[self._index])
         canvas.box((976, 376, 272, 2), theme.EDGE)
-        self.controls.draw(canvas)
-
-    def _draw_results(self, canvas: Canvas, chosen: int) -> None:
-        arrows, time = self.arrows.value, self.clock.value
-        velocity, forces = (arrows in (kind, "All arrows") for kind in ("Velocity", "Forces"))
-        self._chart.draw(canvas, time, velocity=velocity, forces=forces)
-        view.draw_table(canvas, self.flights, time, chosen)
+        self.controls.draw(canvas, but=self.clock)

@@ -5,7 +5,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from carom.games.lab.rules import LETTERS, Energy, Experiment, Flight
+import carom
+from carom.games.lab.rules import LETTERS, Energy, Experiment, Flight, captions
 from carom.games.shell import parts, theme
 from carom.games.shell.balls import UNTURNED, Skin, banded, draw_ball, football, seamed, turned
 from carom.games.shell.canvas import Canvas
@@ -38,7 +39,9 @@ _RADIUS = 9
 _ZOOM_STEP = 1.15
 """The scale changes in steps, so that the grid holds still while a slider moves a little."""
 _VELOCITY_ARROW, _FORCE_ARROW = 76, 64
-"""The length for the greatest speed, and for the greatest force on a kilogram, at launch."""
+"""The length for the greatest speed, and for the greatest force on a kilogram at launch."""
+_MOST_WEIGHTS = 2.5
+"""A force of more than this many weights gets a longer arrow, so that gravity's stays in sight."""
 _FASTEST_TURN = 25.0
 """rad/s. Markings are shown no faster, as they would seem to jump about."""
 _FORCES = {"gravity": theme.VIOLET, "drag": theme.ORANGE, "lift": (110, 235, 225)}
@@ -52,38 +55,57 @@ class Chart:
 
     def __init__(self, experiment: Experiment, flights: list[Flight], ghosts: list[Flight]) -> None:
         self._experiment, self._flights, self._ghosts = experiment, flights, ghosts
+        self._captions = captions(experiment.throws)
         points = np.concatenate([flight.path for flight in flights + ghosts])
         (low, _), (high, top) = points.min(axis=0), points.max(axis=0)
         tightest = min((_RIGHT - _LEFT) / max(high - low, 1), (_FLOOR - _TOP) / max(top, 1))
         self._metre = _ZOOM_STEP ** math.floor(math.log(tightest, _ZOOM_STEP))
         self._origin = np.array([_LEFT - low * self._metre, _FLOOR])
-        fastest = max(flight.state(time).speed for flight in flights for time in (0, flight.duration))
+        fastest = max(flight.top_speed for flight in flights)
         pulls = (
             np.linalg.norm(force) / each.ball.mass
             for each in flights
-            for force in vars(each.forces(0)).values()
+            for force in vars(each.launch_forces).values()
         )
-        self._per_speed, self._per_pull = _VELOCITY_ARROW / max(fastest, 1), _FORCE_ARROW / float(max(pulls))
+        self._per_speed, self._per_pull = (
+            _VELOCITY_ARROW / max(fastest, 1),
+            _FORCE_ARROW / min(float(max(pulls)), _MOST_WEIGHTS * experiment.gravity),
+        )
 
     def _on_page(self, points: ArrayLike) -> Array:
         return np.asarray(points) * (self._metre, -self._metre) + self._origin  # type: ignore[no-any-return]
 
-    def draw(self, canvas: Canvas, time: float, *, velocity: bool, forces: bool) -> None:
+    def draw_backdrop(self, canvas: Canvas, *, velocity: bool, forces: bool) -> None:
+        """All that does not change with time."""
         canvas.layer(("lab", self._experiment.surface), self._paint)
         with canvas.clipped(CHART):
             self._draw_grid(canvas)
             for color, ghost in zip(COLORS, self._ghosts, strict=False):
                 canvas.dots(self._on_page(ghost.path), faded(color, 0.6), 1.5, gap=9)
             for color, flight in zip(COLORS, self._flights, strict=False):
-                path, flown = self._on_page(flight.path), np.searchsorted(flight.times, time)
-                here = self._place(flight, time)
-                canvas.line(np.vstack([here, path[flown:]]), mixed(_SKY, color, 0.3), 1)
-                canvas.line(np.vstack([path[:flown], here]), color, 2.4)
-            for index, flight in enumerate(self._flights):
-                self._draw_ball(canvas, index, time)
-                if time < flight.duration:
-                    self._draw_arrows(canvas, flight, time, velocity, forces)
+                canvas.line(self._on_page(flight.path), mixed(_SKY, color, 0.42), 0.6)
         self._draw_captions(canvas, velocity, forces)
+        _draw_table_headings(canvas)
+
+    def draw(self, canvas: Canvas, time: float, chosen: int, *, velocity: bool, forces: bool) -> None:
+        centers: list[Array] = []
+        states = [flight.state(time) for flight in self._flights]
+        with canvas.clipped(CHART):
+            for color, flight, state in zip(COLORS, self._flights, states, strict=False):
+                here = self._on_page((state.position[0], flight.height(state)))
+                flown = self._on_page(flight.path[: np.searchsorted(flight.times, time)])
+                canvas.line(np.vstack([flown, here]), color, 2.2)
+                centers.append(np.minimum(here, (math.inf, _FLOOR - _RADIUS)))
+            for index, (flight, state) in enumerate(zip(self._flights, states, strict=True)):
+                self._draw_ball(canvas, index, centers, time)
+                if velocity and time < flight.duration:
+                    _draw_arrow(canvas, centers[index], state.velocity * self._per_speed, theme.TEXT)
+                if forces and time < flight.duration:
+                    acting, scale = flight.forces(time), self._per_pull / flight.ball.mass
+                    for name, color in _FORCES.items():
+                        _draw_arrow(canvas, centers[index], getattr(acting, name) * scale, color)
+        for index, (flight, state) in enumerate(zip(self._flights, states, strict=True)):
+            _draw_row(canvas, index, self._captions[index], flight, state, chosen=index == chosen)
 
     def _paint(self, canvas: Canvas) -> None:
         left, top, width, height = CHART
@@ -105,38 +127,14 @@ class Chart:
             canvas.box((left, y, width, 1), color)
             canvas.text(f"{count * step:g} m", (left + 8, y - 9), 12, theme.MUTED)
 
-    def _place(self, flight: Flight, time: float) -> Array:
-        state = flight.state(time)
-        return self._on_page((state.position[0], flight.height(state)))
-
-    def _center(self, flight: Flight, time: float) -> Array:
-        x, y = self._place(flight, time)
-        return np.array([x, min(y, _FLOOR - _RADIUS)])
-
-    def _draw_ball(self, canvas: Canvas, index: int, time: float) -> None:
-        flight = self._flights[index]
-        center, turn = self._center(flight, time), np.interp(time, flight.times, _turns(flight))
+    def _draw_ball(self, canvas: Canvas, index: int, centers: list[Array], time: float) -> None:
+        flight, center = self._flights[index], centers[index]
+        orientation = turned(UNTURNED, (0, np.interp(time, flight.times, _turns(flight)), 0), 1)
         canvas.glow(center, 2.6 * _RADIUS, faded(COLORS[index], 0.7))
-        draw_ball(
-            canvas, center, _RADIUS, _SKINS.get(flight.throw.ball, _PLAIN), turned(UNTURNED, (0, turn, 0), 1)
-        )
-        stacked = sum(math.dist(center, self._center(other, time)) < 12 for other in self._flights[:index])
-        label = center + np.array([13 * stacked, -21])
+        draw_ball(canvas, center, _RADIUS, _SKINS.get(flight.throw.ball, _PLAIN), orientation)
+        stacked = sum(math.dist(center, other) < 12 for other in centers[:index])
+        label = center + np.array([14 + 13 * stacked, -18])
         canvas.text(LETTERS[index], label, 14, COLORS[index], anchor="center", bold=True)
-
-    def _draw_arrows(self, canvas: Canvas, flight: Flight, time: float, velocity: bool, forces: bool) -> None:
-        arrows: list[tuple[Array, Color]] = []
-        if velocity:
-            arrows.append((flight.state(time).velocity * self._per_speed, theme.TEXT))
-        if forces:
-            acting, scale = flight.forces(time), self._per_pull / flight.ball.mass
-            arrows += [(getattr(acting, name) * scale, color) for name, color in _FORCES.items()]
-        center = self._center(flight, time)
-        for vector, color in arrows:
-            reach = vector[::2] * (1, -1)
-            if (length := math.hypot(*reach)) > 2:
-                rim = center + reach * _RADIUS / length
-                canvas.arrow(rim, rim + reach, color, 2.2)
 
     def _draw_captions(self, canvas: Canvas, velocity: bool, forces: bool) -> None:
         experiment = self._experiment
@@ -157,24 +155,35 @@ def _turns(flight: Flight) -> Array:
     return np.concatenate([[0], np.cumsum(rates[:-1] * np.diff(flight.times))])
 
 
-def draw_table(canvas: Canvas, flights: list[Flight], time: float, chosen: int) -> None:
+def _draw_arrow(canvas: Canvas, center: Array, vector: Array, color: Color) -> None:
+    reach = vector[::2] * (1, -1)
+    if (length := math.hypot(*reach)) > 2:
+        rim = center + reach * _RADIUS / length
+        canvas.arrow(rim, rim + reach, color, 2.2)
+
+
+def _draw_table_headings(canvas: Canvas) -> None:
     parts.panel(canvas, TABLE, 1)
-    for heading, x in _COLUMNS.items():
-        canvas.text(heading, (x, 557), 12, theme.MUTED, anchor="midright", bold=True)
+    for heading, right in _COLUMNS.items():
+        canvas.text(heading, (right, 557), 12, theme.MUTED, anchor="midright", bold=True)
     x = _BAR_LEFT + canvas.text("Energy", (_BAR_LEFT, 557), 12, theme.MUTED, bold=True)
     for name, color in _ENERGIES.items():
         x += 10 + canvas.text(name, (x + 10, 557), 12, theme.MUTED if name == "lost" else color)
-    for index, flight in enumerate(flights):
-        y, state, shot, throw = row_middle(index), flight.state(time), flight.shot, flight.throw
-        if index == chosen:
-            canvas.box((22, y - 12, 920, 24), theme.RAISED, 7)
-        canvas.text(LETTERS[index], (32, y), 14, COLORS[index], bold=True)
-        canvas.text(f"{throw.ball}, {throw.angle_deg:g}°", (52, y), 14, COLORS[index])
-        now = (f"{state.position[0]:z.1f} m", f"{flight.height(state):.1f} m", f"{state.speed:.1f} m/s")
-        whole = (f"{shot.carry:.2f} m", f"{shot.apex:.1f} m", f"{shot.flight_time:.2f} s")
-        for cell, right in zip(now + whole, _COLUMNS.values(), strict=True):
-            canvas.text(cell.replace("-", "−"), (right, y), 14, anchor="midright")
-        _draw_energy(canvas, flight.energy(state), y)
+
+
+def _draw_row(
+    canvas: Canvas, index: int, caption: str, flight: Flight, state: carom.State, *, chosen: bool
+) -> None:
+    y, shot = row_middle(index), flight.shot
+    if chosen:
+        canvas.box((22, y - 12, 920, 24), theme.RAISED, 7)
+    canvas.text(LETTERS[index], (32, y), 14, COLORS[index], bold=True)
+    canvas.text(caption, (52, y), 14, COLORS[index])
+    now = (f"{state.position[0]:z.1f} m", f"{flight.height(state):.1f} m", f"{state.speed:.1f} m/s")
+    whole = (f"{shot.carry:.2f} m", f"{shot.apex:.1f} m", f"{shot.flight_time:.2f} s")
+    for cell, right in zip(now + whole, _COLUMNS.values(), strict=True):
+        canvas.text(cell.replace("-", "−"), (right, y), 14, anchor="midright")
+    _draw_energy(canvas, flight.energy(state), y)
 
 
 def row_middle(index: int) -> float:
@@ -188,4 +197,6 @@ def _draw_energy(canvas: Canvas, energy: Energy, y: float) -> None:
             canvas.box((x, y - 6, width + 0.5, 12), color)
             x += width
     kept = total - energy.lost
-    canvas.text(f"{kept:.{1 if kept < 100 else 0}f} J", (_BAR_LEFT + _BAR_WIDTH, y), 14, anchor="midright")
+    canvas.text(
+        f"{kept:.{(kept < 100) + (kept < 10)}f} J", (_BAR_LEFT + _BAR_WIDTH, y), 14, anchor="midright"
+    )

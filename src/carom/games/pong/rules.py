@@ -186,7 +186,7 @@ class Match:
         self.world.kick("ball", self._velocity(angle), spin=(0, 0, spin))
 
     def _keep_moving(self) -> None:
-        """A curve, or a knock from a bat's end, must not leave the ball too steep, too fast or turned round."""
+        """A curve or a knock from a bat's end must not leave the ball too steep, too fast or reversed."""
         if (ball := self.ball) is None:
             return
         slant, turned_round = _slant(ball), ball.velocity[0] * self.toward <= 0

@@ -149,7 +149,7 @@ class Pong(Screen):
         parts.readout(canvas, (100, 48), "Rally", str(match.rally))
         parts.readout(canvas, (200, 48), "Longest", str(self.context.store.best("pong.rally")))
         parts.readout(canvas, (WIDTH - 110, 48), "Ball, m/s", f"{match.speed:.1f}")
-        if self.shows_table:
+        if self.shows_table and not self.paused:
             self.court.draw_table(canvas)
         if self.paused:
             self._draw_setup(canvas)

@@ -35,7 +35,7 @@ class Court:
         self._sparks, self._orientation = parts.Sparks(), UNTURNED
 
     def on_page(self, position: ArrayLike) -> Array:
-        return np.asarray(position)[:2] * (self.metre, -self.metre) + _MIDDLE
+        return np.asarray(np.asarray(position)[:2] * (self.metre, -self.metre) + _MIDDLE)
 
     def y_at(self, page_y: float) -> float:
         return (_MIDDLE[1] - page_y) / self.metre

@@ -10,7 +10,8 @@ import pygame
 from numpy.typing import ArrayLike
 
 from carom.games.shell import theme
-from carom.games.shell.canvas import Canvas, Point, surface_of
+from carom.games.shell.canvas import Canvas, Point
+from carom.games.shell.raster import surface_of
 from carom.games.shell.theme import Color
 from carom.model.checks import Array
 
@@ -35,9 +36,8 @@ def turned(orientation: Array, spin: ArrayLike, dt: float) -> Array:
     if rate * dt == 0:
         return orientation
     cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]]) / rate
-    return (
-        orientation + (math.sin(rate * dt) * cross + (1 - math.cos(rate * dt)) * cross @ cross) @ orientation
-    )
+    change: Array = math.sin(rate * dt) * cross + (1 - math.cos(rate * dt)) * cross @ cross
+    return orientation + change @ orientation
 
 
 def draw_ball(
@@ -63,7 +63,7 @@ def painted(under: Color | Array, over: Color, depth: Array, pixel: float) -> Ar
 def _icosahedron() -> Array:
     golden = (1 + math.sqrt(5)) / 2
     corners = [np.roll((0, a, b * golden), turn) for a in (-1, 1) for b in (-1, 1) for turn in range(3)]
-    return np.array(corners) / math.hypot(1, golden)
+    return np.array([corner / math.hypot(1, golden) for corner in corners])
 
 
 _PENTAGONS = _icosahedron()

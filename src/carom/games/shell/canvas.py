@@ -13,7 +13,7 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from carom.games.shell import theme
+from carom.games.shell import raster, theme
 from carom.games.shell.theme import HEIGHT, WIDTH, Color
 
 Point = Sequence[float] | NDArray[Any]
@@ -37,6 +37,7 @@ class Canvas:
         self._left, self._top = round(origin[0] * scale), round(origin[1] * scale)
         self._sprites: OrderedDict[Hashable, pygame.Surface] = OrderedDict()
         self._layers: OrderedDict[Hashable, pygame.Surface] = OrderedDict()
+        self._stills: dict[Area, tuple[object, pygame.Surface]] = {}
 
     def pixel(self, point: Point) -> tuple[float, float]:
         return float(point[0] * self.scale - self._left), float(point[1] * self.scale - self._top)
@@ -72,6 +73,15 @@ class Canvas:
             return pygame.transform.smoothscale(surface, rect.size)
 
         self.surface.blit(_cached(self._layers, _MOST_LAYERS, (key, rect.size), make), rect)
+
+    def still(self, key: object, draw: Callable[[], None], area: Area = PAGE) -> None:
+        """Call `draw`, which must cover the area, only if the key has changed. Else repeat what it drew."""
+        rect = self.pixel_rect(area).clip(self.surface.get_rect())
+        if area in self._stills and self._stills[area][0] == key:
+            self.surface.blit(self._stills[area][1], rect)
+        else:
+            draw()
+            self._stills[area] = key, self.surface.subsurface(rect).copy()
 
     @contextmanager
     def clipped(self, area: Area) -> Iterator[None]:
@@ -112,7 +122,7 @@ class Canvas:
             self.surface.fill(color, rect.clip(self.surface.get_clip()))
             return
         shape = (rect.size, color, radius * self.scale, outline * self.scale)
-        self.surface.blit(self.sprite(shape, lambda: _rounded_box(*shape)), rect)
+        self.surface.blit(self.sprite(shape, lambda: raster.rounded_box(*shape)), rect)
 
     def gradient(self, area: Area, *colors: Color) -> None:
         """Evenly spaced colours from top to bottom. It is not cached, so it belongs in a layer."""
@@ -120,13 +130,13 @@ class Canvas:
         stops = np.array([(*color, 255)[:4] for color in colors])
         rows = np.linspace(0, len(colors) - 1, rect.height)
         column = np.stack([np.interp(rows, np.arange(len(colors)), part) for part in stops.T], axis=-1)
-        self.surface.blit(pygame.transform.scale(surface_of(column[:, None]), rect.size), rect)
+        self.surface.blit(pygame.transform.scale(raster.surface_of(column[:, None]), rect.size), rect)
 
     def glow(self, center: Point, radius: float, color: Color, *, squash: float = 1) -> None:
         """A soft spot of light, or of shadow. `squash` is its height over its width."""
         width = max(round(2 * radius * self.scale), 2)
         size = (width, max(round(width * squash), 2))
-        sprite = self.sprite(("glow", size, color[:3]), lambda: _soft_spot(size, color))
+        sprite = self.sprite(("glow", size, color[:3]), lambda: raster.soft_spot(size, color))
         sprite.set_alpha(color[3] if len(color) > 3 else 255)
         self.blit(sprite, center)
 
@@ -137,7 +147,7 @@ class Canvas:
 
     def polygon(self, corners: Points, color: Color) -> None:
         with self._pen(corners, 0, color) as (surface, points):
-            _smooth_polygon(surface, color, points)
+            raster.smooth_polygon(surface, color, points)
 
     def line(self, path: Points, color: Color, width: float = 1, *, round_ends: bool = False) -> None:
         """A line through two or more points."""
@@ -145,15 +155,26 @@ class Canvas:
             return
         pixels = width * self.scale
         with self._pen(path, pixels, color) as (surface, points):
-            _stroke(surface, color, points, np.full(len(points), pixels))
+            raster.stroke(surface, color, points, np.full(len(points), pixels))
             for end in points if round_ends else ():
                 pygame.draw.aacircle(surface, color, end, max(pixels / 2, 1))
+
+    def limb(self, start: Point, end: Point, color: Color, width: float) -> None:
+        """A short, thick, opaque line with round ends. It is much cheaper than `line`."""
+        first, second = pygame.Vector2(self.pixel(start)), pygame.Vector2(self.pixel(end))
+        radius = max(width * self.scale / 2, 1)
+        for center in (first, second):
+            pygame.draw.aacircle(self.surface, color, center, radius)
+        if first != second:
+            side = (second - first).normalize().rotate(90) * (radius - 0.5)
+            corners = (first + side, second + side, second - side, first - side)
+            raster.smooth_polygon(self.surface, color, [tuple(corner) for corner in corners])
 
     def trail(self, path: Points, color: Color, width: float) -> None:
         """A streak that widens from nothing, at its first point, to `width`."""
         if len(path) >= 2:
             with self._pen(path, width * self.scale, color) as (surface, points):
-                _stroke(surface, color, points, np.linspace(0, width * self.scale, len(points)))
+                raster.stroke(surface, color, points, np.linspace(0, width * self.scale, len(points)))
 
     def dots(self, path: Points, color: Color, radius: float = 2, *, gap: float = 12) -> None:
         """Evenly spaced dots along a path."""
@@ -164,7 +185,7 @@ class Canvas:
         marks = np.arange(0, along[-1], gap)
         spots = np.stack([np.interp(marks, along, part) for part in points.T], axis=-1)
         shape = ((max(round(2 * radius * self.scale), 2),) * 2, color, math.inf, 0)
-        dot = self.sprite(shape, lambda: _rounded_box(*shape))
+        dot = self.sprite(shape, lambda: raster.rounded_box(*shape))
         corners = np.rint((spots - radius) * self.scale - (self._left, self._top))
         self.surface.fblits([(dot, corner) for corner in corners.tolist()])
 
@@ -196,12 +217,6 @@ class Canvas:
         self.surface.blit(sheet, rect)
 
 
-def surface_of(rgba: NDArray[Any]) -> pygame.Surface:
-    """From an array of rows, columns and four parts from 0 to 255."""
-    bgra = rgba.astype(np.uint8)[..., [2, 1, 0, 3]]  # the order that SDL blends fastest
-    return pygame.image.frombytes(bgra.tobytes(), (rgba.shape[1], rgba.shape[0]), "BGRA")
-
-
 def _cached(
     cache: OrderedDict[Hashable, pygame.Surface], most: int, key: Hashable, make: Callable[[], pygame.Surface]
 ) -> pygame.Surface:
@@ -211,56 +226,3 @@ def _cached(
             cache.popitem(last=False)
     cache.move_to_end(key)
     return cache[key]
-
-
-def _smooth_polygon(surface: pygame.Surface, color: Color, corners: list[Any]) -> None:
-    pygame.draw.polygon(surface, color, np.rint(corners).tolist())
-    pygame.draw.aalines(surface, color, True, corners)
-
-
-def _stroke(surface: pygame.Surface, color: Color, path: list[Any], widths: NDArray[Any]) -> None:
-    """Quads between the two edges of the stroke, which anti-aliased lines then soften."""
-    if widths[-1] < 1.3:
-        pygame.draw.aalines(surface, color, False, path)
-        return
-    points = np.array(path)
-    steps = np.diff(points, axis=0)
-    steps /= np.maximum(np.hypot(*steps.T), 1e-9)[:, None]
-    ahead = np.concatenate([steps[:1], steps[:-1] + steps[1:], steps[-1:]])
-    ahead /= np.maximum(np.hypot(*ahead.T), 1e-9)[:, None]
-    side = ahead[:, ::-1] * (1, -1) * (np.maximum(widths - 1, 0) / 2)[:, None]
-    edges = np.array([points + side, points - side])
-    left, right = np.rint(edges).tolist()
-    for i in range(len(path) - 1 if widths[-1] > 2.2 else 0):
-        pygame.draw.polygon(surface, color, (left[i], left[i + 1], right[i + 1], right[i]))
-    for edge in (*edges.tolist(), path):
-        pygame.draw.aalines(surface, color, False, edge)
-
-
-def _rounded_box(size: tuple[int, int], color: Color, radius: float, outline: float) -> pygame.Surface:
-    """Coverage comes from the distance to the edge. The corners are computed, and the rest stretched."""
-    radius = min(radius, min(size) / 2)
-    reach = math.ceil(max(radius, outline)) + 1
-    small = [min(side, 2 * reach + 1) for side in size]
-    x, y = (np.abs(np.arange(side) + 0.5 - side / 2) - side / 2 + radius for side in small)
-    x, y = x[None, :], y[:, None]
-    depth = radius - np.hypot(np.maximum(x, 0), np.maximum(y, 0)) - np.minimum(np.maximum(x, y), 0)
-    cover = np.clip(depth + 0.5, 0, 1) - (np.clip(depth - max(outline, 1) + 0.5, 0, 1) if outline else 0)
-    alpha = (cover * (*color, 255)[3]).astype(np.uint8)
-    for axis, (side, kept) in enumerate(zip(size[::-1], small[::-1], strict=True)):
-        repeats = np.ones(kept, int)
-        repeats[kept // 2] += side - kept
-        alpha = alpha.repeat(repeats, axis)
-    return _tinted(alpha, color)
-
-
-def _soft_spot(size: tuple[int, int], color: Color) -> pygame.Surface:
-    x, y = (np.linspace(-1, 1, side, dtype=np.float32) ** 2 for side in size)
-    return _tinted(255 * np.maximum(1 - x[None, :] - y[:, None], 0) ** 3, color)
-
-
-def _tinted(alpha: NDArray[Any], color: Color) -> pygame.Surface:
-    surface = pygame.Surface(alpha.shape[::-1], pygame.SRCALPHA)
-    surface.fill(color[:3])
-    pygame.surfarray.pixels_alpha(surface)[:] = alpha.T
-    return surface

@@ -30,6 +30,7 @@ class Loading(Screen):
         logger.setLevel(min(logger.getEffectiveLevel(), logging.INFO))
         try:
             carom.warm_up()
+            _ = carom.aim  # its import, with SciPy's, would stall the first frame
         except Exception as error:  # raised again on the window's thread
             self._error = error
         finally:

@@ -1,7 +1,9 @@
 """Sounds made in code. A machine with no sound device just stays silent."""
 
 import math
-from contextlib import suppress
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +14,7 @@ _RATE = 44_100
 _PEAK = 0.55 * 2**15
 """Leaves room for sounds that overlap."""
 _FAINTEST = 0.04
+_STDERR = 2
 
 
 class Tone(NamedTuple):
@@ -51,6 +54,19 @@ def samples(tone: Tone) -> NDArray[np.int16]:
     return (wave * _PEAK / np.abs(wave).max()).astype(np.int16)  # type: ignore[no-any-return]
 
 
+@contextmanager
+def drivers_hushed() -> Iterator[None]:
+    """The libraries that SDL tries, such as ALSA, write their failures straight to the terminal."""
+    terminal = os.dup(_STDERR)
+    try:
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), _STDERR)
+        yield
+    finally:
+        os.dup2(terminal, _STDERR)
+        os.close(terminal)
+
+
 class Speaker:
     """Silent until `connect` finds a device."""
 
@@ -60,7 +76,7 @@ class Speaker:
         self._sounds: dict[Tone, pygame.mixer.Sound] = {}
 
     def connect(self) -> None:
-        with suppress(pygame.error, NotImplementedError):
+        with suppress(pygame.error, NotImplementedError, OSError), drivers_hushed():
             pygame.mixer.init(_RATE, -16, 1, 512, allowedchanges=0)
             self._connected = True
 

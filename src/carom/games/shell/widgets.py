@@ -107,8 +107,9 @@ class Slider(Setting[float]):
         if not isinstance(value, int | float) or (isinstance(value, float) and math.isnan(value)):
             return self.value
         low, high = self.span
-        on_step = round(round(min(max(value, low), high) / self.step) * self.step, 9)
-        return float(min(max(on_step, low), high))
+        if low < value < high:
+            value = round(round(value / self.step) * self.step, 9)
+        return float(min(max(value, low), high))
 
     def point_of(self, value: float) -> tuple[float, float]:
         """Where the knob is at a value."""
@@ -270,9 +271,9 @@ class Controls:
         had, self.focus = self.focus in self._usable, None
         return had
 
-    def draw(self, canvas: Canvas) -> None:
+    def draw(self, canvas: Canvas, *, but: Widget | None = None) -> None:
         for widget in self.widgets:
-            if widget.visible:
+            if widget.visible and widget is not but:
                 widget.draw(canvas, widget is self.hovered and widget.enabled)
         if self.focus in self._usable:
             left, top, width, height = self.focus.area

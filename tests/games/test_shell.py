@@ -1,0 +1,164 @@
+import logging
+import math
+import os
+import subprocess
+import sys
+import threading
+
+import numpy as np
+import pygame
+import pytest
+from player import Player
+
+import carom
+from carom.cli.app import main
+from carom.games import window
+from carom.games.menu import Menu
+from carom.games.registry import GAMES
+from carom.games.shell import sound
+from carom.games.shell.balls import turned
+from carom.games.shell.loading import Loading
+from carom.games.shell.screen import Context
+
+
+@pytest.fixture(autouse=True)
+def scores(tmp_path, monkeypatch):
+    monkeypatch.setattr(window, "user_file", lambda: tmp_path / "games.json")
+    return tmp_path / "games.json"
+
+
+@pytest.mark.parametrize("command", [["play"], ["play", "chipshot"], ["play", "Pong"], ["lab"]])
+def test_a_seed_gives_the_same_picture_and_no_scores(command, tmp_path, scores):
+    pictures = [tmp_path / "first.png", tmp_path / "second.png"]
+    for picture in pictures:
+        assert main([*command, "--demo", "--seed", "3", "--frames", "70", "--screenshot", str(picture)]) == 0
+    assert pictures[0].read_bytes() == pictures[1].read_bytes()
+    assert pygame.surfarray.array3d(pygame.image.load(pictures[0])).std() > 15
+    assert not scores.exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["play", "pomg"], "Did you mean 'pong'"),
+        (["lab", "--frames", "-1"], "--frames"),
+        (["lab", "--screenshot", "a.txt"], ".png"),
+        (["lab", "--screenshot", "no/such/folder.png"], "folder does not exist"),
+    ],
+)
+def test_bad_flags_get_one_message(arguments, words, capsys):
+    assert main(arguments) == 2
+    assert words in capsys.readouterr().err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_no_display_is_said_plainly(tmp_path):
+    env = {
+        name: value
+        for name, value in os.environ.items()
+        if not any(map(name.__contains__, ("DISPLAY", "SDL")))
+    }
+    env |= {"XDG_RUNTIME_DIR": str(tmp_path), "XDG_DATA_HOME": str(tmp_path)}
+    done = subprocess.run(
+        [sys.executable, "-m", "carom", "play"], env=env, capture_output=True, text=True, timeout=120
+    )
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr.startswith("Error: There is no display")
+
+
+def test_the_window_answers_while_the_engine_compiles(monkeypatch):
+    begun, finish = threading.Event(), threading.Event()
+
+    def compile_slowly():
+        logging.getLogger("carom").info("Compiling")
+        begun.set()
+        finish.wait(60)
+
+    monkeypatch.setattr(carom, "warm_up", compile_slowly)
+    pygame.display.init()
+    waiting = window.Window(Context(), "pong")
+    begun.wait(60)
+    waiting.frame(0.1)
+    assert isinstance(waiting.screen, Loading)
+    assert waiting.screen.compiling
+    pygame.event.post(pygame.Event(pygame.QUIT))
+    waiting.frame(0.1)
+    assert not waiting.running
+    finish.set()
+    waiting.screen.thread.join()
+    waiting.close()
+
+
+def test_the_menu_reaches_every_game_by_keyboard():
+    with Player("menu") as player:
+        for game in GAMES.values():
+            player.look()
+            player.press(pygame.K_RETURN)
+            assert game.screen.endswith(f":{type(player.screen).__name__}")
+            player.press(pygame.K_ESCAPE)
+            assert isinstance(player.screen, Menu)
+            player.press(pygame.K_DOWN)
+        player.press(pygame.K_ESCAPE)
+        assert not player.window.running
+
+
+@pytest.mark.parametrize("size", [(640, 360), (701, 900), (1900, 803)])
+def test_the_mouse_finds_widgets_at_any_size(size):
+    with Player("menu") as player:
+        player.resize(size)
+        player.click(player.screen.controls.widgets[0])
+        player.slide(player.screen.angle, 61.5)
+        assert player.screen.angle.value == 61.5
+        assert player.look().shape == (*size, 3)
+
+
+def test_widgets_work_by_keyboard():
+    with Player("chipshot") as player:
+        game = player.screen
+        player.press(pygame.K_TAB, pygame.K_PAGEUP, pygame.K_DOWN, pygame.K_LEFT)
+        assert (game.speed.value, game.angle.value) == (13, 34.5)
+        player.press(pygame.K_TAB, pygame.K_RIGHT)  # past the spin, which Classic disables
+        assert game.mode.value == "Real"
+        player.press(pygame.K_TAB, mod=pygame.KMOD_SHIFT)
+        assert game.controls.focus is game.spin
+        player.press(pygame.K_ESCAPE, pygame.K_UP)
+        assert (player.screen, game.angle.value) == (game, 35)
+
+
+@pytest.mark.parametrize("game", ["chipshot", "pong", "lab"])
+def test_play_is_the_same_at_any_frame_rate(game):
+    pictures = []
+    for fps in (7, 60, 144):
+        with Player(game, demo=True) as player:
+            player.wait(7, fps=fps)
+            pictures.append(player.look())
+    assert all(np.array_equal(picture, pictures[0]) for picture in pictures)
+
+
+def test_mute_silences_and_is_kept(scores):
+    with Player("chipshot", store=scores) as player:
+        player.press(pygame.K_m)
+    with Player("chipshot", store=scores) as player:
+        player.press(pygame.K_SPACE)
+        assert not player.heard
+
+
+@pytest.mark.parametrize(("driver", "sounds"), [("dummy", True), ("absent", False)])
+def test_sound_follows_strength_and_needs_no_device(driver, sounds, monkeypatch):
+    monkeypatch.setenv("SDL_AUDIODRIVER", driver)
+    speaker = sound.Speaker()
+    speaker.connect()
+    speaker.play(sound.WIN, 0.25)
+    assert bool(pygame.mixer.get_init()) == sounds
+    if sounds:
+        assert pygame.mixer.Channel(0).get_volume() == 0.5
+        pygame.mixer.quit()
+
+
+def test_a_tone_has_its_pitch():
+    wave = sound.samples(sound.Tone((440,), ring=1))
+    assert np.abs(np.fft.rfft(wave)).argmax() == 440
+
+
+def test_markings_turn_with_the_spin():
+    assert turned(np.eye(3), (0, 0, math.pi), 0.5) @ (1, 0, 0) == pytest.approx((0, 1, 0))

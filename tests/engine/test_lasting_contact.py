@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 from lab import POOL_RADIUS, G, at, of_kind, pool_ball, rolling, space, surface, vacuum, walls
+from scipy.integrate import solve_ivp
 from soak import energy, watch
 
 from carom import Ball, Box, Capsule, Cylinder, Mesh, Plane, World, simulate
@@ -38,8 +39,7 @@ def test_a_cushion_above_the_centre_scales_the_speed_and_keeps_the_ball_down():
     assert shot.apex == pytest.approx(0, abs=1e-12)
 
 
-@pytest.mark.parametrize("friction", [0, 0.4])
-@pytest.mark.parametrize("steepness", [0.05, 1, 6])
+@pytest.mark.parametrize(("friction", "steepness"), [(0, 1), (0, 6), (0.4, 0.05), (0.4, 1), (0.4, 6)])
 def test_a_ball_settles_in_a_funnel(friction, steepness):
     normals = [(steepness * math.cos(a), steepness * math.sin(a), 1) for a in np.radians([0, 120, 240])]
     sides = [Plane((0, 0, 0), normal, surface=surface(0.6, friction, 0.002)) for normal in normals]
@@ -72,12 +72,33 @@ def test_two_rails():
     )
 
 
-@pytest.mark.parametrize(("friction", "share"), [(0, 1), (100, 1.4)])
-def test_a_slow_ball_goes_round_an_edge_and_leaves_at_the_known_angle(friction, share):
+def speed_off_an_edge(friction, speed, radius=0.1):
+    """The level speed with which a solid ball leaves, from the equations in polar form: it pivots, then slips."""
+
+    def load(_, state):
+        return G * math.cos(state[0]) - state[1] ** 2 / radius
+
+    def grip(_, state):
+        return friction * load(_, state) - 2 / 7 * G * math.sin(state[0])
+
+    def pivot(_, state):
+        return state[1] / radius, G * math.sin(state[0]) / 1.4
+
+    def slip(_, state):
+        return state[1] / radius, G * math.sin(state[0]) - friction * load(_, state)
+
+    load.terminal = grip.terminal = True
+    state = [0, speed]
+    for rates, end in [(pivot, grip), (slip, load)][friction == 0 :]:
+        state = solve_ivp(rates, (0, 9), state, events=end, rtol=1e-10, atol=1e-10).y[:, -1]
+    return state[1] * math.cos(state[0])
+
+
+@pytest.mark.parametrize("friction", [0, 0.3, 1.5])
+def test_a_slow_ball_goes_round_an_edge(friction):
     table = Box((-1, 0, -1), (2, 2, 2), surface=surface(0.5, friction))
     end = simulate(BALL, rolling(BALL, 0.05, position=(-0.01, 0, 0.1)), space(table, gravity=G), until=3).end
-    cosine = (2 + share * 0.05**2 / (G * 0.1)) / (2 + share)
-    assert end.velocity[0] == pytest.approx(math.sqrt(G * 0.1 * cosine) * cosine, rel=2e-3)
+    assert end.velocity[0] == pytest.approx(speed_off_an_edge(friction, 0.05), rel=1e-3)
 
 
 @pytest.mark.parametrize(

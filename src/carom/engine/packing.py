@@ -10,6 +10,7 @@ from carom.engine.curves import pack_curve
 from carom.engine.memory import Block
 from carom.engine.scenery import Scenery
 from carom.kernel.layout import Kind, Material
+from carom.kernel.tolerances import LIFT_FADE
 from carom.model.aero import Aero, Curve
 from carom.model.air import Air
 from carom.model.ball import Ball
@@ -54,6 +55,7 @@ class PackedBall(Block):
         kind["feels_air"], kind["wind"], kind["air_factor"] = True, air.wind, air_factor
         kind["linear_drag"], kind["spin_damping"] = aero.linear_drag, aero.spin_damping
         kind["smooth"] = aero.lift == 0 and not isinstance(aero.drag, Curve)
+        kind["lift_fade"] = 0 if _starts_from_zero(aero.lift) else LIFT_FADE
         kind["spin_decay"] = aero.spin_decay / ball.radius
         kind["loses_spin"] = aero.spin_decay > 0 or aero.spin_damping > 0
         kind["magnus"] = air_factor * aero.lift_slope * ball.radius + aero.magnus / ball.mass
@@ -70,6 +72,12 @@ class PackedBall(Block):
                 self.link(axis.knots, table, axis_name, "knots")
                 self.link(axis.buckets, table, axis_name, "buckets")
                 kind[table][axis_name]["bucket_scale"] = axis.bucket_scale
+
+
+def _starts_from_zero(lift: float | Curve) -> bool:
+    return (
+        isinstance(lift, Curve) and lift.spin_ratio is not None and not np.asarray(lift.values)[..., 0].any()
+    )
 
 
 class _Same:

@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import numba
-from numba.core import codegen, compiler, event, registry
+from numba.core import caching, codegen, compiler, registry
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.typing import templates
 from numba.extending import lower_builtin
 
@@ -79,20 +80,6 @@ def inlined(function: Callable[P, R]) -> Callable[P, R]:
     return kernel(function, inline=True)
 
 
-class _Announcer(event.Listener):  # type: ignore[misc]
-    """Logs once, and only if the cache misses."""
-
-    announced = False
-
-    def on_start(self, _: object) -> None:
-        if not self.announced:
-            self.announced = True
-            logging.getLogger("carom").info("Compiling the engine for this machine. This happens once.")
-
-    def on_end(self, _: object) -> None:
-        pass
-
-
 class Entry(Generic[R]):
     """A kernel that Python calls, passing each struct as its address. It runs without the GIL."""
 
@@ -107,8 +94,18 @@ class Entry(Generic[R]):
             f"{function.__name__}_{SOURCE_HASH}{'_checked' if numba.config.BOUNDSCHECK else ''}"
         )
         dispatcher = numba.njit(nogil=True, **_FLAGS)(function)
-        with suppress(RuntimeError):  # no folder is writable, so each process compiles
+        # Either no folder is writable or the cached file is damaged. Compiling mends what can be mended.
+        with suppress(Exception), global_compiler_lock:
             dispatcher.enable_caching()
-        self._dispatcher = dispatcher
-        with event.install_listener("numba:compile", _Announcer()):
-            return dispatcher.compile(_signature(function))  # type: ignore[no-any-return]
+            # The dispatcher would first load all of Numba's library code, and with it SciPy, at every start.
+            if cached := dispatcher._cache._load_overload(_signature(function), dispatcher.targetctx):
+                self._owner = cached
+                return cached.entry_point  # type: ignore[no-any-return]
+        logging.getLogger("carom").info("Compiling the engine for this machine. This happens once.")
+        store, dispatcher._cache = dispatcher._cache, caching.NullCache()
+        code = dispatcher.compile(_signature(function))
+        self._owner = dispatcher.overloads[_signature(function)]
+        with suppress(OSError):
+            store.flush()
+            store.save_overload(_signature(function), self._owner)
+        return code  # type: ignore[no-any-return]

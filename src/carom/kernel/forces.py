@@ -3,7 +3,7 @@
 from carom.kernel.compiler import kernel
 from carom.kernel.layout import SLIDING, Body, Kind, Lanes, Motion
 from carom.kernel.tables import look_up
-from carom.kernel.tolerances import LIFT_FADE
+from carom.kernel.tolerances import ROUNDING
 from carom.kernel.vectors import ZERO, Vec, across, cross, norm
 
 _TINY = 1e-150
@@ -14,6 +14,7 @@ _TINY = 1e-150
 def _coefficients(kind: Kind, lanes: Lanes, count: int) -> None:
     """Fill in Cd, and Cl v^2 / |w x v|, for the trial motion."""
     wind, radius, drag, lift = kind.wind, kind.radius, kind.drag, kind.lift
+    fade = kind.lift_fade * radius
     has_drag_table, has_lift_table = kind.drag_table.patches.size > 0, kind.lift_table.patches.size > 0
     for i in range(count):
         lanes.speed[i] = norm(lanes.trial.velocity[i] - wind)
@@ -28,7 +29,7 @@ def _coefficients(kind: Kind, lanes: Lanes, count: int) -> None:
     if has_lift_table:
         look_up(kind.lift_table, lanes, lanes.lift, count)
     for i in range(count):
-        least = LIFT_FADE * radius * norm(lanes.trial.spin[i]) / (lanes.speed[i] + _TINY)
+        least = fade * norm(lanes.trial.spin[i]) / (lanes.speed[i] + _TINY)
         lanes.lift[i] *= radius / (max(lanes.spin_ratio[i], least) + _TINY)
 
 
@@ -57,9 +58,9 @@ def free_acceleration(body: Body, lanes: Lanes, lifting: bool) -> Vec:
 
 
 @kernel
-def direction_of(vector: Vec, otherwise: Vec) -> Vec:
+def direction_of(vector: Vec, noise: float, otherwise: Vec) -> Vec:
     length = norm(vector)
-    return vector / length if length > _TINY else otherwise
+    return vector / length if length > noise else otherwise
 
 
 @kernel
@@ -75,12 +76,15 @@ def support_rates(body: Body, velocity: Vec, spin: Vec, free: Vec) -> tuple[Vec,
     inertia, radius = body.kind.inertia, body.radius
     load, pull = max(-(free @ normal), 0.0), across(free, normal)
     twist_rate = normal * (-body.twist_sign * material.spin_friction * load / (inertia * radius))
+    noise = ROUNDING * (1.0 + norm(velocity))
     if body.piece.mode == SLIDING:
-        friction = direction_of(slip_of(body, velocity, spin), body.heading) * (-material.friction * load)
+        friction = direction_of(slip_of(body, velocity, spin), noise, body.heading) * (
+            -material.friction * load
+        )
         return pull + friction, twist_rate + cross(friction, normal) / (inertia * radius)
     if body.heading @ body.heading == 0.0:
         return ZERO, twist_rate
-    resistance = direction_of(across(velocity - body.carrier, normal), body.heading) * (
+    resistance = direction_of(across(velocity - body.carrier, normal), noise, body.heading) * (
         material.rolling * load
     )
     acceleration = pull / (1.0 + inertia) - resistance

@@ -70,6 +70,7 @@ class Kind(Struct):
     air_factor: float  # rho A / 2 m
     drag: float
     lift: float
+    lift_fade: float  # LIFT_FADE, or 0 if lift goes to zero with the spin ratio anyway
     linear_drag: float
     magnus: float  # acceleration over w x v, from every term that is linear in spin
     spin_decay: float  # per metre

@@ -119,11 +119,13 @@ def _choose_contact_mode(body: Body, pull: Vec, load: float) -> float:
         cross(normal, velocity) / body.radius + normal * twist,
     )
     drive = norm(pull) / (1.0 + inertia)
-    if inertia * drive > material.friction * load:
-        piece.mode, body.heading = SLIDING, direction_of(pull, ZERO)
+    # A roll that resistance is slowing keeps its grip. Else, where resistance exceeds friction, a wind
+    # would switch the ball between roll and slide without end.
+    if inertia * drive > material.friction * load and (speed == 0.0 or drive > material.rolling * load):
+        piece.mode, body.heading = SLIDING, direction_of(pull, 0.0, ZERO)
         return 0.0
     if speed > 0.0 or drive > material.rolling * load:
-        piece.mode, body.heading = ROLLING, direction_of(velocity, direction_of(pull, ZERO))
+        piece.mode, body.heading = ROLLING, direction_of(velocity, 0.0, direction_of(pull, 0.0, ZERO))
     else:
         moving = twist != 0.0 or body.carrier @ body.carrier > 0.0
         piece.mode, body.heading = HELD if moving else RESTING, ZERO

@@ -12,8 +12,15 @@ from carom.kernel.compiler import inlined, kernel
 from carom.kernel.forces import flight_rates, support_rates
 from carom.kernel.layout import NONE, STAGES, Body, Lanes, Piece, Row, VecRow
 from carom.kernel.roots import Poly
-from carom.kernel.tolerances import ERROR_HORIZON, KINKED_CAUTION, LONGEST_STEP, ROUNDING, SMOOTH_CAUTION
-from carom.kernel.vectors import ZERO, Vec
+from carom.kernel.tolerances import (
+    AXIS_CAUTION,
+    ERROR_HORIZON,
+    KINKED_CAUTION,
+    LONGEST_STEP,
+    ROUNDING,
+    SMOOTH_CAUTION,
+)
+from carom.kernel.vectors import ZERO, Vec, cross
 
 # Dormand and Prince 1980. The last row is the fifth-order result.
 _STAGE_WEIGHTS = np.array(
@@ -33,6 +40,7 @@ _TRAVEL = tuple((_STAGE_WEIGHTS[-1] @ _STAGE_WEIGHTS).tolist())
 _WEIGHTS = tuple(_STAGE_WEIGHTS.ravel().tolist())
 _LAST, _MIDDLE = STAGES - 1, STAGES
 _SAFETY, _MOST_GROWTH, _MOST_SHRINK = 0.8, 4.0, 0.1
+_USUAL_TOLERANCE = 1e-3
 _FIRST_STEP, _SLOWEST_RATE = 1.3, 0.3
 
 
@@ -96,7 +104,10 @@ def _judge(lanes: Lanes, body: Body, count: int, tolerance: float) -> None:
     the curve between the step's ends. The defect covers both.
     """
     rates, start, end, radius = lanes.rates, lanes.start, lanes.end, body.radius
-    share, weight = SMOOTH_CAUTION if body.kind.smooth and body.support == NONE else KINKED_CAUTION
+    kinked, wind = not body.kind.smooth or body.support != NONE, body.kind.wind
+    share, weight = KINKED_CAUTION if kinked else SMOOTH_CAUTION
+    if kinked:  # the errors of kinks add up over the many steps of a tight tolerance
+        share *= min(math.sqrt(math.sqrt(math.sqrt(tolerance / _USUAL_TOLERANCE))), 1.0)
     first, middle, last = rates[0], rates[_MIDDLE], rates[_LAST]
     for i in range(count):
         step, velocity = lanes.step[i], start.velocity[i]
@@ -115,6 +126,10 @@ def _judge(lanes: Lanes, body: Body, count: int, tolerance: float) -> None:
         speed = math.sqrt(drift @ drift * step * step + (miss @ miss + turn @ turn) * weight * weight)
         rounding = ROUNDING * _size(velocity) + ROUNDING * radius * _size(start.spin[i])
         error = speed * (step + ERROR_HORIZON) / (share * tolerance + rounding * (step + ERROR_HORIZON))
+        # The spin ratio has a sharp dip where the flow passes near the spin axis, which samples can miss.
+        before, after = cross(start.spin[i], velocity - wind), cross(start.spin[i], end.velocity[i] - wind)
+        swings = (before @ after) * abs(before @ after) < 0.25 * (before @ before) * (after @ after)
+        error *= AXIS_CAUTION if swings & kinked else 1.0
         # error^(-1/5) would be ideal, but square roots vectorise.
         growth = _SAFETY / math.sqrt(math.sqrt(error))
         growth = min(growth, _MOST_GROWTH) if growth > _MOST_SHRINK else _MOST_SHRINK

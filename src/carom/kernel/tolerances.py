@@ -9,6 +9,8 @@ SMOOTH_CAUTION = (0.2, 0.07)
 of many random flights is within half the tolerance."""
 KINKED_CAUTION = (0.07, 0.25)
 """The same for forces with kinks: tables, steady lift and friction."""
+AXIS_CAUTION = 20.0
+"""How much more an error counts in a step in which the direction of lift swings by over 60 degrees."""
 BOUNCING_SHARE = 0.02
 """The share of a batch's tolerance for its flights if it goes past the landing, as bounces multiply errors."""
 LONGEST_STEP = 100.0

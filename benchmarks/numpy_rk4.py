@@ -4,7 +4,7 @@ import numpy as np
 
 STEP = 0.2
 CHUNK = 10_000
-_NEWTON_STEPS = 3
+_NEWTON_STEPS = 4
 
 
 def _acceleration(velocity, turning, drag, gravity):
@@ -18,12 +18,12 @@ def _acceleration(velocity, turning, drag, gravity):
     return result
 
 
-def _touchdown(start, end, velocity, end_velocity):
+def touchdown(start, end, velocity, end_velocity, step=STEP):
     """Where the cubic Hermite curve through a step meets height 0."""
-    a, b = velocity * STEP, end_velocity * STEP
+    a, b = velocity * step, end_velocity * step
     square, cube = 3 * (end - start) - 2 * a - b, a + b - 2 * (end - start)
     share = np.ones(start.shape[1])
-    for _ in range(_NEWTON_STEPS + 1):
+    for _ in range(_NEWTON_STEPS):
         height = start[2] + share * (a[2] + share * (square[2] + share * cube[2]))
         share -= height / (a[2] + share * (2 * square[2] + 3 * share * cube[2]))
     return start + share * (a + share * (square + share * cube))
@@ -43,7 +43,7 @@ def _chunk(velocity, turning, drag, gravity):
         down = end[2] < 0
         landed, flying = np.flatnonzero(down), np.flatnonzero(~down)
         if len(landed):
-            landings[:, rows[landed]] = _touchdown(
+            landings[:, rows[landed]] = touchdown(
                 *(a.take(landed, 1) for a in (position, end, velocity, end_velocity))
             )
             end, end_velocity, turning = (a.take(flying, 1) for a in (end, end_velocity, turning))

@@ -59,7 +59,7 @@ class Shots:
     @cached_property
     def status(self) -> NDArray[np.str_]:
         """As for a Shot, or "invalid" for a launch that is not finite or starts inside something."""
-        return np.array(layout.STATUS_NAMES)[self._results.endings["status"]]
+        return np.take(layout.STATUS_NAMES, self._results.endings["status"])
 
     @cached_property
     def first_solid(self) -> NDArray[np.str_]:

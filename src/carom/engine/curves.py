@@ -44,7 +44,7 @@ def _slopes(knots: Array, values: Array) -> Array:
     before, after = np.concatenate([chords[:1], chords]), np.concatenate([chords, chords[-1:]])
     return np.clip(
         slopes, np.minimum(3 * np.maximum(before, after), 0), np.maximum(3 * np.minimum(before, after), 0)
-    )  # type: ignore[no-any-return]
+    )
 
 
 def _cubics(knots: Array, values: Array, slopes: Array) -> Array:

@@ -125,7 +125,8 @@ class Event:
         """The point of contact. For a sensor, the centre."""
         if self.kind in ("enter", "exit"):
             return self.position
-        return self.position - self.normal * self._cast.balls[int(self._field("ball"))].radius
+        radius = self._cast.balls[int(self._field("ball"))].radius
+        return np.asarray(self.position - self.normal * radius)
 
     @property
     def normal(self) -> Array:

@@ -1,6 +1,9 @@
 """Compiling ahead of need."""
 
+from typing import Any
+
 from carom.kernel import edits, loop, open_ground, readout, volley
+from carom.kernel.compiler import Entry
 
 
 def warm_up(*, worlds: bool = True) -> None:
@@ -9,6 +12,11 @@ def warm_up(*, worlds: bool = True) -> None:
     Without `worlds`, only what shots on open ground need. A game can call this on a thread behind a
     loading screen. The logger "carom" gets an INFO record whenever compiling begins.
     """
-    entries = [open_ground.run_open_ground, volley.run_volley, readout.read_states, readout.air_accelerations]
+    entries: list[Entry[Any]] = [
+        open_ground.run_open_ground,
+        volley.run_volley,
+        readout.read_states,
+        readout.air_accelerations,
+    ]
     for entry in entries + ([loop.run_arena, edits.edit] if worlds else []):
         _ = entry.call

@@ -10,22 +10,29 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
+if TYPE_CHECKING:
 
-class Vec(NamedTuple):
-    """In a kernel: a + b, a - b, -a, a * scalar, a / scalar, and a @ b for the dot product."""
+    class Vec:
+        """What a kernel can do with one. `a @ b` is the dot product."""
 
-    x: float
-    y: float
-    z: float
+        x: float
+        y: float
+        z: float
 
-    if TYPE_CHECKING:
-
-        def __add__(self, other: "Vec") -> "Vec": ...  # type: ignore[override]
+        def __init__(self, x: float, y: float, z: float) -> None: ...
+        def __add__(self, other: "Vec") -> "Vec": ...
         def __sub__(self, other: "Vec") -> "Vec": ...
         def __neg__(self) -> "Vec": ...
-        def __mul__(self, factor: float) -> "Vec": ...  # type: ignore[override]
+        def __mul__(self, factor: float) -> "Vec": ...
         def __truediv__(self, divisor: float) -> "Vec": ...
         def __matmul__(self, other: "Vec") -> float: ...
+
+else:
+
+    class Vec(NamedTuple):
+        x: float
+        y: float
+        z: float
 
 
 VEC = types.NamedUniTuple(types.float64, 3, Vec)

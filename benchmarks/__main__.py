@@ -1,0 +1,33 @@
+"""Runs the benchmarks, and prints ratios from this one run."""
+
+import argparse
+import os
+import platform
+
+import carom
+from benchmarks import flights, startup, worlds
+
+BENCHMARKS = {
+    "batch": flights.batch,
+    "shot": flights.single_shot,
+    "solvers": flights.solvers,
+    "break": worlds.pool_break,
+    "gas": worlds.gas,
+    "wall": worlds.thin_wall,
+    "start": startup.first_results,
+    "memory": startup.batch_memory,
+}
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+parser.add_argument("names", nargs="*", help=f"any of {', '.join(BENCHMARKS)}; all by default")
+names = parser.parse_args().names or list(BENCHMARKS)
+if unknown := [name for name in names if name not in BENCHMARKS]:
+    parser.error(f"no benchmark is called {unknown[0]!r}")
+
+print(
+    f"Carom {carom.__version__}, Python {platform.python_version()}, {os.cpu_count()} {platform.machine()} cores"
+)
+carom.warm_up()
+for name in names:
+    print(f"\n{BENCHMARKS[name].__doc__}")
+    BENCHMARKS[name]()

@@ -1,0 +1,93 @@
+"""Flights of a football with Cd = 0.25 and Cl = S, to their landing."""
+
+import math
+
+import numpy as np
+
+import carom
+from benchmarks import flight_peers, numpy_rk4
+from benchmarks.timing import installed, seconds, show
+from tests.lab import THICK_AIR, G, football, random_launches
+
+BALL, SCENE = football(lift_slope=1), carom.Scene(air=THICK_AIR)
+_AIR_FACTOR = 0.5 * THICK_AIR.density * math.pi * BALL.radius**2 / BALL.mass
+LAW = (_AIR_FACTOR * BALL.aero.drag, _AIR_FACTOR * BALL.radius, G)
+CHECKED = 1000
+
+
+def _truth(velocity, spin):
+    return np.array(
+        [flight_peers.scipy_landing(v, w, *LAW, "DOP853", 1e-11) for v, w in zip(velocity, spin, strict=True)]
+    )
+
+
+def _worst(landings, truth):
+    return (
+        f"worst {np.linalg.norm(np.asarray(landings)[: len(truth), :2] - truth, axis=1).max() * 1e3:.2g} mm"
+    )
+
+
+def batch():
+    """Many flights: shots a second, the worst of 1,000 landings against DOP853, and Carom's lead"""
+    velocity, spin = random_launches(1_000_000)
+    truth = _truth(velocity[:CHECKED], spin[:CHECKED])
+
+    def measure(name, fly, count, exact=truth, ours=None):
+        rate = count / seconds(lambda: fly(velocity[:count], spin[:count]), repeats=9)
+        error = _worst(fly(velocity[:CHECKED], spin[:CHECKED]), exact)
+        show(name, f"{rate:,.0f}/s", error, f"{ours / rate:,.1f}x" if ours else "")
+        return rate
+
+    def carom_flights(ball, **options):
+        return lambda v, w: carom.simulate_many(ball, v, spin=w, scene=SCENE, **options).end_position
+
+    ours = measure("Carom", carom_flights(BALL), len(velocity))
+    measure("Carom, one thread", carom_flights(BALL, threads=1), len(velocity))
+    baseline = measure("NumPy RK4", lambda v, w: numpy_rk4.landings(v, w, *LAW), 300_000, ours=ours)
+    if installed("diffrax"):
+        measure("Diffrax", flight_peers.diffrax_landing(*LAW)[1], 10_000, ours=ours)
+    if installed("mujoco"):
+        measure(
+            "MuJoCo",
+            lambda v, w: flight_peers.mujoco_landings(v, w, BALL, THICK_AIR.density, G),
+            2000,
+            ours=ours,
+        )
+    close = carom_flights("soccer", tolerance=1e-9)(velocity[:CHECKED], spin[:CHECKED])[:, :2]
+    preset = measure("Carom, soccer preset", carom_flights("soccer"), len(velocity), exact=close)
+    show("  against NumPy RK4 above", f"{preset / baseline:.1f}x", "(error against 1e-9 m)")
+
+
+def single_shot():
+    """One flight a call: its time, the worst of 300 landings against DOP853, and Carom's lead"""
+    velocity, spin = random_launches(300)
+    truth = _truth(velocity, spin)
+    launches = [carom.Launch(v, spin=w) for v, w in zip(velocity, spin, strict=True)]
+
+    def shots():
+        return [carom.simulate(BALL, launch, SCENE, until="landing") for launch in launches]
+
+    ours = seconds(lambda: [shot.carry for shot in shots()], repeats=21) / len(launches)
+    show("Carom", f"{ours * 1e6:.1f} us", _worst([shot.end.position for shot in shots()], truth))
+    peers = {"SciPy solve_ivp": lambda v, w: flight_peers.scipy_landing(v, w, *LAW)}
+    if installed("diffrax"):
+        peers["Diffrax"] = flight_peers.diffrax_landing(*LAW)[0]
+    for name, fly in peers.items():
+        theirs = seconds(lambda fly=fly: list(map(fly, velocity, spin))) / len(launches)
+        show(
+            name,
+            f"{theirs * 1e6:.1f} us",
+            _worst(list(map(fly, velocity, spin)), truth),
+            f"{theirs / ours:.1f}x",
+        )
+
+
+def solvers():
+    """Solvers, with the soccer preset"""
+    show("aim, both arcs", f"{seconds(lambda: carom.aim('soccer', (25, 2, 1), speed=25), 31) * 1e3:.2f} ms")
+    times = np.linspace(0, 3, 100)
+    track = carom.simulate("soccer", carom.Launch.aimed(22, 25, sidespin_rpm=300)).sample(times).position
+    track = track + np.random.default_rng(0).normal(0, 0.01, track.shape)
+    show(
+        "fit, 100 points with a bounce", f"{seconds(lambda: carom.fit('soccer', times, track)) * 1e3:.1f} ms"
+    )

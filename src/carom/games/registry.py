@@ -35,6 +35,16 @@ GAMES: dict[str, Game] = {
         "Twenty levels of computer, or a friend. Steer the return, or switch on spin and bend it.",
         "pong.screen:Pong",
     ),
+    "freekick": Game(
+        "Free kick",
+        "Curl it round the wall or straight in from a corner, and see in the replay what the spin did.",
+        "freekick.screen:FreeKick",
+    ),
+    "pool": Game(
+        "Pool",
+        "Eight-ball against the computer or a friend, with draw, follow, side and a guide to the true paths.",
+        "pool.screen:Pool",
+    ),
     "lab": Game(
         "Lab",
         "Do 15° and 75° go equally far? Launch balls side by side, and change the air, the spin and gravity.",

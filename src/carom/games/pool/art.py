@@ -1,5 +1,6 @@
 """The table, the balls, the cue and the guide, seen from above."""
 
+import itertools
 import math
 from functools import cache
 
@@ -24,11 +25,20 @@ ROOM: Area = (0, 92, 1066, 596)
 UPRIGHT = np.eye(3)
 """The orientation in which a ball shows its number."""
 
-_MIDDLE = np.array([535.0, 392.0])
+_MIDDLE: Array = np.array([535.0, 392.0])
+_STRETCH: Array = np.array([SCALE, -SCALE])
 _RAIL = 0.135
 """m from a cushion's nose to the table's edge."""
-_CLOTH, _CUSHION, _WOOD, _IVORY = (18, 112, 92), (14, 92, 76), (96, 54, 34), (250, 246, 232)
-_HUES = ((250, 196, 30), (36, 96, 224), (226, 48, 44), (132, 68, 196), (252, 124, 28), (40, 176, 72), (150, 44, 52))
+_CLOTH, _CUSHION, _WOOD, _IVORY = (18, 112, 92), (10, 84, 70), (96, 54, 34), (250, 246, 232)
+_HUES = (
+    (250, 196, 30),
+    (36, 96, 224),
+    (226, 48, 44),
+    (132, 68, 196),
+    (252, 124, 28),
+    (40, 176, 72),
+    (150, 44, 52),
+)
 _COLORS: dict[str, Color] = {WHITE: _IVORY, BLACK: (28, 28, 34)} | {
     name: hue for group in GROUPS.values() for name, hue in zip(group, _HUES, strict=True)
 }
@@ -45,11 +55,20 @@ _ANGLE_ARM = 34
 
 
 def on_page(spots: ArrayLike) -> Array:
-    return _MIDDLE + np.asarray(spots, dtype=float)[..., :2] * (SCALE, -SCALE)
+    level: Array = np.asarray(spots, dtype=float)[..., :2]
+    return level * _STRETCH + _MIDDLE
+
+
+_HOLE = 0.06 * SCALE
+_HOLES = [
+    on_page(np.multiply(pocket.center, 1 - (pocket.radius - _HOLE / SCALE) / math.hypot(*pocket.center)))
+    for pocket in TABLE.pockets
+]
+"""Drawn a little smaller than the pockets, to fit the rail, but with their lips in the true place."""
 
 
 def on_table(point: Point) -> Spot:
-    x, y = ((np.asarray(point) - _MIDDLE) / (SCALE, -SCALE)).tolist()
+    x, y = ((np.asarray(point) - _MIDDLE) / _STRETCH).tolist()
     return x, y
 
 
@@ -65,8 +84,8 @@ def paint_table(canvas: Canvas) -> None:
     canvas.box(_around_cloth(_RAIL - 0.008), mixed(_WOOD, theme.ORANGE, 0.18), 27)
     canvas.box(_around_cloth(_RAIL - 0.014), _WOOD, 25)
     canvas.box(_around_cloth(TABLE.cushion_width + 0.006), mixed(_WOOD, theme.BLACK, 0.5))
-    for pocket in TABLE.pockets:
-        canvas.circle(on_page(pocket.center), pocket.radius * SCALE + 4, (176, 150, 98))
+    for centre in _HOLES:
+        canvas.circle(centre, _HOLE + 4, (176, 150, 98))
     canvas.box(_around_cloth(TABLE.cushion_width), _CLOTH)
     with canvas.clipped(_around_cloth(0)):
         canvas.glow(_MIDDLE, 640, (110, 236, 176, 64), squash=0.6)
@@ -75,14 +94,12 @@ def paint_table(canvas: Canvas) -> None:
     for spot in (TABLE.head_spot, TABLE.foot_spot):
         canvas.circle(on_page(spot), 2.2, faded(theme.WHITE, 0.4))
     for outline in TABLE.cushions:
-        canvas.line(on_page(outline[1:3]), faded(theme.BLACK, 0.16), 8)
-    for pocket in TABLE.pockets:
-        for share in np.linspace(0, 1, 6):
-            shade = mixed((26, 30, 32), (3, 4, 6), share)
-            canvas.circle(on_page(pocket.center), pocket.radius * SCALE * (1 - 0.3 * share), shade)
+        canvas.line(on_page(outline[1:3]), faded(theme.BLACK, 0.12), 7)
     for outline in TABLE.cushions:
         canvas.polygon(on_page(outline), _CUSHION)
         canvas.line(on_page(outline), mixed(_CLOTH, theme.GREEN, 0.25), 1)
+    for centre, share in itertools.product(_HOLES, np.linspace(0, 1, 6)):
+        canvas.circle(centre, _HOLE * (1 - 0.3 * share), mixed((26, 30, 32), (3, 4, 6), share))
     _paint_sights(canvas)
 
 
@@ -106,8 +123,8 @@ def skin_of(name: str) -> Skin:
             return painted(_IVORY, (214, 50, 50), (size.max(axis=1) - 0.975) * 4.5, pixel)
         body: Color | Array = _COLORS[name]
         if name in GROUPS["stripes"]:
-            body = painted(body, _IVORY, size[:, 1] - 0.62, pixel)
-        return painted(body, _IVORY, (size[:, 2] - 0.85) * 1.6, pixel)
+            body = painted(body, _IVORY, size[:, 1] - 0.56, pixel)
+        return painted(body, _IVORY, (size[:, 2] - 0.87) * 1.6, pixel)
 
     return skin
 

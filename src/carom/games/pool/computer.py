@@ -31,11 +31,12 @@ _POT_IDEAS, _OTHER_IDEAS, _FINALISTS, _RETRIES = 72, 48, 8, 8
 TRIALS = _POT_IDEAS + _OTHER_IDEAS + _FINALISTS * _RETRIES
 _MOST_POTS = 6
 _POWERS = (30, 62)
-_SAFE_POWERS = (25, 70)
+_SAFE_POWERS = (35, 75)
 _BREAK_POWERS = (88, 100)
 _TIPS = (-0.8, -0.4, 0.0, 0.5, 0.8)
 _THROW_DEG = 0.35
 """Friction between the balls spoils the geometry by about this much."""
+_MIRROR_DEG = 5.0
 _THINNEST_CUT = math.cos(math.radians(78))
 _LINED_UP = 0.28
 """m behind the contact, for ball in hand."""
@@ -111,10 +112,13 @@ def _ideas(world: carom.World, standing: Standing, rng: Random) -> Iterator[Plan
         heading = rng.gauss(heading_to(start, contact), _THROW_DEG)
         yield Plan(Stroke(heading, rng.uniform(*_POWERS), (0, rng.choice(_TIPS))), start if in_hand else None)
     for index in range(_OTHER_IDEAS + (0 if pots else _POT_IDEAS)):
-        # Half go at a ball, and half anywhere, to find a way round by the cushions.
         x, y = spots[rng.choice(targets)]
-        near = (rng.gauss(x, RADIUS), rng.gauss(y, RADIUS))
-        heading = heading_to(spots[WHITE], near) if index % 2 else rng.uniform(-180, 180)
+        if index % 2:  # by a cushion: at the ball's mirror image, roughly, as a cushion is no true mirror
+            long, wide = TABLE.length - 2 * RADIUS, TABLE.width - 2 * RADIUS
+            image = rng.choice([(long - x, y), (-long - x, y), (x, wide - y), (x, -wide - y)])
+            heading = rng.gauss(heading_to(spots[WHITE], image), _MIRROR_DEG)
+        else:
+            heading = heading_to(spots[WHITE], (rng.gauss(x, RADIUS), rng.gauss(y, RADIUS)))
         yield Plan(Stroke(heading, rng.uniform(*_SAFE_POWERS)))
 
 
@@ -130,7 +134,7 @@ def heading_to(start: Spot, end: Spot) -> float:
 
 
 def _pots(spots: dict[str, Spot], targets: list[str], *, in_hand: bool = False) -> list[_Pot]:
-    """Every straight pot with nothing in the way, and its ease from 0 to 1. Points are complex numbers here."""
+    """Every direct pot with nothing in the way, and its ease from 0 to 1. Points are complex numbers."""
     others = np.array([complex(*spot) for name, spot in spots.items() if name != WHITE])
     balls = np.array([complex(*spots[name]) for name in targets if name in spots]).reshape(-1, 1)
     to_pocket = _POCKETS @ (1, 1j) - balls

@@ -22,7 +22,7 @@ _MARKED_SHARE = 0.72
 
 
 class SpinPad(Setting[Offset]):
-    """Click or drag on it, or pass it W, A, S and D; X and Enter centre it. `caption` puts an offset in words."""
+    """Drag on it, or pass it W, A, S and D; X and Enter centre it. `caption` puts an offset in words."""
 
     def __init__(self, label: str, area: Area, skin: Skin, caption: Callable[[Offset], str]) -> None:
         super().__init__(label, area, CENTRE, None)
@@ -67,6 +67,8 @@ class SpinPad(Setting[Offset]):
         left, top, _, height = self.area
         x, y = self._centre
         canvas.text(self.label, (left + 2, top + 10), 14, self._ink(theme.MUTED))
+        rim = self._radius + 2
+        canvas.box((x - rim, y - rim, 2 * rim, 2 * rim), theme.EDGE, rim)
         draw_ball(canvas, (x, y), self._radius, self._skin)
         reach, faint = self._radius * _MARKED_SHARE, theme.faded(theme.EDGE, 0.6)
         canvas.box((x - reach, y - reach, 2 * reach, 2 * reach), faint, reach, outline=1)

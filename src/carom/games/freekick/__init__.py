@@ -1,0 +1,1 @@
+"""Free kick: curl, dip and lob a football past a wall and a keeper."""

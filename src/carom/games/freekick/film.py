@@ -1,0 +1,87 @@
+"""A kick as it was seen, kept for the trail and the replay, with the same kick without spin beside it."""
+
+import bisect
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+import carom
+from carom.games.freekick.attempt import Attempt
+from carom.games.freekick.situations import BALL
+from carom.games.shell.balls import UNTURNED, turned
+from carom.model.checks import Array
+
+_AFTERMATH = 1.3
+"""s of play that are shown after the verdict."""
+_RPM = 60 / math.tau
+
+
+class Figures(NamedTuple):
+    """`curve` is how far the ball is to the left of the line that it set out on. `energy` is kinetic."""
+
+    speed: float
+    spin_rpm: float
+    curve: float
+    energy: float
+
+
+class Film:
+    def __init__(self, attempt: Attempt) -> None:
+        self.attempt = attempt
+        first = attempt.ball()
+        self._states, self._orientations, self._times = [first], [UNTURNED], [0.0]
+        self._path = [first.position]
+        self.verdict_time = math.inf
+
+    @property
+    def duration(self) -> float:
+        return self._times[-1]
+
+    @property
+    def finished(self) -> bool:
+        return self.duration > self.verdict_time + _AFTERMATH
+
+    def roll(self, dt: float) -> list[carom.Event]:
+        """Play on, and keep what happens."""
+        events, state = self.attempt.advance(dt), self.attempt.ball()
+        self._states.append(state)
+        self._path.append(state.position)
+        self._orientations.append(turned(self._orientations[-1], state.spin, dt))
+        self._times.append(self.attempt.world.time)
+        if self.attempt.outcome:
+            self.verdict_time = min(self.verdict_time, self.duration)
+        return events
+
+    def _frame(self, time: float) -> int:
+        return max(bisect.bisect_right(self._times, time) - 1, 0)
+
+    def ball_at(self, time: float) -> tuple[carom.State, Array]:
+        """Its state and orientation. Slow motion falls between frames, so the centre is interpolated."""
+        frame = self._frame(time)
+        state, since = self._states[frame], time - self._times[frame]
+        position = state.position
+        if frame + 1 < len(self._times):
+            share = since / (self._times[frame + 1] - self._times[frame])
+            position = position + (self._path[frame + 1] - position) * share
+        between = carom.State(time, position, state.velocity, state.spin, state.kinetic_energy)
+        return between, turned(self._orientations[frame], state.spin, since)
+
+    def path(self, start: float, end: float, stride: int = 4) -> Array:
+        return np.array(
+            [*self._path[self._frame(start) : self._frame(end) : stride], self.ball_at(end)[0].position]
+        )
+
+    @cached_property
+    def ghost(self) -> carom.Shot:
+        """The same launch without spin. It meets the goal and the ground, but no player."""
+        launch = self.attempt.kick.launch(self.attempt.situation)
+        plain = carom.Launch(launch.velocity, position=launch.position)
+        return carom.simulate(BALL, plain, self.attempt.situation.pitch, until=self.verdict_time)
+
+    def figures(self, state: carom.State) -> Figures:
+        line = complex(*self._states[0].velocity[:2])
+        travel = complex(*(state.position - self._path[0])[:2])
+        curve = (travel * abs(line) / line).imag
+        return Figures(state.speed, math.hypot(*state.spin) * _RPM, curve, state.kinetic_energy)

@@ -1,0 +1,53 @@
+"""A round of ten balls. A goal moves play to a new spot; a miss is taken again."""
+
+from dataclasses import replace
+from random import Random
+
+from carom.games.freekick.attempt import Outcome
+from carom.games.freekick.situations import (
+    CORNER,
+    FREE_KICK,
+    GROUNDS,
+    LOB,
+    POWER_SHOT,
+    WINDS,
+    Situation,
+    situation_of,
+)
+
+BALLS = 10
+TOUR = "All in turn"
+_TOUR = (FREE_KICK, POWER_SHOT, FREE_KICK, CORNER, LOB)
+
+
+class Round:
+    """`kind`, `ground` and `wind` are the words that the player chooses. A `helped` round sets no record."""
+
+    def __init__(self, kind: str, ground: str, wind: str, rng: Random) -> None:
+        self.kind, self._rng = kind, rng
+        self.outcomes: list[Outcome] = []
+        self.helped = False
+        self._weather = (ground, wind)
+        self._move_on()
+
+    @property
+    def goals(self) -> int:
+        return self.outcomes.count(Outcome.GOAL)
+
+    @property
+    def over(self) -> bool:
+        return len(self.outcomes) >= BALLS
+
+    def set_weather(self, ground: str, wind: str) -> None:
+        self._weather = (ground, wind)
+        self.situation: Situation = replace(self.situation, ground=GROUNDS[ground], wind_speed=WINDS[wind])
+
+    def record(self, outcome: Outcome) -> None:
+        self.outcomes.append(outcome)
+        if outcome is Outcome.GOAL and not self.over:
+            self._move_on()
+
+    def _move_on(self) -> None:
+        kind = _TOUR[self.goals % len(_TOUR)] if self.kind == TOUR else self.kind
+        self.situation = situation_of(kind, self._rng)
+        self.set_weather(*self._weather)

@@ -1,0 +1,294 @@
+"""Free kick's screen: its controls, its turns and its sounds."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import pygame
+
+import carom
+from carom.games.freekick import demo, scoreboard, view
+from carom.games.freekick.attempt import Attempt, Outcome
+from carom.games.freekick.camera import INSET, STAGE, Camera, behind, goalmouth
+from carom.games.freekick.coach import scoring_kick
+from carom.games.freekick.film import Film
+from carom.games.freekick.replay import Replay
+from carom.games.freekick.rounds import TOUR, Round
+from carom.games.freekick.situations import (
+    AIMS_DEG,
+    CORNER,
+    GROUNDS,
+    KINDS,
+    LIFTS_DEG,
+    LOB,
+    POWER_SHOT,
+    POWERS,
+    WINDS,
+    Kick,
+)
+from carom.games.shell import parts, sound, theme
+from carom.games.shell.balls import football
+from carom.games.shell.canvas import Canvas, Point
+from carom.games.shell.parts import Hint, Sparks
+from carom.games.shell.screen import Context, Screen
+from carom.games.shell.sound import Tone
+from carom.games.shell.spin_pad import SpinPad, in_words
+from carom.games.shell.theme import FOOTER, WIDTH, faded
+from carom.games.shell.widgets import ENTER_KEYS, Button, Choice, Controls, Slider
+
+SWISH = Tone((90,), ring=0.3, noise=0.9)
+_TONES = {"left-post": sound.CLANG, "right-post": sound.CLANG, "bar": sound.CLANG, "net": SWISH}
+_LOUDEST = 12.0
+"""N s."""
+_FIRST_KICKS = {LOB: Kick(0, 28, 33), CORNER: Kick(0, 22, 32), POWER_SHOT: Kick(0, 12, 36)}
+_USUAL_FIRST_KICK = Kick(0, 16, 27)
+_STREAK = 0.22
+"""s of flight that trail behind the ball."""
+_GLIDE_TICKS = 50
+_SEEK = 0.02
+"""s for each step through a replay."""
+_PANEL, _LEFT, _WIDE = (1068, 14, 200, 660), 1082, 172
+
+
+class FreeKick(Screen):
+    """`film` is the kick under way or just over, and None while the player aims."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.kind = Choice("", (_LEFT, 28, _WIDE, 32), (TOUR, *KINDS), compact=True, on_change=self.new_round)
+        self.ground = Choice("", (_LEFT, 66, _WIDE, 32), list(GROUNDS), compact=True, on_change=self._weather)
+        self.wind = Choice("", (_LEFT, 104, _WIDE, 32), list(WINDS), compact=True, on_change=self._weather)
+        caption = partial(
+            in_words, left_right=("curls right", "curls left"), below_above=("backspin", "topspin")
+        )
+        self.boot = SpinPad("Boot", (_LEFT, 148, _WIDE, 176), football, caption)
+        self.aim = Slider("Aim", (_LEFT, 334, _WIDE, 44), 0, AIMS_DEG, step=0.1, shown="{:+.1f}°")
+        self.lift = Slider("Lift", (_LEFT, 386, _WIDE, 44), 0, LIFTS_DEG, step=0.1, shown="{:.1f}°")
+        self.power = Slider("Power", (_LEFT, 438, _WIDE, 44), POWERS[0], POWERS, step=0.5, shown="{:.1f} m/s")
+        self.kick_button = Button("Kick", (_LEFT, 504, _WIDE, 54), self._primary, primary=True)
+        self.replay_button = Button("Replay", (_LEFT, 576, _WIDE, 38), self.toggle_replay)
+        self.hint_button = Button("Hint", (_LEFT, 622, _WIDE, 38), self.hint)
+        self.view = Choice("", (STAGE[2] - 194, 14, 180, 34), ("Above", "Side"))
+        self._kick_controls = (self.boot, self.aim, self.lift, self.power)
+        buttons = (self.kick_button, self.replay_button, self.hint_button)
+        self.controls = Controls(self.kind, self.ground, self.wind, *self._kick_controls, *buttons, self.view)
+        context.remember("freekick", kind=self.kind, ground=self.ground, wind=self.wind, view=self.view)
+        self.film: Film | None = None
+        self.last_film: Film | None = None
+        self.replay: Replay | None = None
+        self.coaching: Iterator[None] | None = None
+        self._sparks, self._dragging, self._verdict_age = Sparks(), False, 0.0
+        self._demo = demo.perform(self) if context.demo else None
+        self.new_round()
+
+    @property
+    def chosen(self) -> Kick:
+        return Kick(self.aim.value, self.lift.value, self.power.value, self.boot.value)
+
+    @property
+    def aiming(self) -> bool:
+        return self.film is None and self.replay is None
+
+    def _take_up(self, kick: Kick) -> None:
+        self.aim.value, self.lift.value, self.power.value, self.boot.value = kick
+
+    def new_round(self) -> None:
+        self.round = Round(self.kind.value, self.ground.value, self.wind.value, self.rng)
+        self.film = self.last_film = self.replay = self.coaching = None
+        self._step_up()
+
+    def _step_up(self) -> None:
+        self._take_up(_FIRST_KICKS.get(self.round.situation.kind, _USUAL_FIRST_KICK))
+        self._enable()
+
+    def _weather(self) -> None:
+        self.round.set_weather(self.ground.value, self.wind.value)
+        self.coaching = None
+
+    def _enable(self) -> None:
+        for widget in (*self._kick_controls, self.hint_button):
+            widget.enabled = self.aiming
+        self.replay_button.enabled = self.kick_button.enabled = not self.film or self.film is self.last_film
+        self.replay_button.enabled &= self.last_film is not None
+        self.kick_button.label = "Kick" if self.aiming or not self.kick_button.enabled else "Go on"
+        self.view.visible = self.replay is not None
+
+    def _primary(self) -> None:
+        if self.aiming:
+            self.kick()
+        elif self.kick_button.enabled:
+            self.go_on()
+
+    def kick(self) -> None:
+        self.film, self.coaching = Film(Attempt(self.round.situation, self.chosen)), None
+        self.context.speaker.play(sound.KICK, self.power.value / POWERS[1])
+        self._enable()
+
+    def go_on(self) -> None:
+        scored = self.film is not None and self.film.attempt.outcome is Outcome.GOAL
+        self.film = self.replay = None
+        if self.round.over:
+            self.new_round()
+        elif scored:
+            self._step_up()
+        self._enable()
+
+    def toggle_replay(self) -> None:
+        if self.replay:
+            self.replay = None
+        elif self.last_film and self.replay_button.enabled:
+            self.replay, self.coaching = Replay(self.last_film), None
+        self._enable()
+
+    def hint(self) -> None:
+        if self.aiming and not self.coaching:
+            self.coaching = self._coach()
+
+    def _coach(self) -> Iterator[None]:
+        """Find a scoring kick, and glide the controls to it."""
+        found = yield from scoring_kick(self.round.situation, self.rng)
+        if found is None:
+            self.context.notice = "The coach finds no way in from here. Try less wind."
+            return
+        self.round.helped, start = True, self.chosen
+        for tick in range(_GLIDE_TICKS):
+            left = (1 - tick / _GLIDE_TICKS) ** 3
+            aim, lift, power = (
+                end + (begin - end) * left for begin, end in zip(start[:3], found[:3], strict=True)
+            )
+            self._take_up(Kick(aim, lift, power, found.boot))
+            yield
+        self._take_up(found)
+
+    def hints(self) -> Sequence[Hint]:
+        if self.replay:
+            return [("V", "above or side"), ("P", "pause or again"), ("← →", "step"), ("Space", "go on")]
+        aim = [("Drag or ← → ↑ ↓", "aim"), ("Q E", "power"), ("WASD", "boot")]
+        rest = [("R", "replay"), ("H", "hint"), ("N", "new round"), ("Tab", "settings")]
+        return [*aim, ("Space", "kick" if self.aiming else "go on"), *rest]
+
+    def handle(self, event: pygame.Event) -> None:
+        if event.type == pygame.MOUSEWHEEL and self.aiming and not self.controls.hovered:
+            self.power.nudge(event.y)
+        super().handle(event)
+
+    def key_down(self, key: int) -> None:
+        actions = {pygame.K_r: self.toggle_replay, pygame.K_h: self.hint, pygame.K_n: self.new_round}
+        actions |= dict.fromkeys((pygame.K_SPACE, *ENTER_KEYS), self._primary)
+        if self.replay:
+            actions |= {pygame.K_v: self.view.activate, pygame.K_p: self.replay.toggle}
+        if key in actions:
+            actions[key]()
+
+    def key_repeat(self, key: int) -> None:
+        right = (key == pygame.K_RIGHT) - (key == pygame.K_LEFT)
+        if self.replay and right:
+            self.replay.paused = True
+            self.replay.seek(self.replay.time + right * _SEEK)
+        elif self.aiming:
+            self.boot.key(key)
+            self.aim.nudge(2 * right)
+            self.lift.nudge(2 * ((key == pygame.K_UP) - (key == pygame.K_DOWN)))
+            self.power.nudge((key == pygame.K_e) - (key == pygame.K_q))
+
+    def mouse_down(self, point: Point) -> None:
+        if not pygame.FRect(STAGE).collidepoint(point[0], point[1]):
+            return
+        if self.replay:
+            self.replay.toggle()
+        elif self.aiming:
+            self._dragging = True
+            self.mouse_move(point)
+        else:
+            self._primary()
+
+    def mouse_move(self, point: Point) -> None:
+        if self._dragging and self.aiming:
+            aim_deg, lift_deg = view.angles_at(self.round.situation, point)
+            self.aim.set(aim_deg)
+            self.lift.set(lift_deg)
+
+    def mouse_up(self, point: Point) -> None:
+        self._dragging = False
+
+    def escape(self) -> bool:
+        if self.replay is None:
+            return super().escape()
+        self.toggle_replay()
+        return True
+
+    def update(self, dt: float) -> None:
+        if self._demo:
+            next(self._demo)
+        if self.coaching and next(self.coaching, self) is self:
+            self.coaching = None
+        self._sparks.update(dt)
+        self._verdict_age += dt
+        if self.replay:
+            self.replay.update(dt)
+        if self.film and not self.film.finished:
+            self._sound(self.film.roll(dt))
+            if self.film.attempt.outcome and self.film is not self.last_film:
+                self._judged(self.film, self.film.attempt.outcome)
+
+    def _judged(self, film: Film, outcome: Outcome) -> None:
+        self.last_film, self._verdict_age = film, 0.0
+        self.round.record(outcome)
+        if not self.round.helped:
+            self.context.store.record(self._best_key, self.round.goals)
+        if outcome is Outcome.GOAL:
+            at = behind(film.attempt.situation).project(film.attempt.ball().position)
+            self._sparks.burst(at, (theme.GOLD, theme.WHITE, theme.GREEN), count=36, reach=130)
+        self.context.speaker.play(sound.WIN if outcome is Outcome.GOAL else sound.LOSE, 0.5)
+        self._enable()
+
+    @property
+    def _best_key(self) -> str:
+        return f"freekick.{self.round.kind.lower()}"
+
+    def _sound(self, events: list[carom.Event]) -> None:
+        for event in events:
+            if event.kind == "bounce" and not self.replay:
+                self.context.speaker.play(
+                    _TONES.get(event.other or "", sound.BOUNCE), event.impulse / _LOUDEST
+                )
+
+    def draw(self, canvas: Canvas) -> None:
+        with canvas.clipped(STAGE):
+            if self.replay:
+                self.replay.draw(canvas, above=self.view.value == "Above")
+            else:
+                self._draw_live(canvas)
+        canvas.layer("freekick", partial(parts.panel, area=_PANEL), (STAGE[2], 0, WIDTH - STAGE[2], FOOTER))
+        self.controls.draw(canvas)
+
+    def _draw_live(self, canvas: Canvas) -> None:
+        film = self.film
+        moment = view.during(film, film.duration) if film else view.before_kick(self.round.situation)
+        situation = moment.situation
+        self._draw_through(canvas, behind(situation), moment)
+        if not film:
+            view.draw_sight(canvas, view.sight_of(situation, self.chosen))
+        self._sparks.draw(canvas)
+        if inset := goalmouth(situation):
+            with canvas.clipped(INSET):
+                self._draw_through(canvas, inset, moment)
+            left, top, width, height = INSET
+            canvas.box((left - 3, top - 3, width + 6, height + 6), theme.EDGE, 8, outline=4)
+        scoreboard.draw_score(canvas, self.round, situation, self.context.store.best(self._best_key))
+        scoreboard.draw_wind(canvas, situation)
+        if film:
+            scoreboard.draw_verdict(canvas, film, self.round, self._verdict_age)
+
+    def _draw_through(self, canvas: Canvas, camera: Camera, moment: view.Moment) -> None:
+        film, last = self.film, self.last_film
+        view.draw_ground(canvas, camera, moment)
+        if last and (film is last or (not film and last.attempt.situation == moment.situation)):
+            canvas.dots(
+                view.visible(camera, last.path(0, last.verdict_time)), faded(theme.WHITE, 0.5), 1.6, gap=9
+            )
+        if film:
+            streak = view.visible(camera, film.path(film.duration - _STREAK, film.duration))
+            canvas.trail(streak, faded(theme.WHITE, 0.4), 1.4 * view.ball_size(camera, moment.ball))
+        view.draw_play(canvas, camera, moment)
+        if not film and camera.area == STAGE:
+            view.draw_dotted(canvas, camera, view.opening_of(moment.situation, self.chosen)[1:], theme.GOLD)

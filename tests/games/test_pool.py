@@ -1,0 +1,146 @@
+"""Pool, played through the real loop with the mouse and the keys."""
+
+import pygame
+import pytest
+from player import Player
+from pool_tables import table_with
+
+from carom.games.pool import art, scoreboard
+from carom.games.pool.match import Match, spots_of
+from carom.games.pool.rules import Hand, Standing
+from carom.games.pool.screen import CLICK, DROP, FRIEND, PRACTICE
+
+MIDDLE_POCKET = (0, 0.63)
+
+
+@pytest.fixture
+def player():
+    with Player("pool") as player:
+        yield player
+
+
+def set_out(player, spots, solids=0):
+    player.choose(player.screen.mode, FRIEND)
+    standing = Standing(solids=solids, breaking=False, hand=Hand.NOWHERE)
+    player.screen.match = Match(table_with(spots), standing=standing)
+    return player.screen.match
+
+
+def shoot_at(player, spot, *, pull=100, top=-1):
+    """Mark the tip, point, pull back and let go."""
+    player.click(player.screen.tip.point_of((0, top)))
+    at = art.on_page(spot)
+    player.drag(at, (at[0], at[1] + pull))
+    assert player.screen.match.rolling
+    player.wait_until(lambda: not player.screen.match.rolling)
+    player.look()
+
+
+def test_pot_your_last_ball_and_the_black_to_win(player):
+    match = set_out(player, {"cue": (0, 0), "1": (0, 0.45), "8": (0, -0.55), "9": (1, 0)}, solids=0)
+    shoot_at(player, MIDDLE_POCKET)
+    assert scoreboard.headline(match, player.screen.names) == "Player 1's shot: the black"
+    assert {CLICK, DROP} <= {tone for tone, _ in player.heard}
+    shoot_at(player, (0, -0.55))
+    assert (match.over, match.standing.winner) == (True, 0)
+    player.press(pygame.K_SPACE)
+    assert len(player.screen.match.world.names) == 16
+
+
+def test_the_black_too_soon_loses(player):
+    match = set_out(player, {"cue": (0, 0.2), "8": (0, 0.5), "1": (1, 0)})
+    shoot_at(player, MIDDLE_POCKET)
+    assert match.standing.winner == 1
+
+
+def test_a_first_pot_takes_the_group_and_a_miss_passes_the_turn(player):
+    match = set_out(
+        player, {"cue": (0, 0.2), "9": (0, 0.5), "10": (0.6, 0), "1": (-1, 0), "8": (-1, 0.3)}, None
+    )
+    shoot_at(player, MIDDLE_POCKET)
+    assert (match.standing.group(0), match.standing.player) == ("stripes", 0)
+    shoot_at(player, (0.6, 0))
+    assert (match.standing.player, match.standing.fault) == (1, "")
+
+
+def test_a_scratch_gives_ball_in_hand_for_mouse_or_keys(player):
+    match = set_out(player, {"cue": (0, 0.2), "1": (1, 0), "8": (1, 0.3), "9": (1, -0.3)})
+    shoot_at(player, MIDDLE_POCKET)
+    assert scoreboard.headline(match, player.screen.names) == "Foul: the white went down"
+    player.drag(art.on_page(spots_of(match.world)["cue"]), art.on_page((0.4, -0.2)))
+    assert spots_of(match.world)["cue"] == pytest.approx((0.4, -0.2))
+    player.press(pygame.K_h, pygame.K_UP, pygame.K_LEFT, pygame.K_RETURN)
+    assert spots_of(match.world)["cue"] == pytest.approx((0.396, -0.196))
+    assert not match.rolling
+
+
+def test_the_keys_set_a_whole_stroke(player):
+    player.press(
+        pygame.K_LEFT, pygame.K_LEFT, pygame.K_DOWN, pygame.K_s, pygame.K_d, pygame.K_d, pygame.K_SPACE
+    )
+    assert player.screen.match.history[0].stroke == (0.2, 94, (0.2, -0.1))
+
+
+def test_a_click_holds_the_aim_and_a_pull_can_be_given_up(player):
+    screen = player.screen
+    player.click(art.on_page((0, 0.635)))
+    player.move((900, 600))
+    assert screen.cueing.heading_deg == pytest.approx(45)
+    player.drag((500, 300), (500, 400), (500, 302))
+    player.post(pygame.MOUSEBUTTONDOWN, pos=(500, 300), button=1)
+    player.move((500, 400))
+    player.press(pygame.K_ESCAPE)
+    player.post(pygame.MOUSEBUTTONUP, pos=(500, 400), button=1)
+    assert (screen.match.history, screen.power.value, player.screen) == ([], 95, screen)
+
+
+def test_replay_changes_nothing_and_undo_takes_the_shot_back(player):
+    player.choose(player.screen.mode, FRIEND)
+    match = player.screen.match
+    racked = spots_of(match.world)
+    player.press(pygame.K_SPACE, pygame.K_SPACE)
+    broken = (spots_of(match.world), match.standing)
+    player.click(player.screen.replay_button)
+    assert spots_of(match.world) == racked
+    player.wait_until(lambda: not match.rolling)
+    assert (spots_of(match.world), match.standing) == broken
+    player.press(pygame.K_u)
+    assert (spots_of(match.world), match.standing) == (racked, Standing())
+    player.press(pygame.K_SPACE, pygame.K_SPACE)
+    assert (spots_of(match.world), match.standing) == broken
+
+
+def test_the_computer_takes_its_turn_and_undo_goes_back_to_yours(player):
+    match = player.screen.match
+    player.slide(player.screen.power, 1)
+    player.press(pygame.K_SPACE)
+    player.wait_until(lambda: player.screen.thinking)
+    player.look()
+    player.press(pygame.K_SPACE)
+    assert len(match.history) == 1
+    player.wait_until(lambda: len(match.history) == 2, seconds=2)
+    player.press(pygame.K_u)
+    assert (match.history, match.standing) == ([], Standing())
+
+
+def test_practice_moves_any_ball_and_keeps_the_best_run(tmp_path):
+    with Player("pool", store=tmp_path / "games.json") as player:
+        player.choose(player.screen.mode, PRACTICE)
+        match = player.screen.match = Match(table_with({"cue": (0, 0.2), "8": (1, 0)}), practice=True)
+        player.drag(art.on_page((1, 0)), art.on_page((0, 0.5)))
+        shoot_at(player, MIDDLE_POCKET)
+        assert match.over
+    with Player("pool", store=tmp_path / "games.json") as player:
+        assert (player.screen.match.practice, player.context.store.best("pool.run")) == (True, 1)
+
+
+def test_the_demo_is_the_same_game_at_any_frame_rate():
+    games = []
+    for fps in (20, 120):
+        with Player("pool", seed=5, demo=True) as player:
+            player.wait(15, fps=fps)
+            games.append(
+                ([turn.stroke for turn in player.screen.match.history], spots_of(player.screen.match.world))
+            )
+    assert len(games[0][0]) >= 2
+    assert games[0] == games[1]

@@ -46,6 +46,12 @@ if TYPE_CHECKING:
     from carom.solvers.deflect import deflect as deflect
     from carom.solvers.fit import Fit as Fit
     from carom.solvers.fit import fit as fit
+    from carom.solvers.odds import Odds as Odds
+    from carom.solvers.odds import OddsMap as OddsMap
+    from carom.solvers.odds import odds as odds
+    from carom.solvers.odds import odds_map as odds_map
+    from carom.solvers.scatter import Scatter as Scatter
+    from carom.solvers.trials import Chance as Chance
 
 __version__ = "0.1.0"
 
@@ -69,6 +75,9 @@ _EXPORTS = {
     "solvers.aim": ("aim", "farthest"),
     "solvers.deflect": ("Deflection", "deflect"),
     "solvers.fit": ("Fit", "fit"),
+    "solvers.odds": ("Odds", "OddsMap", "odds", "odds_map"),
+    "solvers.scatter": ("Scatter",),
+    "solvers.trials": ("Chance",),
 }
 _SUBMODULES = ("billiards", "plots", "presets", "venues")
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from carom.plots.deflection import plot_deflection as plot_deflection
     from carom.plots.fits import fit_figure as fit_figure
     from carom.plots.fits import plot_fit as plot_fit
+    from carom.plots.odds import plot_odds as plot_odds
+    from carom.plots.odds import plot_odds_map as plot_odds_map
     from carom.plots.saving import save as save
     from carom.plots.scenery import draw_scene as draw_scene
     from carom.plots.sheet import animate_shot as animate_shot
@@ -26,6 +28,8 @@ _HOMES = {
     "fit_figure": "fits",
     "plot_deflection": "deflection",
     "plot_fit": "fits",
+    "plot_odds": "odds",
+    "plot_odds_map": "odds",
     "plot_shot": "shots",
     "plot_world": "worlds",
     "save": "saving",

@@ -18,7 +18,7 @@ from carom.model.checks import Array
 from carom.solvers.aiming.branches import steep_guesses
 from carom.solvers.aiming.flights import Flights, elevation_measure, length_at, speed_measure
 from carom.solvers.aiming.obstacles import obstacle
-from carom.solvers.aiming.question import TOP_SPEED, Aim, Answer, Shooter
+from carom.solvers.aiming.question import TOP_SPEED, Aim, Answer
 from carom.solvers.aiming.tracing import Node, Trace, newton
 
 _TIME_AXIS = np.array([0.0, 0.0, 0.0, 1.0])
@@ -32,8 +32,9 @@ _USUAL_SPEED, _SPEED_STEP = 100.0, 4.0
 """m/s, and times the gentlest speed. At a set elevation, faster launches are sought only if none will do."""
 _SAME = 1e-5
 """Launches that are nearer than this in the unknowns are one."""
-_UPRIGHT = 3e-3
-"""With less of a level part than this, a launch is vertical."""
+_STEEP, _NEARLY_UPRIGHT, _UPRIGHT = 0.3, 0.035, 3e-3
+"""Cosines of elevations. With turning spin, the curve is slow to follow past the first. It is followed
+to the second only if it may hold an answer, and to the third only if there is no other."""
 _PAST_THE_GENTLEST = 0.1
 _BRANCH_SPACING, _BRANCH_SPAN = 0.2, 1.6
 """In the log of the time: how closely other curves are sought, and at least how far past the first time."""
@@ -57,7 +58,7 @@ class Arcs:
         wanted = _SPEED_MARGIN * (aim.speed or 0.0) + math.hypot(*aim.target_velocity)
         self._enough = self._faster_than(wanted)
         self._traces: list[Trace] = []
-        self._sought_everywhere = False
+        self._sought_everywhere, self._upright = False, _NEARLY_UPRIGHT
         for share in _FIRST_TIMES:
             if self._trace_from(self._in_vacuum(self._first_time * share)):
                 break
@@ -65,6 +66,8 @@ class Arcs:
     @property
     def searched(self) -> bool:
         """Whether the search is evidence that there are no other arcs."""
+        if self._flights.heading_matters and math.cos(self._elevation or 0.0) < _NEARLY_UPRIGHT:
+            return False
         return bool(self._traces) and all(trace.whole for trace in self._traces)
 
     def at_speed(self) -> list[Answer]:
@@ -83,7 +86,7 @@ class Arcs:
         return answers
 
     def gentlest(self) -> list[Answer]:
-        self._find_branches()
+        self._find_branches(everywhere=any(_lean(end) < _STEEP for end in self._ends()))
         lowest = sorted((trace.lowest() for trace in self._traces), key=lambda node: node.value)
         if answers := self._clear([node.point for node in lowest[:1]]):
             return answers
@@ -161,29 +164,46 @@ class Arcs:
             trace.extend(self._enough)
 
     def _find_branches(self, *, everywhere: bool = False) -> bool:
-        """Look for the curves that turning spin adds, and return whether there were any."""
+        """Look for the curves that turning spin adds, and return whether there was anywhere to look."""
         if not self._flights.heading_matters or self._sought_everywhere:
             return False
         first, count = math.log(self._first_time), len(self._traces)
-        ends = [trace.nodes[end].point for trace in self._traces for end in (0, -1)]
-        latest = max(ends, key=lambda point: point[3], default=self._in_vacuum(self._first_time))
-        everywhere = everywhere or not self.searched or any(map(_is_upright, ends))
+        latest = max(self._ends(), key=lambda point: point[3], default=self._in_vacuum(self._first_time))
+        everywhere = everywhere or not self.searched
         # The spin's drift grows with the time, so the longest flight shows whether it can matter.
         if not (everywhere or steep_guesses(self._system, latest[2], latest[3], both=False)):
             return False
-        self._sought_everywhere = everywhere
+        if everywhere:
+            self._sought_everywhere, self._upright = True, _UPRIGHT
+            for trace in self._traces:
+                trace.extend(self._enough)
         last = max(latest[3], first + _BRANCH_SPAN) if everywhere else latest[3]
         for log_time in np.arange(last, first - _BRANCH_SPAN, -_BRANCH_SPACING).tolist():
             climb = self._in_vacuum(math.exp(log_time))[2]
             guesses = steep_guesses(self._system, climb, log_time, both=everywhere)
             for guess in guesses:
                 self._trace_from(guess)
-            if not (guesses or everywhere):
+            if not (everywhere or (guesses and len(self._traces) == count)):
                 break
-        return len(self._traces) > count
+        return True
+
+    def _ends(self) -> list[Array]:
+        return [trace.nodes[end].point for trace in self._traces for end in (0, -1)]
 
     def _speed_of(self, length: float) -> float:
         return self._flights.velocity_of((length, 0.0, 0.0))[0]
+
+    def _is_too_steep(self, node: Node) -> bool:
+        lean = _lean(node.point)
+        if lean > _STEEP or node.point[:2] @ node.tangent[:2] >= 0:
+            return False
+        if lean < self._upright:
+            return True
+        if self._sought_everywhere or node.point[2] <= 0 or node.tangent[2] <= 0:
+            return False
+        if self._elevation is not None:
+            return math.cos(self._elevation) > 2 * _STEEP
+        return self._aim.speed is not None and node.value > 0
 
     def _faster_than(self, speed: float) -> Callable[[Node], bool]:
         wanted = self._flights.length_of(min(speed, self._top_speed))
@@ -193,13 +213,13 @@ class Arcs:
             self._least = min(self._least, length)
             if node.point[3] > self._last_log_time and node.tangent[3] > 0:
                 return True
-            if self._flights.heading_matters and _is_upright(node.point):
-                return bool(node.point[:2] @ node.tangent[:2] < 0)
+            if self._flights.heading_matters and self._is_too_steep(node):
+                return True
             past_the_gentlest = self._aim.speed is not None or length > self._least + _PAST_THE_GENTLEST
             return length > wanted and past_the_gentlest and bool(node.point[:3] @ node.tangent[:3] > 0)
 
         return enough
 
 
-def _is_upright(point: Array) -> bool:
-    return math.hypot(point[0], point[1]) < _UPRIGHT * length_at(point)
+def _lean(point: Array) -> float:
+    return math.hypot(point[0], point[1]) / (length_at(point) or 1.0)

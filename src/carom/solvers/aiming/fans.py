@@ -20,7 +20,7 @@ _CORNERS = np.array(list(product((-0.5, 0.5), repeat=3)))
 
 def elevation_ladder(*, upward: bool, fine: bool) -> Array:
     """In radians."""
-    return np.radians(np.arange(0.0 if upward else -84.0, 89.0, 1.5 if fine else 4.0))
+    return np.arange(0.0 if upward else -84.0, 89.0, 1.5 if fine else 4.0) * math.radians(1)
 
 
 def speed_ladder(gentlest: float, *, to_rest: bool) -> Array:
@@ -29,7 +29,7 @@ def speed_ladder(gentlest: float, *, to_rest: bool) -> Array:
 
 
 def headings_to(aim: Aim, *, fine: bool) -> tuple[Array, float]:
-    """Headings in radians that cover the solid to bounce off, or point at the target; and the length of such a shot."""
+    """Headings in radians that cover the solid to bounce off, or point at the target; and a shot's length."""
     shooter, direct = aim.shooter, math.atan2(aim.way[1], aim.way[0])
     shapes = [solid for solid in shooter.scene.solids if solid.name == aim.off]
     span, headings = math.hypot(*aim.way), []
@@ -43,7 +43,7 @@ def headings_to(aim: Aim, *, fine: bool) -> tuple[Array, float]:
         if shooter.spin_turns or any(shooter.spin) or (shooter.scene.air and any(shooter.scene.air.wind)):
             headings.append(first + width + _steps(_CURL, fine)[1::2])
             headings.insert(-2, first - _CURL + _steps(_CURL, fine)[:-1:2])
-    return np.concatenate(headings or [[direct]]), span
+    return np.concatenate(headings or [np.array([direct])]), span
 
 
 def _steps(width: float, fine: bool) -> Array:
@@ -52,7 +52,7 @@ def _steps(width: float, fine: bool) -> Array:
 
 
 def _sector(outline: Array) -> tuple[float, float]:
-    """The first heading and the width of the narrowest sector that holds the points; a full turn if they surround."""
+    """The first heading and the width of a sector that holds the points and all that lies between them."""
     angles = np.sort(np.arctan2(outline[:, 1], outline[:, 0]))
     gaps = np.diff(angles, append=angles[0] + math.tau)
     widest = int(np.argmax(gaps))

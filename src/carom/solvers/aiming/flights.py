@@ -20,7 +20,7 @@ _SMOOTH_NUDGES, _TABLE_NUDGES = (1e-4, 1e-7), (1e-2, 2e-4)
 """The steps of rough and exact difference quotients. A table's knots make flights noisy, so it needs more."""
 _ROUGH_SHARE = 2e-5
 """Of the distance: the tolerance of a flight that only shows the way."""
-_NEAR_UPRIGHT, _NUDGE_OF_LEVEL = 0.2, 3e-3
+_NEAR_UPRIGHT, _NUDGE_OF_LEVEL = 0.1, 3e-3
 """Spin that turns with the heading changes fast when the level part of the unknowns is below the first."""
 _STANDSTILL = 3e-7
 _LONGEST_TIME = 1e7

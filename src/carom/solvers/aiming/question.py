@@ -38,7 +38,7 @@ class Answer(NamedTuple):
 
 @dataclass(frozen=True)
 class Shooter:
-    """All that is known of a launch before it is aimed. `backspin` and `sidespin`, in rad/s, turn with the aim."""
+    """A launch before it is aimed. `backspin` and `sidespin`, in rad/s, turn with the aim."""
 
     ball: Ball
     scene: Scene

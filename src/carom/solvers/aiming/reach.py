@@ -21,7 +21,7 @@ _TIME_SPAN = 6.0
 
 
 class Reach:
-    """The launches at one speed that come to a height on a level line, measured by how far along it they get."""
+    """The launches at one speed that come to a level line, measured by how far along it they get."""
 
     def __init__(self, shooter: Shooter, speed: float, heading: float, height: float) -> None:
         """The heading is in radians, and the height is that of the centre."""
@@ -60,7 +60,7 @@ class Reach:
     def _traced(self) -> Trace | None:
         for elevation_deg in _FIRST_ELEVATIONS_DEG:
             velocity = aimed_vectors(self._speed, elevation_deg, math.degrees(self._heading))[0]
-            fall = fall_to(self._shooter, velocity, self._rise)
+            fall = _fall_to(self._shooter, velocity, self._rise)
             if fall is None:
                 continue
             time, self._unit = fall[0], float(np.linalg.norm(fall[1], axis=1).max())
@@ -78,8 +78,8 @@ class Reach:
         return falls_short or abs(node.point[3] - self._first_log_time) > _TIME_SPAN
 
 
-def fall_to(shooter: Shooter, velocity: Array, rise: float) -> tuple[float, Array] | None:
-    """Roughly when a free flight comes down to a height above its start, and its path; None if it never does."""
+def _fall_to(shooter: Shooter, velocity: Array, rise: float) -> tuple[float, Array] | None:
+    """Roughly when a free flight comes down to a height above its start, if it does; and its path."""
     gravity, launch = shooter.scene.gravity, Launch(velocity, spin=shooter.spin_for(velocity.tolist()))
     time = 2 * launch.speed / gravity + math.sqrt(2 * abs(rise) / gravity)
     for _ in range(_MOST_DOUBLINGS):

@@ -15,10 +15,11 @@ from carom.engine.results import Event
 from carom.engine.shot import Shot
 from carom.engine.simulate import simulate
 from carom.model.checks import Array
-from carom.model.errors import CaromError, OutOfReach, SolverError
+from carom.model.errors import CaromError, SolverError
 from carom.model.launch import Launch
 from carom.solvers.aiming.fans import elevation_ladder, headings_to, speed_ladder
 from carom.solvers.aiming.question import TOP_SPEED, Aim, Answer, allowed_miss
+from carom.solvers.aiming.refusals import beyond_reach
 
 _SUPPORT = 0.5
 """A contact whose normal points up by more than this carries the ball. Any other is a wall."""
@@ -132,7 +133,12 @@ class Rebounds:
         # Starting from ones makes SciPy's relative steps the same for every seed.
         start = np.ones(1 if self.level else 2)
         fitted = least_squares(
-            residuals, start, x_scale=0.1, diff_step=_DIFFERENCE_STEP, gtol=1e-12, max_nfev=_MOST_EVALUATIONS
+            residuals,
+            start,
+            x_scale=0.1,
+            diff_step=start * _DIFFERENCE_STEP,
+            gtol=1e-12,
+            max_nfev=_MOST_EVALUATIONS,
         )
         return attempt(fitted.x)
 
@@ -164,7 +170,7 @@ class Rebounds:
         return 4 * (speed / gravity + math.sqrt(2 * span / gravity))
 
     def _walls(self, shot: Shot) -> list[Event]:
-        """The first contacts that count, with a rattle on one spot as one. Rolling, the support doesn't count."""
+        """The first two contacts, less a rolling ball's support. A rattle on one spot is one."""
         rolls, walls = self.aim.to_rest or self.level, list[Event]()
         if rolls and not shot.scene.solids:
             return walls
@@ -206,20 +212,16 @@ class Rebounds:
         if aim.speed and not aim.target_velocity.any():
             reach, elevation_deg = self._farthest()
             if reach < distance:
-                return OutOfReach(
-                    f"The target is out of reach: it is {distance:.6g} m away, and at {aim.speed:g} m/s the ball "
-                    f"stops after {reach:.6g} m at most, at {elevation_deg:.2f} degrees.",
-                    reach,
-                    elevation_deg,
-                )
+                return beyond_reach(distance, aim.speed, "stops after", reach, elevation_deg)
         route = "" if self.aim.off is None else f" after one bounce off {self.aim.off!r}"
+        verb = "comes to rest at" if aim.to_rest else "reaches"
         return SolverError(
-            f"The search found no launch that {'comes to rest at' if self.aim.to_rest else 'reaches'} the target{route}. "
+            f"The search found no launch that {verb} the target{route}. "
             "There may be none: see that no other solid is in the way, or try another speed or elevation."
         )
 
     def _farthest(self) -> tuple[float, float]:
-        """The greatest distance to rest toward the target, and its elevation. Walls make it unknown: infinite."""
+        """The greatest distance to rest toward the target, and its elevation. Among walls, no limit."""
         from scipy.optimize import minimize_scalar
 
         direct = Rebounds(replace(self.aim, to_rest=True, off=None))

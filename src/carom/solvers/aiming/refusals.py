@@ -8,6 +8,7 @@ from carom.model.launch import Launch
 from carom.solvers.aiming.arcs import Arcs
 from carom.solvers.aiming.question import TOP_SPEED, Aim, Shooter
 from carom.solvers.aiming.reach import Reach
+from carom.solvers.aiming.tracing import LostError
 
 _LONGEST_CLIMB = 3600.0
 
@@ -18,8 +19,9 @@ def refusal(aim: Aim, arcs: Arcs) -> CaromError:
     if aim.elevation_deg is not None and arcs.searched:
         sight = math.degrees(math.atan2(aim.way[2], math.hypot(*aim.way[:2])))
         return OutOfReach(
-            f"No speed reaches the target at an elevation of {aim.elevation_deg:g} degrees. The straight line "
-            f"to it is at {sight:.2f} degrees. Try another elevation, or leave it out for the gentlest launch."
+            f"No speed reaches the target at an elevation of {aim.elevation_deg:g} degrees. "
+            f"The straight line to it is at {sight:.2f} degrees. "
+            "Try another elevation, or leave it out for the gentlest launch."
         )
     speed = aim.speed or TOP_SPEED
     if not aim.target_velocity.any() and (
@@ -47,32 +49,36 @@ def too_high(shooter: Shooter, speed: float, height: float) -> OutOfReach | None
     if highest >= height:
         return None
     return OutOfReach(
-        f"The target is too high: at {speed:g} m/s straight up, the ball's centre rises to z = {highest:.6g} m, "
-        f"and the target is at z = {height:.6g} m."
+        f"The target is too high: it is at z = {height:.6g} m, and at {speed:g} m/s straight up, "
+        f"the ball's centre rises to z = {highest:.6g} m."
     )
 
 
-def _too_far(aim: Aim, speed: float) -> OutOfReach | None:
-    x, y, _ = aim.way
-    greatest, distance = (
-        Reach(aim.shooter, speed, math.atan2(y, x), aim.target[2]).greatest(),
-        math.hypot(x, y),
-    )
-    if greatest is None or greatest[1] >= distance:
-        return None
-    reach, elevation_deg = greatest[1], greatest[0].launch.elevation_deg
+def beyond_reach(distance: float, speed: float, verb: str, reach: float, elevation_deg: float) -> OutOfReach:
     return OutOfReach(
-        f"The target is out of reach: it is {distance:.6g} m away, and at {speed:g} m/s the ball gets "
+        f"The target is out of reach: it is {distance:.6g} m away, and at {speed:g} m/s the ball {verb} "
         f"{reach:.6g} m at most, at {elevation_deg:.2f} degrees.",
         reach,
         elevation_deg,
     )
 
 
+def _too_far(aim: Aim, speed: float) -> OutOfReach | None:
+    x, y, _ = aim.way
+    try:
+        greatest = Reach(aim.shooter, speed, math.atan2(y, x), aim.target[2]).greatest()
+    except LostError:
+        return None
+    if greatest is None or greatest[1] >= (distance := math.hypot(x, y)):
+        return None
+    return beyond_reach(distance, speed, "gets", greatest[1], greatest[0].launch.elevation_deg)
+
+
 def _blocked(aim: Aim, blockers: list[str]) -> OutOfReach:
     given = "" if aim.speed is None else f" at {aim.speed:g} m/s"
     given += "" if aim.elevation_deg is None else f" at {aim.elevation_deg:g} degrees"
-    return OutOfReach(
-        f"Every arc to the target{given} is stopped by {' or '.join(blockers)}. "
-        f"The target is a point for the ball's centre, which stays {aim.shooter.ball.radius:g} m from any solid."
-    )
+    message = f"Every arc to the target{given} is stopped by {' or '.join(blockers)}."
+    if aim.shooter.scene.solids:
+        radius = aim.shooter.ball.radius
+        message += f" The target is a point for the ball's centre, which stays {radius:g} m from any solid."
+    return OutOfReach(message)

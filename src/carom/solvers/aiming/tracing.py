@@ -55,7 +55,7 @@ class LostError(Exception):
 def newton(
     system: System, guess: Array, normal: Array | None, *, exact: bool, far: bool = False
 ) -> Node | None:
-    """The node where the curve meets the plane through the guess; with no normal, where the measure is zero."""
+    """The node on the plane through the guess; or with no normal, where the measure is zero."""
     point, last_size = guess, math.inf
     for _ in range(_FAR_STEPS if far else _CORRECTOR_STEPS):
         values, jacobian = system(point, exact)
@@ -130,7 +130,7 @@ class Trace:
         return any(_passes(a, b, point) for a, b in pairwise(self.nodes))
 
     def zeros(self) -> list[Array]:
-        """Every point where the measure is zero. Two that lie between the same nodes are parted by their turn."""
+        """Every point where the measure is zero. Two between the same nodes are parted by their turn."""
         self._sharpen(lambda node: abs(node.value) < _DOUBT)
         self._insert_turns(_may_hide_zeros)
         touches = [abs(node.value) < _TOUCH for node in self.nodes]
@@ -148,7 +148,7 @@ class Trace:
     def best_allowed(
         self, allows: Callable[[Array], bool], cost: Callable[[Node], float], spacing: float, margin: float
     ) -> Node | None:
-        """The node of least cost that a test allows. One at the edge of what is allowed keeps a margin from it."""
+        """The node of least cost that a test allows. At an edge of what is allowed, it keeps a margin."""
         places = [(self.nodes[0], self.nodes[0], 0.0)]
         for a, b in pairwise(self.nodes):
             count = math.ceil(math.dist(a.point, b.point) / spacing)
@@ -201,7 +201,7 @@ class Trace:
             if not (a.slope * b.slope < 0 and matters(a, b)):
                 index += 1
             elif any(abs(node.slope) < 10 * _ROUGH and not node.exact for node in (a, b)):
-                # A rough slope may have the wrong sign, and then the turn lies in the next stretch or the last.
+                # A rough slope may have the wrong sign, and then the turn lies in a stretch beside this.
                 self.nodes[index : index + 2] = self._exact(a), self._exact(b)
                 index = max(index - 1, 0)
             else:

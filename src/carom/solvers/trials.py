@@ -1,0 +1,142 @@
+"""Simulates scattered launches and names the outcome of each."""
+
+import math
+from collections.abc import Callable
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from numbers import Integral
+from statistics import NormalDist
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from carom.engine.batch import Shots, simulate_many
+from carom.engine.simulate import simulate
+from carom.model.ball import Ball
+from carom.model.checks import Array, instance
+from carom.model.errors import InputError
+from carom.model.launch import Launch
+from carom.model.scene import Scene
+from carom.solvers.scatter import DRAWS_PER_SHOT, Scatter, scattered
+
+Rule = Callable[[Shots], ArrayLike]
+HIT, MISS, UNFINISHED = "hit", "miss", "unfinished"
+MOST_SHOTS = 5_000_000
+"""They and their outcomes take under 2 GB."""
+_CONFIDENCE_SIGMAS = NormalDist().inv_cdf(0.975)
+_NO_END = ("endless", "budget")
+
+
+@dataclass(frozen=True)
+class Chance:
+    """An outcome's share of the shots, with Wilson's 95% interval for its true probability."""
+
+    probability: float
+    low: float
+    high: float
+    count: int
+
+    def __str__(self) -> str:
+        return f"{self.probability:.1%} ({self.low:.1%} to {self.high:.1%})"
+
+
+def chance_of(count: int, total: int) -> Chance:
+    pull = _CONFIDENCE_SIGMAS**2
+    centre = (count + pull / 2) / (total + pull)
+    half = _CONFIDENCE_SIGMAS * math.sqrt(count * (total - count) / total + pull / 4) / (total + pull)
+    return Chance(
+        count / total, centre - half if count else 0.0, centre + half if count < total else 1.0, count
+    )
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A launch, its scatter and its scene, checked."""
+
+    ball: Ball
+    launch: Launch
+    scatter: Scatter
+    scene: Scene
+    rule: Rule | None
+    until: str | float
+    threads: int | None
+    executor: Executor | None
+
+    @classmethod
+    def checked(
+        cls,
+        ball: Ball | str,
+        launch: Launch,
+        scatter: Scatter,
+        scene: Scene | None,
+        rule: Rule | None,
+        until: str | float | None,
+        threads: int | None,
+        executor: Executor | None,
+    ) -> Self:
+        instance("scatter", scatter, Scatter)
+        if rule is not None and not callable(rule):
+            raise InputError(
+                f"rule must be a function from Shots to an outcome for each shot, but is {rule!r}."
+            )
+        if until is None:
+            until = "rest" if isinstance(scene, Scene) and (scene.solids or scene.sensors) else "landing"
+        meant = simulate(ball, launch, scene, until=until)
+        if meant.status in _NO_END:
+            # Thousands of such shots would each use the engine's whole budget.
+            raise InputError("This launch never ends in this scene. Set until to a number of seconds.")
+        return cls(meant.ball, launch, scatter, meant.scene, rule, until, threads, executor)
+
+    def run(
+        self, draws: Array, speed: float | Array, elevation_deg: float | Array
+    ) -> tuple[Shots, NDArray[np.str_]]:
+        velocity, spin = scattered(self.launch, self.scatter, draws, speed, elevation_deg)
+        shots = simulate_many(
+            self.ball,
+            velocity,
+            position=self.launch.position,
+            spin=spin,
+            scene=self.scene,
+            until=self.until,
+            threads=self.threads,
+            executor=self.executor,
+        )
+        return shots, _usual_outcomes(shots) if self.rule is None else _ruled(self.rule, shots)
+
+    @property
+    def possible(self) -> list[str]:
+        """The outcomes that are known to make sense before any shot has had them."""
+        if self.rule is not None:
+            return []
+        return [*(str(shape.name) for shape in (*self.scene.sensors, *self.scene.solids)), MISS, UNFINISHED]
+
+
+def _usual_outcomes(shots: Shots) -> NDArray[np.str_]:
+    """A sensor outranks a solid, as a shot that goes in off the post is a goal."""
+    met = np.where(shots.first_sensor != "", shots.first_sensor, shots.first_solid)
+    return np.where(met != "", met, np.where(np.isin(shots.status, _NO_END), UNFINISHED, MISS))
+
+
+def _ruled(rule: Rule, shots: Shots) -> NDArray[np.str_]:
+    verdicts = np.asarray(rule(shots))
+    if verdicts.shape != (len(shots),) or verdicts.dtype.kind not in "bUTOiu":
+        raise InputError(
+            f"rule must return a name, or True or False, for each of the {len(shots):,} shots, "
+            f"but returned an array of {verdicts.dtype} with shape {verdicts.shape}."
+        )
+    if verdicts.dtype.kind == "b":
+        return np.where(verdicts, HIT, MISS)
+    return verdicts if verdicts.dtype.kind == "U" else np.array([str(each) for each in verdicts.tolist()])
+
+
+def whole(name: str, value: object, low: int, high: float = math.inf) -> int:
+    if not isinstance(value, Integral) or isinstance(value, bool) or not low <= int(value) <= high:
+        bounds = f"from {low} up" if high == math.inf else f"from {low} to {high:,}"
+        raise InputError(f"{name} must be a whole number {bounds}, but is {value!r}.")
+    return int(value)
+
+
+def draws_for(count: int, seed: int, stream: int = 0) -> Array:
+    """Standard normal errors. More shots with the same seed begin with the same ones."""
+    return np.random.default_rng([seed, stream]).standard_normal((count, DRAWS_PER_SHOT))

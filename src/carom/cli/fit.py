@@ -101,7 +101,9 @@ def fit(
         result = carom.fit(chosen, track.times[kept], track.positions[kept], scene=setting, **keywords)
     states = [result.shot.at(moment) for moment in moments]
     if output.plot is not None:
-        carom.plots.save(carom.plots.fit_figure(result, title=file.name, units=output.units), output.plot)
+        from carom import plots
+
+        plots.save(plots.fit_figure(result, title=file.name, units=output.units), output.plot)
     if output.json:
         fields = {name: getattr(result, name) for name in _JSON_FIELDS.split()}
         columns = {name: getattr(result, name) for name in ("times", "residuals", "outliers")}

@@ -15,7 +15,7 @@ from carom.solvers.fit import Fit
 View = Literal["side", "top", "height", "residuals"]
 
 _VIEWS = ("side", "top", "height", "residuals")
-_PATH_POINTS = 600
+_PATH_POINTS, _PATH_WIDTH = 600, 1.4
 _LOOK_AHEAD, _LOOK_AHEAD_UNBOUNDED = 1.0, 0.3
 """How far the path is drawn past the track, as a share of its duration, with and without a landing ahead."""
 _PAST_LANDING = 0.25
@@ -52,7 +52,7 @@ def fit_figure(fit: Fit, *, title: str | None = None, units: System = "metric") 
     views = _usual_views(instance("fit", fit, Fit))
     heights = [*(_height_for(fit, view) for view in views), _STRIP_HEIGHT]
     figure = style.new_figure((_SHEET_WIDTH, sum(heights) + _LABEL_ROOM / 2))
-    panels = figure.subplots(len(heights), height_ratios=np.subtract(heights, _LABEL_ROOM))
+    panels = figure.subplots(len(heights), height_ratios=[height - _LABEL_ROOM for height in heights])
     for index, (ax, view) in enumerate(zip(panels, [*views, "residuals"], strict=True)):
         plot_fit(fit, ax, view=view, units=units)
         if 0 < index < len(views):
@@ -114,7 +114,7 @@ def _draw_path(ax: Axes, fit: Fit, view: View, units: Units) -> None:
     style.dress(ax, across, units.heading(names[1], "length"), title)
     scale = np.array([1.0 if view == "height" else length, length])
     points = _project(fit, view, fit.times, fit.positions) * scale
-    ax.plot(*points[~fit.outliers].T, "o", color=style.INK, markersize=3, label="Points", zorder=3)
+    ax.plot(*points[~fit.outliers].T, "o", color=style.ORANGE, markersize=4, label="Points")
     if fit.outliers.any():
         ax.plot(*points[fit.outliers].T, "x", color=style.RED, markersize=5, label="Outliers", zorder=3)
     events = np.array([event.time for event in fit.shot.events])
@@ -127,7 +127,7 @@ def _draw_path(ax: Axes, fit: Fit, view: View, units: Units) -> None:
                 np.linspace(start, end, _PATH_POINTS), events[(events > start) & (events < end)]
             )
             path = _project(fit, view, times, fit.shot.sample(times).position) * scale
-            ax.plot(*path.T, dashes, color=style.SKY, linewidth=style.LINE_WIDTH, label=label)
+            ax.plot(*path.T, dashes, color=style.BLUE, linewidth=_PATH_WIDTH, label=label)
     if view != "top" and fit.ground_height is not None:
         _draw_ground(ax, fit.ground_height * length)
     if view != "height":

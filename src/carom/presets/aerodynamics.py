@@ -22,11 +22,12 @@ _SOCCER_LIFT = Curve([0.0, 0.17, 0.26, 0.295, 0.31], spin_ratio=[0.0, 0.1, 0.2, 
 """Goff and Carre."""
 
 
-def soccer(*, crisis: float = 0.649, fast_drag: float = 0.135) -> Aero:
+def soccer(*, crisis: float = 0.655, fast_drag: float = 0.135) -> Aero:
     """Drag falls through the crisis to a level that spin raises. About a tenth of the spin goes in 40 m.
 
     `crisis` is where that happens, as a share of Goff and Carre's Reynolds number. Their ball had a
-    `fast_drag` of 0.155.
+    `fast_drag` of 0.155. The fit asks for 0.126, but is not followed so far below the least drag that
+    any one flight of the match shows, 0.14.
     """
     fast = fast_drag + (_SOCCER_SPINNING_DRAG - fast_drag) * np.array(_SOCCER_SPIN_DRAG_SHARE)
     drag = fast + np.outer(_SOCCER_SUBCRITICAL_SHARE, _SOCCER_SUBCRITICAL_DRAG - fast)

@@ -87,8 +87,7 @@ _PRESETS = (
     BallPreset(
         Ball(0.1453, 0.0368, aero=aerodynamics.baseball(), restitution=0.55, friction=0.5, sport="baseball"),
         "grass",
-        "Drag: fitted to MLB Statcast pitches. Lift: Nathan, second-hand. "
-        "Bounce and roll: estimates.",
+        "Drag: fitted to MLB Statcast pitches. Lift: Nathan, second-hand. Bounce and roll: estimates.",
         usual_spin=(170, 120),
     ),
     BallPreset(

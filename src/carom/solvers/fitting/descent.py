@@ -26,6 +26,7 @@ HARMLESS_RUN = 2
 """Outliers in a row that are still taken for a slip of the tracker."""
 SLIGHT_MISS = 0.01
 """Of the track's extent. Real balls differ from any model by about this much."""
+_BOLDNESS = 100.0
 _FEWEST_TO_REJECT = 7
 _LEAST_DAMPING, _DAMPING_FACTOR, _MOST_RETRIES = 1e-13, 10.0, 9
 _CORRECTIONS = 3
@@ -53,10 +54,13 @@ class Trial:
     def squares(self) -> Array:
         return np.einsum("ij,ij->i", self.misses, self.misses)  # type: ignore[no-any-return]
 
+    @property
+    def _spare_points(self) -> float:
+        return max(len(self.points) - len(self.unknowns.free) / self.misses.shape[1], 1)
+
     def robust_noise(self, share: float = 0.5) -> float:
         """The noise on one axis, judged by this share of the points, past those that any fit could meet."""
-        count, axes = self.misses.shape
-        spare = max(count - len(self.unknowns.free) / axes, 1)
+        (count, axes), spare = self.misses.shape, self._spare_points
         rank = min(int(count - (1 - share) * spare), count - 1)
         typical = math.sqrt(np.partition(self.squares, rank)[rank]) / _MEDIAN_DISTANCE[axes]
         return max(typical * (1 + 2 / spare), self.points.least_noise)
@@ -65,7 +69,9 @@ class Trial:
     def inliers(self) -> Mask:
         if len(self.points) < _FEWEST_TO_REJECT:
             return np.ones(len(self.points), bool)
-        near = self.squares <= (_OUTLIER_DISTANCE * self.robust_noise()) ** 2
+        # With few points, a low estimate of the noise is common, and must not cost a good point.
+        doubt = 1 + _FEWEST_TO_REJECT / self._spare_points
+        near = self.squares <= (_OUTLIER_DISTANCE * doubt * self.robust_noise()) ** 2
         for run in _runs(~near):
             # A stretch that strays only a little is the model's fault, and the fit must not dodge it.
             slight = self.squares[run].max() < (SLIGHT_MISS * self.points.extent) ** 2
@@ -163,6 +169,8 @@ def _strictly(trial: Trial) -> Array:
 
 REACH = Effort(lambda trial: _softly(trial, 0.85), least_gain=3.0, most_steps=12)
 """Lenient, so that points which the guess misses still pull on it."""
+VENTURE = Effort(lambda trial: _BOLDNESS * _softly(trial, 0.85), least_gain=_BOLDNESS / 2, most_steps=12)
+"""Nearly ignores the prior. A bad fit passes for noise, which would hold the spin where it is."""
 SIFT = Effort(lambda trial: _softly(trial, 0.5), least_gain=1.0, most_steps=20)
 """Lets go of outliers, up to nearly half of the points."""
 INSIST = Effort(lambda trial: _softly(trial, 1.0), least_gain=0.01, most_steps=12)

@@ -26,6 +26,8 @@ _OPEN_SHARE = 0.5
 """A value whose standard error is still this share of the prior's was not determined."""
 _HOPELESS_SHARE = 0.08
 """Of the track's extent: a residual that is too large even if it is pure noise."""
+_SPARE_TO_TELL_AXES = 30.0
+"""Degrees of freedom at which an axis's own noise counts as much as that of all axes together."""
 _MOST_OUTLIERS = 0.3
 _STRAY_SHARE, _FEWEST_STRAYS = 0.08, 4
 """A run of outliers with this share of the points, and at least this many, is no slip of the tracker."""
@@ -53,9 +55,10 @@ def covariance(trial: Trial) -> Array:
     curvature = information(slopes, weights) + unknowns.precision
     scale = np.outer(*[np.sqrt(np.diag(curvature))] * 2)
     inverse = np.linalg.pinv(curvature / scale, hermitian=True) / scale
-    from_noise = information(slopes, np.outer(weights, by_axis / by_axis.mean()))
-    # Student's t at 95%, to second order: with few points the noise itself is uncertain.
     spare = spare_values(trial)
+    by_axis = 1 + (by_axis / by_axis.mean() - 1) * spare / (spare + _SPARE_TO_TELL_AXES)
+    from_noise = information(slopes, np.outer(weights, by_axis))
+    # Student's t at 95%, to second order: with few points the noise itself is uncertain.
     from_noise *= (1 + 1.21 / spare + 1.44 / spare**2) ** 2
     result = np.zeros((COUNT, COUNT))
     result[SPIN, SPIN] = np.diag(np.diag(unknowns.prior[SPIN, SPIN]))  # for spin that the view hides

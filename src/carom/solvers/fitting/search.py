@@ -20,6 +20,7 @@ from carom.solvers.fitting.descent import (
     SETTLE,
     SIFT,
     SLIGHT_MISS,
+    VENTURE,
     Effort,
     Trial,
     attempt,
@@ -42,6 +43,8 @@ _MOST_SEARCHED = 300
 _SURE_ARC = 6
 """Points that give a velocity to start from."""
 _GROWTH = 1.7
+_CLOSE = SLIGHT_MISS / 2
+"""Of the track's extent: the residual of a fit that has surely found the right arcs."""
 _CLEARLY_BETTER = 8.0
 """The fall in negative log likelihood for which the scene's own ground is given up."""
 _SAME_MINIMUM, _AGREEING_STARTS = 3.0, 3
@@ -49,7 +52,7 @@ _SAME_MINIMUM, _AGREEING_STARTS = 3.0, 3
 _LEAST_RESTITUTION = 0.1
 _TRIAL_SPINS = (1.5, -1.5)
 """Topspin to start again from, in spreads of the prior."""
-_NOISE_MARGIN = 4.0
+_NOISE_MARGIN, _END_MARGIN = 4.0, 12.0
 """Standard deviations."""
 
 
@@ -78,7 +81,7 @@ def _whole_if_close(trial: Trial) -> Trial:
     if trial.longest_stray <= HARMLESS_RUN:
         return trial
     whole = descend(trial, INSIST)
-    closely = whole.longest_stray <= HARMLESS_RUN and whole.rms < SLIGHT_MISS * trial.points.extent / 2
+    closely = whole.longest_stray <= HARMLESS_RUN and whole.rms < _CLOSE * trial.points.extent
     return whole if closely else trial
 
 
@@ -100,8 +103,8 @@ class _Search:
             costs.append(self._cost(trial))
             if self.best is None or self._beats(trial, self.best):
                 self.best = trial
-            agreeing = sum(cost < min(costs) + _SAME_MINIMUM for cost in costs)
-            if self.best.meets_ends and (agreeing >= _AGREEING_STARTS or self._leaves_only_noise(self.best)):
+            agreed = sum(cost < min(costs) + _SAME_MINIMUM for cost in costs) >= _AGREEING_STARTS
+            if self._leaves_only_noise(self.best) or (agreed and self._is_close(self.best)):
                 break
         return self.best
 
@@ -124,10 +127,18 @@ class _Search:
         return self._cost(trial) < self._cost(best) or (spares_ends and trial.badness < best.badness)
 
     def _is_close(self, trial: Trial) -> bool:
-        return trial.meets_ends and trial.rms < SLIGHT_MISS * self.points.extent / 4
+        return trial.meets_ends and trial.rms < _CLOSE * self.points.extent
+
+    def _is_enough(self, trial: Trial | None) -> bool:
+        """Whether it misses by little more than the points scatter, as the right fit of a real ball does."""
+        if trial is None or trial.robust_noise() > _NOISE_MARGIN * self.points.height_noise:
+            return False
+        ends = np.sqrt(trial.squares[[0, -1]].max())
+        slight = min(SLIGHT_MISS * self.points.extent, _END_MARGIN * trial.robust_noise())
+        return trial.rms < _CLOSE * self.points.extent and (trial.meets_ends or ends < slight)
 
     def _leaves_only_noise(self, trial: Trial) -> bool:
-        patternless = trial.redundancy == 1 and trial.longest_stray <= HARMLESS_RUN
+        patternless = trial.meets_ends and trial.redundancy == 1 and trial.longest_stray <= HARMLESS_RUN
         return patternless and trial.robust_noise() < _NOISE_MARGIN * self.points.height_noise
 
     def _starts(self) -> Iterator[_Start]:
@@ -139,12 +150,16 @@ class _Search:
             yield from self._bouncing_starts()
         elif not unknowns.scene.solids and (flight := self._flight()):
             clear = not unknowns.grounded or self._clearance(flight) > 0
-            if clear and self._is_close(flight) and not self.arc_ends:
+            # Lift can stand in for gravity, drag or wind, so with those free there may be a better minimum.
+            only_minimum = self._is_close(flight) and not unknowns.extras
+            if clear and not self.arc_ends and (only_minimum or self._is_enough(flight)):
                 self.best = replace(flight, unknowns=unknowns)
                 return
             yield from self._grazing_starts(flight)
             if self.best is not None and not self.best.unknowns.grounded and self._is_close(self.best):
                 return
+        if self._is_enough(self.best):
+            return
         if self.best is not None and not self.best.meets_ends:
             yield _Start(self.best.unknowns, self.best.values, [], INSIST)
         if self.best is None or not self._is_close(self.best):
@@ -158,7 +173,7 @@ class _Search:
         return self.rise < min(most, self.gravity * float(self.points.times[-1]) ** 2 / 8)
 
     def _flight(self) -> Trial | None:
-        """The fit with no ground, which is smooth and has one minimum."""
+        """The fit with no ground, which is smooth."""
         airborne = self.unknowns.varied(grounded=False)
         return self._follow(_Start(airborne, self._read(self.arcs[0], airborne.centre), []))
 
@@ -193,7 +208,7 @@ class _Search:
         assert self.best is not None
         unknowns, values = self.best.unknowns, self.best.values.copy()
         values[SPIN] = _topspin_axis(values) * share * unknowns.spread[SPIN] + unknowns.centre[SPIN]
-        return _Start(unknowns, values, [])
+        return _Start(unknowns, values, [], VENTURE)
 
     def _bouncing_starts(self) -> Iterator[_Start]:
         (first, second), guess = self.arcs, self.unknowns.centre.copy()
@@ -214,6 +229,8 @@ class _Search:
             forward = _Start(unknowns, self._read(first, values), self.arc_ends)
             if first.count >= _SURE_ARC:
                 yield forward
+                if self._is_enough(self.best):
+                    continue
             if (back := self._read_back(second, values)) is not None:
                 yield _Start(unknowns, back, self.arc_ends[1:])
             if first.count < _SURE_ARC:

@@ -83,7 +83,7 @@ def _saturating_lift(inverse_limit: float, inverse_slope: float) -> Curve:
 
 _BASEBALL_REYNOLDS = (0.6e5, 0.9e5, 1.25e5, 1.6e5, 1.9e5)
 _BASEBALL_SLOW_SHARE = (1.0, 1.0, 0.5, 0.0, 0.0)
-"""An estimate of where drag rises: below 33 m/s, which is about the slowest that pitches were measured at."""
+"""An estimate of where drag rises: below 33 m/s, which few of the measured pitches are."""
 _BASEBALL_SLOW_DRAG = 0.5
 """That of any sphere below its crisis. Without the rise, fly balls go a tenth too far."""
 

@@ -168,22 +168,20 @@ class Arcs:
         if not self._flights.heading_matters or self._sought_everywhere:
             return False
         first, count = math.log(self._first_time), len(self._traces)
-        latest = max(self._ends(), key=lambda point: point[3], default=self._in_vacuum(self._first_time))
-        everywhere = everywhere or not self.searched
-        # The spin's drift grows with the time, so the longest flight shows whether it can matter.
-        if not (everywhere or steep_guesses(self._system, latest[2], latest[3], both=False)):
-            return False
-        if everywhere:
-            self._sought_everywhere, self._upright = True, _UPRIGHT
+        known = [node.point for trace in self._traces for node in trace.nodes]
+        last = max((point[3] for point in known), default=first)
+        if everywhere := everywhere or not self.searched:
+            self._sought_everywhere, self._upright, last = True, _UPRIGHT, max(last, first + _BRANCH_SPAN)
             for trace in self._traces:
                 trace.extend(self._enough)
-        last = max(latest[3], first + _BRANCH_SPAN) if everywhere else latest[3]
         for log_time in np.arange(last, first - _BRANCH_SPAN, -_BRANCH_SPACING).tolist():
-            climb = self._in_vacuum(math.exp(log_time))[2]
+            near = (point for point in known if abs(point[3] - log_time) < _BRANCH_SPACING)
+            climb = next(near, self._in_vacuum(math.exp(log_time)))[2]
             guesses = steep_guesses(self._system, climb, log_time, both=everywhere)
-            for guess in guesses:
+            for guess in guesses or ():
                 self._trace_from(guess)
-            if not (everywhere or (guesses and len(self._traces) == count)):
+            # The spin's drift grows with the time, so what falls short now does so in a shorter flight.
+            if not everywhere and (guesses == [] or len(self._traces) > count):
                 break
         return True
 

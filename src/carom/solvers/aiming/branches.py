@@ -21,16 +21,21 @@ _DOUBT = 0.15
 """Of the ring's radius: the error of this picture, which holds only near the vertical."""
 
 
-def steep_guesses(system: System, climb: float, log_time: float, *, both: bool) -> list[Array]:
-    """Guesses at a time of flight, given one at the upward unknown. Unless `both`, only the lesser lean's."""
+def steep_guesses(system: System, climb: float, log_time: float, *, both: bool) -> list[Array] | None:
+    """Guesses at a time of flight, given one at the upward unknown. Unless `both`, only the lesser lean's.
+
+    None means that no vertical launch is at the target's height at that time.
+    """
     for _ in range(_HEIGHT_STEPS):
         ahead, jacobian = system(np.array([_HAIR, 0.0, climb, log_time]), False)
         if not (jacobian[2, 2] > 0 and jacobian[0, 0]):
-            return []
+            return None
         step = ahead[2] / jacobian[2, 2]
         if abs(step) < _HEIGHT_PRECISION:
             break
         climb -= max(-1.0, min(step, 1.0))
+    else:
+        return None
     behind = system(np.array([-_HAIR, 0.0, climb, log_time]), False)[0]
     # Level vectors are complex numbers here, as turning is then multiplying.
     one, other = complex(*ahead[:2]), complex(*behind[:2])

@@ -15,6 +15,7 @@ from carom.kernel import layout
 from carom.model.aero import Curve
 from carom.model.checks import FASTEST, Array, Vector
 from carom.solvers.aiming.question import Answer, Shooter, flight_tolerance
+from carom.solvers.aiming.tracing import LostError
 
 _SMOOTH_NUDGES, _TABLE_NUDGES = (1e-4, 1e-7), (1e-2, 2e-4)
 """The steps of rough and exact difference quotients. A table's knots make flights noisy, so it needs more."""
@@ -24,7 +25,10 @@ _NEAR_UPRIGHT, _NUDGE_OF_LEVEL = 0.1, 3e-3
 """Spin that turns with the heading changes fast when the level part of the unknowns is below the first."""
 _STANDSTILL = 3e-7
 _LONGEST_TIME = 1e7
-_TIMED = goal_of(0.0)
+_TIMED = goal_of(0.0)._replace(budget=5000)
+"""A flight that takes more steps than this is no ball game's."""
+_MOST_STEPS = 2_000_000
+"""Of all the flights in one search, which keeps it to a second or two."""
 
 
 class Flights:
@@ -37,8 +41,10 @@ class Flights:
         self._velocity, self._spin = np.zeros((4, 3)), np.tile(shooter.spin, (4, 1))
         endings, courses = np.zeros(4, layout.Ending.dtype), np.zeros(4, layout.Course.dtype)
         self._ends, self._end_velocity = endings["state"]["position"], endings["state"]["velocity"][0]
+        self._statuses = endings["status"]
         self._runner = Runner(self._packed.scenery)
         self._runner.load(np.zeros((1, 3)), self._velocity, self._spin, endings, courses)
+        self._steps_left = _MOST_STEPS
         self._fastest = self.length_of(FASTEST)
         aero, feels_air = shooter.ball.aero, bool(self._packed.fields["feels_air"])
         has_table = feels_air and (isinstance(aero.drag, Curve) or isinstance(aero.lift, Curve))
@@ -81,8 +87,13 @@ class Flights:
         runner.prepare(self._packed, _TIMED._replace(time=time), self._tolerances[exact])
         while runner.launches["done"] < len(nudged):
             paused = runner.run(paused) == layout.PAUSED
+        self._steps_left -= len(nudged) * int(runner.bench["work"])
+        if self._steps_left < 0:
+            raise LostError
         values, jacobian = np.zeros(4), np.zeros((4, 4))
         values[:3] = end = self._ends[0]
+        if self._statuses[0] != layout.TIME_UP:
+            return values + math.nan, jacobian + math.nan, time
         jacobian[:3, :3] = (self._ends[1:] - end).T / nudge
         jacobian[:3, 3] = self._end_velocity * time
         return values, jacobian, time

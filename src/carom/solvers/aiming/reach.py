@@ -1,9 +1,12 @@
 """How far a ball can fly at one speed, along a line and to a height."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
+from carom.engine.results import State
+from carom.engine.shot import Shot
 from carom.engine.simulate import simulate
 from carom.model.checks import Array
 from carom.model.launch import Launch, aimed_vectors
@@ -13,7 +16,7 @@ from carom.solvers.aiming.question import Answer, Shooter
 from carom.solvers.aiming.tracing import Node, Trace, newton
 
 _FIRST_ELEVATIONS_DEG = (40.0, 60.0, 20.0, 75.0, 89.0, 0.0, -30.0)
-_FALL_SAMPLES, _MOST_DOUBLINGS = 200, 12
+_FALL_SAMPLES, _LONGEST_FALL = 200, 1e4
 _WORTH_FOLLOWING = 0.3
 """Launches are followed until they fall short of the best by this share, in case the range has two humps."""
 _TIME_SPAN = 6.0
@@ -66,7 +69,10 @@ class Reach:
             time, self._unit = fall[0], float(np.linalg.norm(fall[1], axis=1).max())
             self._flights = Flights(self._shooter, self._speed, self._unit)
             guess = self._flights.point_of(velocity, time)
-            tangent = np.linalg.svd(self._system(guess, False)[1][:3])[2][3]
+            jacobian = self._system(guess, False)[1]
+            if not np.isfinite(jacobian).all():
+                continue
+            tangent = np.linalg.svd(jacobian[:3])[2][3]
             if (start := newton(self._system, guess, tangent, exact=False, far=True)) is not None:
                 self._first_log_time = start.point[3]
                 return Trace(self._system, start, self._is_past_the_best, self._flights.blur)
@@ -80,14 +86,24 @@ class Reach:
 
 def _fall_to(shooter: Shooter, velocity: Array, rise: float) -> tuple[float, Array] | None:
     """Roughly when a free flight comes down to a height above its start, if it does; and its path."""
-    gravity, launch = shooter.scene.gravity, Launch(velocity, spin=shooter.spin_for(velocity.tolist()))
-    time = 2 * launch.speed / gravity + math.sqrt(2 * abs(rise) / gravity)
-    for _ in range(_MOST_DOUBLINGS):
-        shot = simulate(shooter.ball, launch, shooter.open_air, until=time, tolerance=1e-4)
-        if shot.end.position[2] < rise and shot.end.velocity[2] < 0:
-            times = shot.end.time * np.linspace(0, 1, _FALL_SAMPLES) ** 3  # drag may end it very early
-            path = shot.sample(times).position
-            above = np.flatnonzero(path[:, 2] > rise)
-            return (float(times[above[-1] + 1]), path[: above[-1] + 2]) if len(above) else None
-        time *= 2
+    launch = Launch(velocity, spin=shooter.spin_for(velocity.tolist()))
+    shot = flown_until(shooter, launch, lambda end: end.position[2] < rise and end.velocity[2] < 0)
+    if shot is None:
+        return None
+    times = shot.end.time * np.linspace(0, 1, _FALL_SAMPLES) ** 3  # drag may end it very early
+    path = shot.sample(times).position
+    above = np.flatnonzero(path[:-1, 2] > rise)
+    return (float(times[above[-1] + 1]), path[: above[-1] + 2]) if len(above) else None
+
+
+def flown_until(shooter: Shooter, launch: Launch, is_over: Callable[[State], bool]) -> Shot | None:
+    """A free flight from the origin that is long enough for a test of its end, if there is one."""
+    time = min(launch.speed / shooter.scene.gravity, 1.0)
+    while time < _LONGEST_FALL:
+        shot = simulate(shooter.ball, launch, shooter.open_air, until=time)
+        if shot.status != "time":
+            break
+        if is_over(shot.end):
+            return shot
+        time *= 4
     return None

@@ -33,6 +33,9 @@ _SIDEWAYS_DEG = np.arange(-75.0, 76.0, 15.0)
 """Headings beside the direct one, for ground that slopes."""
 _PATIENCE = 10.0
 """A bank shot is followed for this many times what its launch speed would need."""
+_LONGEST_ROLL = 300.0
+"""s. A ball that moves for longer doesn't come to rest."""
+_STAGES = (1 / 64, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1.0)
 _DROP_TIME = 0.01
 
 
@@ -53,12 +56,12 @@ class Rebounds:
     """Whether the ball stays on its support, so that the heading is all there is to find."""
 
     def answers(self) -> list[Answer]:
-        aim = self.aim
-        if aim.speed and not (self.aim.to_rest or self.level) and self._may_stay_level:
+        aim, found = self.aim, list[Answer]()
+        if aim.speed and not aim.to_rest and self._may_stay_level:
             rolling = Rebounds(aim, level=True)
-            if found := rolling._search(rolling._headings):
-                return found
-        found = self._search(self._headings)
+            found = rolling._search(rolling._headings)
+        if aim.shooter.scene.gravity or not found:
+            found += self._search(self._headings)
         if not found and self.aim.off is None:
             found = self._search(self._headings + np.radians(_SIDEWAYS_DEG))
         if not found:
@@ -78,7 +81,8 @@ class Rebounds:
         shooter = self.aim.shooter
         if not shooter.scene.gravity:
             return bool(self.aim.way[2] == 0)
-        return bool(self._is_supported and abs(self.aim.way[2]) <= shooter.ball.radius * (1 + _SAME))
+        # The target may be given at the height of the centre, or on the support itself.
+        return bool(self._is_supported and -1 - _SAME <= self.aim.way[2] / shooter.ball.radius <= _SAME)
 
     @cached_property
     def _fan(self) -> tuple[Array, float]:
@@ -153,21 +157,29 @@ class Rebounds:
 
     def _try(self, heading: float, rung: float) -> _Pass:
         shooter, launch = self.aim.shooter, self._launch(heading, rung)
-        shot = simulate(shooter.ball, launch, shooter.course, until=self._until(launch.speed))
-        walls = self._walls(shot)
+        shot, walls = self._followed(launch)
         time, miss = self._at_rest(shot, walls) if self.aim.to_rest else self._after_bank(shot, walls)
         into_support = launch.velocity[2] < 0 and self._is_supported
         if into_support or (shooter.traps and shooter.trap_passed(shot, time)):
             miss = None
         return _Pass(miss, Answer(launch, time), shot.distance if shot.status == "rest" else math.inf)
 
-    def _until(self, speed: float) -> str | float:
-        if self.aim.to_rest:
-            return "rest"
-        gravity, span = self.aim.shooter.scene.gravity, self._fan[1]
-        if self.level or not gravity:
-            return _PATIENCE * span / speed
-        return 4 * (speed / gravity + math.sqrt(2 * span / gravity))
+    def _followed(self, launch: Launch) -> tuple[Shot, list[Event]]:
+        """A shot that is long enough to judge. What comes later may be slow to simulate, as along a wall."""
+        aim, shooter = self.aim, self.aim.shooter
+        gravity, span = shooter.scene.gravity, self._fan[1]
+        if aim.to_rest:
+            longest = _LONGEST_ROLL
+        elif self.level or not gravity:
+            longest = _PATIENCE * span / launch.speed
+        else:
+            longest = 4 * (launch.speed / gravity + math.sqrt(2 * span / gravity))
+        for share in _STAGES if shooter.scene.solids or not aim.to_rest else (1.0,):
+            shot = simulate(shooter.ball, launch, shooter.course, until=longest * share)
+            walls = self._walls(shot)
+            if shot.status != "time" or len(walls) > 1 or (walls and walls[0].other != aim.off):
+                break
+        return shot, walls
 
     def _walls(self, shot: Shot) -> list[Event]:
         """The first two contacts, less a rolling ball's support. A rattle on one spot is one."""

@@ -2,15 +2,12 @@
 
 import math
 
-from carom.engine.simulate import simulate
 from carom.model.errors import CaromError, OutOfReach, SolverError
 from carom.model.launch import Launch
 from carom.solvers.aiming.arcs import Arcs
 from carom.solvers.aiming.question import TOP_SPEED, Aim, Shooter
-from carom.solvers.aiming.reach import Reach
+from carom.solvers.aiming.reach import Reach, flown_until
 from carom.solvers.aiming.tracing import LostError
-
-_LONGEST_CLIMB = 3600.0
 
 
 def refusal(aim: Aim, arcs: Arcs) -> CaromError:
@@ -43,8 +40,9 @@ def lost() -> SolverError:
 def too_high(shooter: Shooter, speed: float, height: float) -> OutOfReach | None:
     if not shooter.scene.gravity:
         return None
-    time = min(2 * speed / shooter.scene.gravity, _LONGEST_CLIMB)
-    climb = simulate(shooter.ball, Launch((0.0, 0.0, speed)), shooter.open_air, until=time)
+    climb = flown_until(shooter, Launch((0.0, 0.0, speed)), lambda end: end.velocity[2] < 0)
+    if climb is None:
+        return None
     highest = shooter.start[2] + climb.apex + shooter.ball.radius
     if highest >= height:
         return None

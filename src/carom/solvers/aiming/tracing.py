@@ -49,7 +49,7 @@ class Node(NamedTuple):
 
 
 class LostError(Exception):
-    """Newton's method failed between two nodes of a curve."""
+    """Newton's method failed between two nodes of a curve, or the system's budget ran out."""
 
 
 def newton(

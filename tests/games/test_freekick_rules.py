@@ -8,6 +8,7 @@ from random import Random
 import numpy as np
 import pytest
 
+import carom
 from carom import venues
 from carom.games.freekick.attempt import Attempt, Outcome
 from carom.games.freekick.coach import scoring_kick
@@ -115,6 +116,17 @@ def test_the_keeper_saves_a_gentle_shot_that_beats_him_when_it_is_hard():
     near = replace(CENTRAL, spot=(-16, 0))
     assert filmed(near, Kick(9, 26, 15)).attempt.outcome is Outcome.SAVED
     assert filmed(near, Kick(10, 8, 36)).attempt.outcome is Outcome.GOAL
+
+
+@pytest.mark.parametrize("curl", [-0.5, 0, 0.5])
+@pytest.mark.parametrize("across", [-1, -0.4, 0, 0.4, 1])
+def test_a_fair_shot_from_far_out_that_comes_near_the_keeper_is_saved(curl, across):
+    kick = Kick(0, 0, 25, (curl, 0))
+    for height in (0.4, 1.2, 2):
+        target, spin = (-0.6, across, height), kick.spins_rpm[0]
+        launch = carom.aim(BALL, target, speed=kick.speed, position=CENTRAL.start, sidespin_rpm=spin)[0]
+        aimed = kick._replace(aim_deg=-launch.heading_deg, lift_deg=launch.elevation_deg)
+        assert filmed(CENTRAL, aimed, dt=0.25).attempt.outcome is Outcome.SAVED
 
 
 def test_the_keeper_runs_back_for_a_lob():

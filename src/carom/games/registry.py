@@ -37,12 +37,12 @@ GAMES: dict[str, Game] = {
     ),
     "freekick": Game(
         "Free kick",
-        "Curl it round the wall or straight in from a corner, and see in the replay what the spin did.",
+        "Curl it round the wall or straight in from a corner, then watch the replay.",
         "freekick.screen:FreeKick",
     ),
     "pool": Game(
         "Pool",
-        "Eight-ball against the computer or a friend, with draw, follow, side and a guide to the true paths.",
+        "Eight-ball against the computer or a friend, with spin and a guide to the true paths.",
         "pool.screen:Pool",
     ),
     "lab": Game(

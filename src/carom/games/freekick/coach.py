@@ -27,7 +27,7 @@ from carom.games.freekick.situations import (
     Situation,
 )
 
-_POWERS = {FREE_KICK: (26, 28, 31), CORNER: (28, 31, 34), POWER_SHOT: (35, 38), LOB: (29, 31, 34, 38)}
+_POWERS = {FREE_KICK: (26, 28, 31), CORNER: (28, 31, 34, 37), POWER_SHOT: (35, 38), LOB: (29, 31, 34, 38)}
 _CURLS = ((0.8, 0.2), (-0.8, 0.2), (0.6, 0.0), (-0.6, 0.0))
 _BOOTS = {
     FREE_KICK: _CURLS,
@@ -36,6 +36,8 @@ _BOOTS = {
     LOB: ((0.0, -0.1), (0.3, -0.1), (-0.3, -0.1), (0.0, 0.0)),
 }
 _TARGETS = tuple((0.0, side * y, z) for side in (1, -1) for y, z in ((3.1, 2.05), (2.4, 2.15), (3.1, 1.2)))
+_CORNER_TARGETS = tuple((0.0, y, z) for y in (-2.7, -2.0, 2.0, 2.7) for z in (0.9, 1.4, 1.8))
+"""Farther from the frame, as a corner crosses the line at a shallow angle."""
 _FIRST_LIFT_DEG = 18.0
 _CORRECTIONS, _NEAR_ENOUGH = 12, 0.1
 _TIMES = np.linspace(0, 5, 200)
@@ -43,10 +45,11 @@ _TIMES = np.linspace(0, 5, 200)
 
 def scoring_kick(situation: Situation, rng: Random) -> Generator[None, None, Kick | None]:
     """Yields after each small piece of work."""
-    boots = _BOOTS[situation.kind]
+    boots, targets = _BOOTS[situation.kind], _TARGETS
     if situation.kind == CORNER:
         boots = tuple(boot for boot in boots if boot[0] * situation.spot[1] > 0)  # those that swing in
-    ideas = list(itertools.product(_POWERS[situation.kind], boots, _TARGETS))
+        targets = _CORNER_TARGETS
+    ideas = list(itertools.product(_POWERS[situation.kind], boots, targets))
     rng.shuffle(ideas)
     air = replace(situation.open_ground, ground=None)
     for power, boot, target in ideas:

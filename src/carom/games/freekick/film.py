@@ -13,8 +13,8 @@ from carom.games.freekick.situations import BALL
 from carom.games.shell.balls import UNTURNED, turned
 from carom.model.checks import Array
 
-_AFTERMATH = 1.3
-"""s of play that are shown after the verdict."""
+_AFTERMATH, _RUN_ON = 1.3, 12.0
+"""s after the verdict: until there is no more to see, and until the ball is left where it is."""
 _RPM = 60 / math.tau
 
 
@@ -42,6 +42,10 @@ class Film:
     @property
     def finished(self) -> bool:
         return self.duration > self.verdict_time + _AFTERMATH
+
+    @property
+    def running(self) -> bool:
+        return self.duration < self.verdict_time + _RUN_ON
 
     def roll(self, dt: float) -> list[carom.Event]:
         """Play on, and keep what happens."""

@@ -13,7 +13,7 @@ import numpy as np
 
 import carom
 from carom import venues
-from carom.games.freekick.situations import BALL, Situation
+from carom.games.freekick.situations import BALL, CORNER, Situation
 from carom.model.checks import Array
 
 BEAT = 0.1
@@ -29,9 +29,13 @@ RADII = (0.15, 0.2, 0.24, 0.26, 0.22, 0.15)
 PARTS = tuple(f"keeper-{index}" for index in range(len(RADII)))
 
 _DIVE_BEATS, _FALL_BEATS = 5, 5
+_CORNER_REACTION_BEATS = 9
+"""He expects a cross, and is slow to see a shot."""
 _SPIN_READ = 0.5
 _HANDS_SPEED = 5.5
 """m/s, at most, in a dive."""
+_MENDING_SPEED = 2.5
+"""m/s at which he can shift the point that he is diving for."""
 _HIGHEST_BALL = 2.7
 _FARTHEST_WIDE = venues.GOAL_WIDTH / 2 + 1.5
 _LOOK_AHEAD = np.arange(0, 4, 0.01)
@@ -79,14 +83,10 @@ def body(pose: Pose) -> list[carom.Capsule]:
 def poses(situation: Situation, sight: Callable[[], carom.State]) -> Iterator[Pose]:
     """His pose at the end of each beat. `sight` gives the ball as it was `SIGHT_LAG_BEATS` ago."""
     pose = standing_at(*situation.keeper)
-    for _ in range(REACTION_BEATS):
+    for _ in range(_CORNER_REACTION_BEATS if situation.kind == CORNER else REACTION_BEATS):
         yield pose
     pose, target, beats_left = yield from _get_across(situation, pose, sight)
-    stretched = _stretched(pose, target)
-    # He can't make up for a late start by diving faster.
-    beats = max(beats_left, math.ceil(math.dist(pose.top, stretched.top) / (_HANDS_SPEED * BEAT)), 1)
-    for beat in range(beats):
-        yield pose.toward(stretched, (beat + 1) / beats)
+    stretched = yield from _dive(situation, pose, target, beats_left, sight)
     yield stretched
     fallen = _fallen(stretched)
     for beat in range(_FALL_BEATS):
@@ -109,6 +109,22 @@ def _get_across(
         velocity = velocity + _limited(wanted - velocity, ACCELERATION * BEAT)
         pose = standing_at(*(place + velocity * BEAT))
         yield pose
+
+
+def _dive(
+    situation: Situation, start: Pose, target: Array, beats: int, sight: Callable[[], carom.State]
+) -> Generator[Pose, None, Pose]:
+    """He keeps watching, and mends his aim a little at each beat. A late start is not made up by speed."""
+    pose = start
+    while True:
+        stretched = _stretched(start, target)
+        beats = max(beats, math.ceil(math.dist(pose.top, stretched.top) / (_HANDS_SPEED * BEAT)), 1)
+        pose, beats = pose.toward(stretched, 1 / beats), beats - 1
+        yield pose
+        if not beats:
+            return pose
+        if (meeting := _meeting(situation, start, sight())) and meeting[1] > 0:
+            target = target + _limited(meeting[0] - target, _MENDING_SPEED * BEAT)
 
 
 def _meeting(situation: Situation, pose: Pose, seen: carom.State) -> tuple[Array, int] | None:

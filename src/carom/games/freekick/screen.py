@@ -225,7 +225,7 @@ class FreeKick(Screen):
         self._verdict_age += dt
         if self.replay:
             self.replay.update(dt)
-        if self.film and not self.film.finished:
+        if self.film and self.film.running:
             self._sound(self.film.roll(dt))
             if self.film.attempt.outcome and self.film is not self.last_film:
                 self._judged(self.film, self.film.attempt.outcome)
@@ -291,4 +291,4 @@ class FreeKick(Screen):
             canvas.trail(streak, faded(theme.WHITE, 0.4), 1.4 * view.ball_size(camera, moment.ball))
         view.draw_play(canvas, camera, moment)
         if not film and camera.area == STAGE:
-            view.draw_dotted(canvas, camera, view.opening_of(moment.situation, self.chosen)[1:], theme.GOLD)
+            view.draw_dotted(canvas, camera, view.opening_of(moment.situation, self.chosen), theme.GOLD)

@@ -22,9 +22,12 @@ WINDS = {"No wind": 0.0, "Breeze": 2.5, "Strong wind": 5.0}
 
 BALL = carom.Ball.preset("soccer")
 WALL_DISTANCE = 9.15
+END_ROOM = 7.0
+"""m from the goal line to the crowd."""
 MAN_WIDTH, MAN_HEIGHT = 0.52, 1.85
 POWERS, LIFTS_DEG, AIMS_DEG = (10.0, 38.0), (0.0, 45.0), (-25.0, 25.0)
 """The ranges of a kick."""
+_CROWD = carom.Surface(restitution=0.1, friction=1)
 _MOST_RPM_PER_SPEED = 20.0
 """A boot at the ball's edge gives 600 rpm at a power of 30 m/s."""
 _GLANCING_LOSS = 0.12
@@ -61,7 +64,9 @@ class Situation:
         """The scene without its players."""
         turn = math.radians(self.wind_deg)
         air = carom.Air(wind=(self.wind_speed * math.cos(turn), self.wind_speed * math.sin(turn), 0))
-        return venues.football(goal_x=0, ground=self.ground, air=air)
+        field = venues.football(goal_x=0, ground=self.ground, air=air)
+        crowd = carom.Plane((END_ROOM, 0, 0), (-1, 0, 0), name="crowd", surface=_CROWD)
+        return replace(field, solids=(*field.solids, crowd))
 
     @cached_property
     def open_ground(self) -> carom.Scene:
@@ -73,7 +78,7 @@ def situation_of(kind: str, rng: Random) -> Situation:
     side, wind_deg = rng.choice((-1, 1)), rng.uniform(0, 360)
     if kind == CORNER:
         spot, keeper, men = (-0.8, side * (venues.PITCH_WIDTH / 2 - 0.5)), (-1.8, side * 2.8), 0
-        wind_deg = rng.uniform(-80, 80)  # no boot can curl a corner in against a wind from behind the goal
+        wind_deg = -side * rng.uniform(0, 110)  # no boot can curl a corner in against a strong wind
     elif kind == LOB:
         spot, keeper, men = (
             (-venues.PITCH_LENGTH / 2, side * rng.uniform(0, 14)),

@@ -9,6 +9,7 @@ import pygame
 from numpy.typing import ArrayLike
 
 from carom.games.freekick.camera import NEAR, Camera
+from carom.games.freekick.situations import END_ROOM
 from carom.games.shell import theme
 from carom.games.shell.canvas import Area, Canvas
 from carom.games.shell.theme import Color, faded, mixed
@@ -22,8 +23,8 @@ _CROWD = ((196, 72, 76), (220, 224, 232), (70, 110, 190), (226, 180, 80), (60, 6
 _STAND, _CHALK = (24, 29, 48), (226, 238, 226)
 _BOARDS = ((30, 56, 120), (20, 30, 58), (24, 96, 112), (20, 30, 58))
 _STRIPE, _LINE, _MESH = PITCH_LENGTH / 20, 0.12, 0.25
-_END_ROOM, _SIDE_ROOM = 7.0, 11.0
-"""m of grass between the lines and the boards."""
+_SIDE_ROOM = 11.0
+"""m of grass between a touchline and the boards."""
 _BOARD_HEIGHT, _BOARD_LENGTH, _STAND_DEPTH, _STAND_HEIGHT, _ROWS, _SEAT = 0.9, 6.0, 16.0, 7.0, 14, 0.6
 _BOXES = ((16.5, 40.32), (5.5, 18.32))
 """The depth and width of the penalty area and the goal area."""
@@ -40,7 +41,7 @@ def paint_stadium(canvas: Canvas, camera: Camera, ground: str) -> None:
     _paint_grass(canvas, camera, _GRASSES[ground])
     for line in _markings():
         _paint_line(canvas, camera, line)
-    near, far, side = -PITCH_LENGTH - _END_ROOM, _END_ROOM, PITCH_WIDTH / 2 + _SIDE_ROOM
+    near, far, side = -PITCH_LENGTH - END_ROOM, END_ROOM, PITCH_WIDTH / 2 + _SIDE_ROOM
     corners = np.array([(far, -side, 0), (far, side, 0), (near, side, 0), (near, -side, 0), (far, -side, 0)])
     for start, end in pairwise(corners):
         _paint_stand(canvas, camera, start, end)
@@ -56,7 +57,7 @@ def _fill(canvas: Canvas, camera: Camera, corners: ArrayLike, color: Color) -> N
 def _paint_grass(canvas: Canvas, camera: Camera, color: Color) -> None:
     side = PITCH_WIDTH / 2 + _SIDE_ROOM
     for stripe in range(-22, 2):
-        near, far = stripe * _STRIPE, min((stripe + 1) * _STRIPE + _STRIPE * (stripe == 1), _END_ROOM)
+        near, far = stripe * _STRIPE, min((stripe + 1) * _STRIPE + _STRIPE * (stripe == 1), END_ROOM)
         corners = [(near, -side, 0), (far, -side, 0), (far, side, 0), (near, side, 0)]
         _fill(canvas, camera, corners, mixed(color, theme.NIGHT, 0.1 * (stripe % 2)))
     if camera.eye[2] > 3:

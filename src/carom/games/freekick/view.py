@@ -25,6 +25,8 @@ FLAT = (1, 1, 0)
 _SMALLEST_BALL = 4.5
 _GUIDE_SHARE = 0.4
 """How much of the way to the goal the aiming guide shows."""
+_GUIDE_GAP = 0.3
+"""m between the ball and the guide."""
 _HIGHEST_SIGHT = 40
 """Where on the page the sight is at the greatest lift."""
 
@@ -118,7 +120,7 @@ def opening_of(situation: Situation, kick: Kick) -> Array:
     """The first part of a kick's true path."""
     duration = _GUIDE_SHARE * situation.distance / kick.speed
     shot = carom.simulate(BALL, kick.launch(situation), situation.open_ground, until=duration)
-    return shot.sample(np.linspace(0, duration, 48)).position
+    return shot.sample(np.linspace(_GUIDE_GAP / kick.speed, duration, 32)).position
 
 
 def sight_of(situation: Situation, kick: Kick) -> tuple[float, float]:

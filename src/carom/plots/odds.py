@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from carom import Odds, OddsMap
 
 _MOST_DOTS, _MOST_NAMED = 4000, len(style.SERIES)
-_STRAYS = 0.5
-"""Percent of the shots at each edge that may lie outside the frame."""
+_STRAYS, _FENCE = 5.0, 0.4
+"""The frame holds all but this percent of the dots at each edge, and this share of their span more."""
 _MARGIN = 0.08
 """Room around the dots, as a share of their spread."""
 _AXIS_NAMES = ("Forward, x", "Left, y", "Height, z")
@@ -59,7 +59,9 @@ def plot_odds(
     for index, name in enumerate(names):
         colours[outcomes == name] = style.colour(index)
     ax.scatter(dots[:, 0], dots[:, 1], c=colours.tolist(), s=7, alpha=0.55, linewidths=0, zorder=3)
-    low, high = np.percentile(dots, [_STRAYS, 100 - _STRAYS], axis=0)
+    lower, upper = np.percentile(dots, [_STRAYS, 100 - _STRAYS], axis=0)
+    fence = (upper - lower).max() * _FENCE
+    low, high = np.maximum(dots.min(axis=0), lower - fence), np.minimum(dots.max(axis=0), upper + fence)
     room = _MARGIN * ((high - low).max() or 1.0)
     ax.dataLim.set_points(np.array([low - room, high + room]))
     ax.margins(0)

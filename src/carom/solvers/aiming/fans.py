@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 
 from carom.model.checks import Array
+from carom.model.scene import GROUND
 from carom.model.shapes import Box, Capsule, Cylinder, Mesh, Plane, Shape
 from carom.solvers.aiming.question import Aim
 
@@ -32,7 +33,8 @@ def headings_to(aim: Aim, *, fine: bool) -> tuple[Array, float]:
     """Headings in radians that cover the solid to bounce off, or point at the target; and a shot's length."""
     shooter, direct = aim.shooter, math.atan2(aim.way[1], aim.way[0])
     shapes = [solid for solid in shooter.scene.solids if solid.name == aim.off]
-    span, headings = math.hypot(*aim.way), []
+    drop = shooter.start[2] if aim.off == GROUND else 0.0
+    span, headings = max(math.hypot(*aim.way), drop, shooter.ball.radius), []
     outlines = [_outline(shape, aim) - shooter.start for shape in shapes]
     if len(outlines) > _MOST_OUTLINES:
         outlines = [np.concatenate(outlines)]

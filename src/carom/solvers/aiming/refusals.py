@@ -25,7 +25,8 @@ def refusal(aim: Aim, arcs: Arcs) -> CaromError:
         error := _too_far(aim, speed) or too_high(aim.shooter, speed, aim.target[2])
     ):
         return error
-    if arcs.searched:
+    # Turning spin may add arcs that were overlooked, so with it only the reach or the height is evidence.
+    if arcs.searched and (aim.target_velocity.any() or not aim.shooter.spin_turns):
         return OutOfReach(f"No launch at {speed:g} m/s reaches the target. Try a higher speed.")
     return lost()
 

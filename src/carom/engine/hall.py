@@ -11,7 +11,7 @@ from carom.kernel.tolerances import MOST_CASCADE_EVENTS
 
 _CONTACTS_PER_BALL, _SPARE_CONTACTS = 12, 1024
 _EVENT_ROOM = 1024
-_CELLS_PER_BALL = 4
+_CELLS_PER_BALL, _FEWEST_CELLS = 4, 256
 STATE = ("bodies", "memories", "inside", "fixtures")
 """With the cell size, the arrays from which all else in a hall can be rebuilt."""
 
@@ -82,7 +82,10 @@ class Hall(Block):
         queue["time"] = np.inf
         self.link(queue, "queue")
         self.fields["cell_size"] = cell_size
-        self.link(np.full(_CELLS_PER_BALL * capacity if cell_size else 0, NONE, np.int64), "cells")
+        self.link(
+            np.full(max(_CELLS_PER_BALL * capacity, _FEWEST_CELLS) if cell_size else 0, NONE, np.int64),
+            "cells",
+        )
 
 
 def _extended(records: Records, capacity: int) -> Records:

@@ -19,6 +19,7 @@ _REACH_IN_SHAPES, _MOST_LOOKS_ACROSS = 4, 256
 _THINNEST_TRIANGLE = 1e-12
 """Sine of an angle. A thinner triangle has no normal to trust, and is only its edges."""
 _MORTON_BITS = 16
+_FAR = 1e300
 
 
 class Scenery:
@@ -120,8 +121,14 @@ def _fill(rows: Records, shape: Shape) -> None:
         return
     if isinstance(shape, Plane):
         rows["form"], rows["origin"], rows["w"] = arena.PLANE, shape.point, shape.normal
-        centre, extent = np.zeros(3), np.full(3, 1e300)
-    elif isinstance(shape, Box):
+        # One that faces along an axis fills a half-space that a box can bound.
+        facing = np.array(shape.normal) * (np.count_nonzero(shape.normal) == 1)
+        rows["low"], rows["high"] = (
+            np.where(facing < 0, shape.point, -_FAR),
+            np.where(facing > 0, shape.point, _FAR),
+        )
+        return
+    if isinstance(shape, Box):
         centre, half, axes = np.array(shape.center), np.divide(shape.size, 2), shape.axes
         rows["form"], rows["origin"], rows["half"] = arena.BOX, centre, half
         rows["u"], rows["v"], rows["w"] = axes

@@ -98,6 +98,7 @@ class Arena(Struct):
     queue: Span[Slot]
     cells: Span[int]  # hash table of the grid; empty while there are few balls
     cell_size: float
+    layered: bool  # whether a ball may be in a cell above or below those at z = 0
     # Scratch.
     point: Shape
     relative: Piece

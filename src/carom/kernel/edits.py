@@ -97,11 +97,12 @@ def _rebuild_indices(arena: Arena, regrid: bool) -> None:
         cell, body.cell = body.cell, UNFILED
         if body.piece.mode >= CAPTURED:
             continue
+        position = position_at(body.piece, arena.now - body.piece.start)
         if regrid:
-            refile(arena, body, position_at(body.piece, arena.now - body.piece.start))
+            refile(arena, body, position)
             _look_again(arena, body)
         elif arena.cells.size > 0:
-            file_under(arena, body, cell)
+            file_under(arena, body, cell, position.z)
         enqueue(arena, body)
 
 

@@ -1,6 +1,6 @@
 """Evaluating and bounding pieces of motion."""
 
-from carom.kernel.compiler import kernel
+from carom.kernel.compiler import inlined, kernel
 from carom.kernel.layout import Piece
 from carom.kernel.roots import Poly, quadratic_root
 from carom.kernel.vectors import INF, ZERO, Vec, norm
@@ -36,7 +36,7 @@ def make_parabola(piece: Piece, acceleration: Vec, spin_rate: Vec) -> None:
     piece.p3 = piece.p4 = piece.p5 = piece.w2 = piece.w3 = ZERO
 
 
-@kernel
+@inlined
 def add_motion(path: Piece, piece: Piece, t: float, sign: float) -> None:
     """Add or subtract a piece, taken from t on, to build the path of one thing as seen from another."""
     path.position += position_at(piece, t) * sign
@@ -51,7 +51,7 @@ def add_motion(path: Piece, piece: Piece, t: float, sign: float) -> None:
         path.p5 += piece.p5 * sign
 
 
-@kernel
+@inlined
 def start_path(path: Piece, piece: Piece, now: float) -> None:
     """Make `path` the course of the piece's centre from now on."""
     path.position = path.velocity = ZERO
@@ -68,14 +68,28 @@ def along(path: Piece, direction: Vec, start: float) -> Poly:
     return Poly(start, c1, c2, 0.0, 0.0, 0.0)
 
 
-@kernel
-def time_to_travel(path: Piece, distance: float, window: float) -> float:
-    """A time by which the path has gone no further than the distance, or infinity if all the window is so."""
+@inlined
+def _most_bend(path: Piece, window: float) -> float:
+    """Within the window, the path is no further from its tangent line than this times t squared."""
     bend = norm(path.p2)
     if path.curved:
         bend += (norm(path.p3) + (norm(path.p4) + norm(path.p5) * window) * window) * window
-    t = quadratic_root(distance, -norm(path.velocity), -bend)
+    return bend
+
+
+@kernel
+def time_to_travel(path: Piece, distance: float, window: float) -> float:
+    """A time by which the path has gone no further than the distance, or infinity if all the window is so."""
+    t = quadratic_root(distance, -norm(path.velocity), -_most_bend(path, window))
     return t if t < window else INF
+
+
+@inlined
+def may_come_within(path: Piece, distance: float, window: float) -> bool:
+    """A quick test against the origin, which rules out most near misses."""
+    closing, square = -(path.position @ path.velocity), path.velocity @ path.velocity
+    nearest = path.position + path.velocity * (min(closing / square, window) if closing > 0.0 else 0.0)
+    return nearest @ nearest <= (distance + _most_bend(path, window) * window * window) ** 2
 
 
 @kernel
@@ -104,7 +118,7 @@ def bounds(path: Piece, window: float, radius: float) -> tuple[Vec, Vec]:
     return low - margin, high + margin
 
 
-@kernel
+@inlined
 def boxes_meet(low: Vec, high: Vec, other_low: Vec, other_high: Vec) -> bool:
-    apart = higher(low - other_high, other_low - high)
-    return max(apart.x, max(apart.y, apart.z)) <= 0.0
+    above = (low.x > other_high.x) | (low.y > other_high.y) | (low.z > other_high.z)
+    return not (above | (other_low.x > high.x) | (other_low.y > high.y) | (other_low.z > high.z))

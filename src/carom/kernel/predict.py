@@ -19,7 +19,7 @@ from carom.kernel.arena import (
 from carom.kernel.compiler import kernel
 from carom.kernel.detect import Leeway, first_contact, first_exit
 from carom.kernel.layout import NONE, Body, Piece
-from carom.kernel.pieces import add_motion, bounds, higher, start_path, time_to_travel
+from carom.kernel.pieces import add_motion, bounds, higher, may_come_within, start_path, time_to_travel
 from carom.kernel.schedule import enqueue, neighbours, refile, time_in_cell
 from carom.kernel.tolerances import FACE_MARGIN, LOOK_AHEAD, NOISE_SPEED, ROUNDING, SLACK
 from carom.kernel.touch import offset_at, shapes_near, sweep_meets, touch_shape, within_skin
@@ -121,8 +121,9 @@ def _look_at_balls(arena: Arena, body: Body, leeway: Leeway) -> None:
         ):
             start_path(relative, path, path.start)
             add_motion(relative, other.piece, arena.now - other.piece.start, -1.0)
-            t, found = first_contact(relative, arena.point, body.radius + other.radius, leeway, window)
-            _offer(arena, body, t, MEETS_BALL if found else LOOK_AGAIN, other.index)
+            if may_come_within(relative, body.radius + other.radius, window):
+                t, found = first_contact(relative, arena.point, body.radius + other.radius, leeway, window)
+                _offer(arena, body, t, MEETS_BALL if found else LOOK_AGAIN, other.index)
     if body.due_kind == MEETS_BALL:
         body.due_version = arena.bodies[body.due_other].version
 
@@ -142,7 +143,8 @@ def predict(arena: Arena, body: Body) -> None:
         if body.support != NONE and body.crowd == NONE and arena.shapes[body.support].form != PLANE:
             _look_for_exit(arena, body, arena.shapes[body.support], body.normal, leeway, NONE)
         _look_at_shapes(arena, body, leeway)
-        _look_at_sensors(arena, body, leeway)
+        if arena.sensors.size > 0:
+            _look_at_sensors(arena, body, leeway)
         _look_at_balls(arena, body, leeway)
     body.low, body.high = bounds(path, body.due - arena.now, body.radius)
     arena.bench.work += 1

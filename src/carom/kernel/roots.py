@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from carom.kernel.compiler import kernel
+from carom.kernel.compiler import inlined, kernel
 from carom.kernel.tolerances import MOST_ROOT_STEPS, ROOT_PRECISION
 from carom.kernel.vectors import INF, fused
 
@@ -27,6 +27,11 @@ def value_at(p: Poly, t: float) -> float:
 @kernel
 def derivative(p: Poly) -> Poly:
     return Poly(p.c1, 2.0 * p.c2, 3.0 * p.c3, 4.0 * p.c4, 5.0 * p.c5, 0.0)
+
+
+@kernel
+def negated(p: Poly) -> Poly:
+    return Poly(-p.c0, -p.c1, -p.c2, -p.c3, -p.c4, -p.c5)
 
 
 @kernel
@@ -60,15 +65,8 @@ def quadratic_root(c0: float, c1: float, c2: float) -> float:
 
 
 @kernel
-def first_root(p: Poly, window: float) -> float:
-    """The first root within the window, or infinity, given p(0) > 0.
-
-    Each step goes to the root of a parabola that lies under the curve, so it converges like Newton's
-    method and can't miss a dip.
-    """
-    if p.c3 == 0.0 and p.c4 == 0.0 and p.c5 == 0.0:
-        root = quadratic_root(p.c0, p.c1, p.c2)
-        return root if root <= window else INF
+def _first_curved_root(p: Poly, window: float) -> float:
+    """Each step goes to the root of a parabola under the curve, so it converges like Newton's but can't miss a dip."""
     t, reach, here = 0.0, window, p
     for _ in range(MOST_ROOT_STEPS):
         sag = min(here.c3, 0.0) + reach * (min(here.c4, 0.0) + reach * min(here.c5, 0.0))
@@ -85,6 +83,15 @@ def first_root(p: Poly, window: float) -> float:
         if here.c0 <= 0.0:
             break
     return t if t <= window else INF
+
+
+@inlined
+def first_root(p: Poly, window: float) -> float:
+    """The first root within the window, or infinity, given p(0) > 0."""
+    if (p.c3 != 0.0) | (p.c4 != 0.0) | (p.c5 != 0.0):
+        return _first_curved_root(p, window)
+    root = quadratic_root(p.c0, p.c1, p.c2)
+    return root if root <= window else INF
 
 
 @kernel

@@ -11,12 +11,13 @@ from carom.kernel.arena import PIECE_ENDS, Arena
 from carom.kernel.compiler import kernel
 from carom.kernel.layout import NONE, Body, Piece
 from carom.kernel.pieces import along, boxes_meet
-from carom.kernel.roots import first_root
+from carom.kernel.roots import first_root, negated, starting_from
 from carom.kernel.tolerances import CELL_MARGIN, SKIN
 from carom.kernel.vectors import INF, Vec
 
 UNFILED = -(2**63) + 1
 # A cell's key is x + y Y + z Z. Keys wrap around, which at worst adds a candidate.
+# The 27 around any one fall in different buckets of a table of 256 or more.
 _Y, _Z = 2**21 + 7919, 2**42 + 1000003
 _AXES = (Vec(1.0, 0.0, 0.0), Vec(0.0, 1.0, 0.0), Vec(0.0, 0.0, 1.0))
 
@@ -53,7 +54,8 @@ def unfile(arena: Arena, body: Body) -> None:
 
 
 @kernel
-def file_under(arena: Arena, body: Body, cell: int) -> None:
+def file_under(arena: Arena, body: Body, cell: int, height: float) -> None:
+    arena.layered |= abs(height) > (0.5 - 2.0 * CELL_MARGIN) * arena.cell_size
     bucket = cell & (arena.cells.size - 1)
     body.cell, body.next_in_cell = cell, arena.cells[bucket]
     arena.cells[bucket] = body.index
@@ -67,7 +69,7 @@ def refile(arena: Arena, body: Body, position: Vec) -> Vec:
     cell = x + y * _Y + z * _Z
     if cell != body.cell:
         unfile(arena, body)
-        file_under(arena, body, cell)
+        file_under(arena, body, cell, position.z)
     return Vec(float(x), float(y), float(z)) * arena.cell_size
 
 
@@ -75,8 +77,9 @@ def refile(arena: Arena, body: Body, position: Vec) -> Vec:
 def time_in_cell(arena: Arena, path: Piece, centre: Vec, window: float) -> float:
     reach, t = (0.5 + CELL_MARGIN) * arena.cell_size, INF
     for axis in _AXES:
-        for inward in (axis, -axis):
-            t = min(t, first_root(along(path, inward, (path.position - centre) @ inward + reach), window))
+        offset = along(path, axis, (path.position - centre) @ axis)
+        t = min(t, first_root(starting_from(offset, reach + offset.c0), window))
+        t = min(t, first_root(starting_from(negated(offset), reach - offset.c0), window))
     return t
 
 
@@ -90,25 +93,28 @@ def neighbours(arena: Arena, body: Body, low: Vec, high: Vec) -> int:
             found[count] = index
             count += boxes_meet(low, high, other.low, other.high) & (index != body.index)
         return count
-    for row in range(9):
+    # The list doubles as a queue of the chains' next links, so that no branch depends on a ball.
+    waiting = 0
+    for row in range(9) if arena.layered else range(3, 6):
         middle = body.cell + (row % 3 - 1) * _Y + (row // 3 - 1) * _Z
-        for cell in range(middle - 1, middle + 2):
-            index = arena.cells[cell & (arena.cells.size - 1)]
-            while index != NONE:
-                other = arena.bodies[index]
-                if (
-                    other.cell == cell
-                    and index != body.index
-                    and boxes_meet(low, high, other.low, other.high)
-                ):
-                    # Sorted, so that results don't depend on the order in which balls were filed.
-                    place = count
-                    while place > 0 and found[place - 1] > index:
-                        found[place] = found[place - 1]
-                        place -= 1
-                    found[place] = index
-                    count += 1
-                index = other.next_in_cell
+        for step in (-1, 0, 1):
+            found[waiting] = arena.cells[(middle + step) & (arena.cells.size - 1)]
+            waiting += found[waiting] != NONE
+    seen = 0
+    while seen < waiting:
+        index = found[seen]
+        other = arena.bodies[index]
+        found[waiting], found[count] = other.next_in_cell, index
+        waiting += other.next_in_cell != NONE
+        count += boxes_meet(low, high, other.low, other.high) & (index != body.index)
+        seen += 1
+    # Sorted, so that results don't depend on the order in which balls were filed.
+    for end in range(1, count):
+        index, place = found[end], end
+        while place > 0 and found[place - 1] > index:
+            found[place] = found[place - 1]
+            place -= 1
+        found[place] = index
     return count
 
 

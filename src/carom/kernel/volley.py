@@ -11,7 +11,7 @@ from carom.kernel.layout import ENDLESS, LANDED, LANES, NONE, OVER_BUDGET, Count
 from carom.kernel.motion import next_launch, place
 from carom.kernel.open_ground import Solo, is_above_ground, time_to_ground
 from carom.kernel.pieces import along, position_at, spin_at, velocity_at
-from carom.kernel.roots import Poly, derivative, peak, starting_from, value_at
+from carom.kernel.roots import Poly, derivative, negated, peak, starting_from, value_at
 from carom.kernel.stepper import attempt_step, fit_along, fit_piece
 from carom.kernel.structs import Struct
 from carom.kernel.tolerances import LONGEST_STEP, ROOT_PRECISION, SLACK, WORK_SLICE
@@ -79,7 +79,7 @@ def _survey(volley: Volley) -> None:
         step, height = lanes.step[i], starting_from(fit_along(lanes, i, 2), lanes.position[i].z - radius)
         climb, end, end_climb = derivative(height), height.c0 + lanes.travel[i].z, lanes.end.velocity[i].z
         bend = derivative(climb)
-        arched = _lowest_bound(Poly(-bend.c0, -bend.c1, -bend.c2, -bend.c3, 0.0, 0.0), step) > 0.0
+        arched = _lowest_bound(negated(bend), step) > 0.0
         summit, summit_error = _newton(climb, step * climb.c0 / (climb.c0 - end_climb))
         has_summit = (climb.c0 >= 0.0) & (end_climb <= 0.0)
         fall = math.sqrt(end_climb * end_climb - 2.0 * end * value_at(bend, step))

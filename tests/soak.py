@@ -1,4 +1,4 @@
-"""Random closed scenes, and the laws that must hold in them.
+"""Random closed scenes and pool breaks, and the laws that must hold in them.
 
 The tests run a few hundred. For a long run with every index checked:
 
@@ -25,6 +25,7 @@ from carom import (
     Scene,
     Surface,
     World,
+    billiards,
 )
 
 MOST_OVERLAP = 1e-3
@@ -192,12 +193,30 @@ def check_random_world(seed):
     assert times == sorted(times), "events are out of order"
 
 
+def check_random_break(seed):
+    random = np.random.default_rng(seed)
+    world = billiards.rack(seed=seed, gap=random.choice([0, 1e-4]))
+    heading = random.normal(0, 0.06)
+    world.kick(
+        "cue",
+        random.uniform(1, 15) * np.array([np.cos(heading), np.sin(heading), 0]),
+        spin=random.normal(0, 60, 3),
+    )
+    watch(world, 1, frames=3)
+    world.run()
+    assert world.status == "rest", f"ended as {world.status}"
+    assert deepest_overlap(world) < MOST_OVERLAP, "overlap at rest"
+    assert np.allclose(world.positions[:, 2], world.positions[:, 2].min(initial=1), atol=1e-5), (
+        "a ball is off the cloth"
+    )
+
+
 if __name__ == "__main__":
     first, count = map(int, sys.argv[1:3])
     failures = 0
     for seed in range(first, first + count):
         try:
-            check_random_world(seed)
+            (check_random_world if seed % 5 else check_random_break)(seed)
         except (AssertionError, IndexError) as error:
             failures += 1
             print(f"seed {seed}: {error!r}", flush=True)

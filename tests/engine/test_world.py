@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 from lab import at, of_kind, space, surface, vacuum, walls
-from soak import check_random_world, deepest_overlap, energy, watch
+from soak import check_random_break, check_random_world, energy, watch
 
-from carom import Ball, Box, Cylinder, InputError, Launch, Mesh, Scene, World, billiards, simulate
+from carom import Ball, Box, Cylinder, InputError, Launch, Mesh, Scene, World, simulate
 
 BALL = Ball(1, 0.1)
 # Each of these once failed.
@@ -20,17 +20,10 @@ def test_random_closed_scenes(seeds):
         check_random_world(seed)
 
 
-@pytest.mark.parametrize("gap", [0, 1e-4])
-def test_random_breaks(gap):
-    random = np.random.default_rng(0)
-    for seed in range(100):
-        world = billiards.rack(seed=seed, gap=gap)
-        aim = world.positions[1:].mean(axis=0) - world.state("cue").position + [0, random.normal(0, 0.05), 0]
-        world.kick("cue", aim / np.linalg.norm(aim) * random.uniform(1, 15), spin=random.normal(0, 60, 3))
-        watch(world, 1, frames=3)
-        world.run()
-        assert world.status == "rest"
-        assert deepest_overlap(world) < 1e-3
+@pytest.mark.parametrize("first", [0, 150])
+def test_random_breaks(first):
+    for seed in range(first, first + 150):
+        check_random_break(seed)
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -44,17 +44,26 @@ class _Results(NamedTuple):
 class Shots:
     """The results of `simulate_many`, as NumPy columns with a row for each launch. They mean what `Shot`'s do."""
 
+    carry: Array
+    apex: Array
+    end_time: Array
+    end_position: Array
+    end_velocity: Array
+    end_spin: Array
+    flight_time: Array
+    landing_position: Array
+
     def __init__(self, results: _Results, names: tuple[str, ...]) -> None:
         endings, courses = self._results = results
         self._names = names
-        self.carry: Array = endings["carry"]
-        self.apex: Array = endings["apex"]
-        self.end_time: Array = endings["time"]
-        self.end_position: Array = endings["state"]["position"]
-        self.end_velocity: Array = endings["state"]["velocity"]
-        self.end_spin: Array = endings["state"]["spin"]
-        self.flight_time: Array = courses["flight_time"] if len(courses) else self.end_time
-        self.landing_position: Array = courses["landing_position"] if len(courses) else self.end_position
+        self.carry = endings["carry"]
+        self.apex = endings["apex"]
+        self.end_time = endings["time"]
+        self.end_position = endings["state"]["position"]
+        self.end_velocity = endings["state"]["velocity"]
+        self.end_spin = endings["state"]["spin"]
+        self.flight_time = courses["flight_time"] if len(courses) else self.end_time
+        self.landing_position = courses["landing_position"] if len(courses) else self.end_position
 
     @cached_property
     def status(self) -> NDArray[np.str_]:

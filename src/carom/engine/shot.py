@@ -41,6 +41,10 @@ class Trace(NamedTuple):
 class Shot:
     """One ball's whole motion, as `simulate` returns it. Lengths are in metres and times in seconds."""
 
+    ball: Ball
+    launch: Launch
+    scene: Scene
+
     def __init__(self, ball: Ball, launch: Launch, scene: Scene, trace: Trace) -> None:
         self.ball, self.launch, self.scene, self._trace = ball, launch, scene, trace
 

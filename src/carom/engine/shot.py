@@ -122,7 +122,7 @@ class Shot:
 
     def at(self, t: float) -> State:
         """The state at a time; at an impact, just after it. A ball at rest stays so past the end."""
-        t = number("t", t, low=0)
+        t = number("t (for many times, use sample)", t, low=0)
         return state_of(self.ball, t, self._snapshots(np.array([t]))[0])
 
     def sample(self, times: ArrayLike | None = None, *, step: float | None = None) -> Samples:

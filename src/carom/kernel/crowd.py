@@ -19,6 +19,8 @@ from carom.kernel.pieces import make_parabola
 from carom.kernel.schedule import neighbours, park, skin_box
 from carom.kernel.solver import other_of, recall, relax, remember, shed_gain
 from carom.kernel.tolerances import (
+    CALM_PASSES,
+    CALM_SPEED,
     CASCADE_SWEEPS,
     CROWD_MOST_TURN,
     CROWD_SETTLE_HEIGHT,
@@ -27,7 +29,11 @@ from carom.kernel.tolerances import (
     CROWD_TURN,
     DEEPEST,
     JAM_IMPACTS,
+    LIVELY_DRIFT,
+    LIVELY_SHARE,
     MOST_CASCADE_EVENTS,
+    PILE_FROM,
+    PILE_REST_SPEED,
     PUSH_OUT,
     REST_SPEED,
     SHADOW,
@@ -164,13 +170,16 @@ def _note_motion(arena: Arena) -> None:
 @kernel
 def _solve(arena: Arena, step: float) -> int:
     """Leave the step's start in the members and its end in the bodies. Returns a squeezing contact, or NONE."""
-    smallest = INF
+    smallest, fastest = INF, 0.0
     for index in range(arena.contact_count):
         contact = arena.contacts[index]
         contact.push, contact.least_speed = 0.0, -2.0 * max(contact.gap, 0.0) / step
-        smallest = min(smallest, arena.bodies[contact.ball].radius)
+        body = arena.bodies[contact.ball]
+        smallest, fastest = min(smallest, body.radius), max(fastest, norm(body.piece.velocity))
+    drift = min(max(LIVELY_SHARE * fastest, SOLVER_DRIFT * smallest / step), LIVELY_DRIFT * smallest / step)
+    passes = CALM_PASSES if fastest < CALM_SPEED * smallest else 1
     _note_motion(arena)
-    squeezing = relax(arena, False, SOLVER_DRIFT * smallest / step)
+    squeezing = relax(arena, False, drift, passes)
     if squeezing != NONE:
         return squeezing
     _note_motion(arena)
@@ -185,7 +194,7 @@ def _solve(arena: Arena, step: float) -> int:
         arena.bodies[member.ball].piece.velocity += member.pull
     for index in range(arena.contact_count):
         recall(arena, arena.contacts[index], step)
-    return relax(arena, True, SOLVER_DRIFT * smallest / step)
+    return relax(arena, True, drift, passes)
 
 
 @kernel
@@ -215,7 +224,8 @@ def _is_still(arena: Arena) -> bool:
         member = arena.members[place]
         body = arena.bodies[member.ball]
         turning = max(norm(member.spin), norm(body.piece.spin)) * body.radius
-        if max(norm(member.velocity), norm(body.piece.velocity), turning) > REST_SPEED:
+        limit = PILE_REST_SPEED * body.radius if arena.member_count >= PILE_FROM else REST_SPEED
+        if max(norm(member.velocity), norm(body.piece.velocity), turning) > limit:
             return False
     return pressed
 

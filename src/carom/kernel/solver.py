@@ -8,7 +8,6 @@ from carom.kernel.impact import apply_impulse, approach_speed, contact_velocity,
 from carom.kernel.layout import NONE, Body, Contact
 from carom.kernel.tolerances import (
     MOST_SOLVER_PASSES,
-    SOLVER_PASSES,
     SOLVER_PRECISION,
     SOLVER_VISITS,
     SQUEEZE,
@@ -45,7 +44,7 @@ def _relax_friction(body: Body, other: Body, contact: Contact) -> float:
 
 
 @kernel
-def relax(arena: Arena, with_friction: bool, drift: float) -> int:
+def relax(arena: Arena, with_friction: bool, drift: float, fewest_passes: int) -> int:
     """Solve the contacts. Returns one whose moving solid squeezes the crowd, or NONE.
 
     `drift` is the closing speed that may be left when the passes converge slowly.
@@ -68,7 +67,7 @@ def relax(arena: Arena, with_friction: bool, drift: float) -> int:
             closing, change = max(closing, shortfall), max(change, (added * give) ** 2)
             if with_friction and (contact.push > 0.0 or added != 0.0):
                 change = max(change, _relax_friction(body, other, contact))
-        tired = passes >= SOLVER_PASSES and passes * arena.contact_count >= SOLVER_VISITS
+        tired = passes >= fewest_passes and passes * arena.contact_count >= SOLVER_VISITS
         if change <= SOLVER_PRECISION**2 or (tired and closing <= drift):
             break
     arena.bench.work += 1 + passes * arena.contact_count // _CONTACTS_PER_WORK

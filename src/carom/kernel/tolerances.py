@@ -75,11 +75,14 @@ CROWD_TRAVEL = 0.25
 """Radii. The most travel in a step over a shape that has edges."""
 SOLVER_PRECISION = 1e-11
 """m/s. The crowd solver stops when no contact changes by more."""
-SOLVER_PASSES, SOLVER_VISITS = 40, 2000
-"""After this many passes and visits to contacts it settles for SOLVER_DRIFT, as the next step starts from
-this one's forces."""
+SOLVER_VISITS = 2000
+"""After this many visits to contacts it settles for SOLVER_DRIFT, as the next step starts from these forces."""
+CALM_SPEED, CALM_PASSES = 0.5, 40
+"""A crowd slower than this many radii a second gets at least so many passes, to bring it to rest."""
 SOLVER_DRIFT = 2e-7
 """Radii. How far an unconverged contact may sink in a step."""
+LIVELY_SHARE, LIVELY_DRIFT = 1e-3, 3e-6
+"""In a crowd that moves, contacts may close at this share of its top speed, up to these radii in a step."""
 MOST_SOLVER_PASSES = 3000
 """Contacts that still conflict after this many passes can't all hold."""
 SQUEEZE = 0.01
@@ -90,6 +93,8 @@ PUSH_OUT = 0.2
 """The share of that excess which is pushed out in a step."""
 REST_SPEED = 1e-6
 """m/s. A crowd that stays slower than this through a whole step is at rest."""
+PILE_REST_SPEED, PILE_FROM = 5e-4, 4
+"""Radii a second. The same for a pile of this many balls or more, in which unconverged passes leave a tremor."""
 JAM_IMPACTS = 64
 """A ball that is passed back and forth this often without leaving its jam zone is jammed."""
 JAM_ZONE = 1e-3
@@ -109,9 +114,9 @@ ENDLESS_AFTER = 3600.0
 """s. Motion that is asked to run to rest or landing, and goes on for longer, is endless."""
 SHOT_BUDGET = 100_000
 """Units of work, each about one piece or event, for a shot with no set end."""
-TIMED_BUDGET = 2_000_000
+TIMED_BUDGET = 500_000
 """The same for a shot or a call to a world with a set end."""
-BUDGET_PER_BALL = 20_000
+BUDGET_PER_BALL = 100_000
 """What each ball in a world adds to either."""
 MOST_BUDGET = 10_000_000
 """Bounds the memory that one call's events take."""

@@ -24,9 +24,7 @@ names = parser.parse_args().names or list(BENCHMARKS)
 if unknown := [name for name in names if name not in BENCHMARKS]:
     parser.error(f"no benchmark is called {unknown[0]!r}")
 
-print(
-    f"Carom {carom.__version__}, Python {platform.python_version()}, {os.cpu_count()} {platform.machine()} cores"
-)
+print(f"Carom {carom.__version__}, Python {platform.python_version()}, {os.cpu_count()} {platform.machine()} cores")
 carom.warm_up()
 for name in names:
     print(f"\n{BENCHMARKS[name].__doc__}")

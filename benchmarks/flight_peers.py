@@ -53,9 +53,7 @@ def diffrax_landing(drag, lift, gravity):
         start = jnp.concatenate([jnp.array([0, 0, 1e-12]), velocity])
         options = {"event": lands, "stepsize_controller": diffrax.PIDController(1e-5, 1e-5), "throw": False}
         term, adjoint = diffrax.ODETerm(rates), diffrax.ForwardMode()
-        return diffrax.diffeqsolve(
-            term, diffrax.Tsit5(), 0, 60, 0.1, start, spin, adjoint=adjoint, **options
-        ).ys[0, :2]
+        return diffrax.diffeqsolve(term, diffrax.Tsit5(), 0, 60, 0.1, start, spin, adjoint=adjoint, **options).ys[0, :2]
 
     one, many = jax.jit(landing), jax.jit(jax.vmap(landing))
     return lambda v, w: np.asarray(one(v, w)), lambda v, w: np.asarray(many(v, w))
@@ -75,9 +73,7 @@ def mujoco_landings(velocity, spin, ball, density, gravity, step=0.1):
     model.geom_fluid[0, 6:] = 0  # no added mass
     starts = np.zeros((len(velocity), 14))
     starts[:, 4], starts[:, 8:11], starts[:, 11:] = 1, velocity, spin
-    states, _ = rollout.rollout(
-        model, [mujoco.MjData(model) for _ in range(2)], starts, nstep=round(8 / step)
-    )
+    states, _ = rollout.rollout(model, [mujoco.MjData(model) for _ in range(2)], starts, nstep=round(8 / step))
     states = np.concatenate([starts[:, None], states], axis=1)
     after, rows = np.argmax(states[:, :, 3] < 0, axis=1), np.arange(len(states))
     first, last = states[rows, after - 1].T, states[rows, after].T

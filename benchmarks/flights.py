@@ -22,9 +22,7 @@ def _truth(velocity, spin):
 
 
 def _worst(landings, truth):
-    return (
-        f"worst {np.linalg.norm(np.asarray(landings)[: len(truth), :2] - truth, axis=1).max() * 1e3:.2g} mm"
-    )
+    return f"worst {np.linalg.norm(np.asarray(landings)[: len(truth), :2] - truth, axis=1).max() * 1e3:.2g} mm"
 
 
 def batch():
@@ -47,12 +45,7 @@ def batch():
     if installed("diffrax"):
         measure("Diffrax", flight_peers.diffrax_landing(*LAW)[1], 10_000, ours=ours)
     if installed("mujoco"):
-        measure(
-            "MuJoCo",
-            lambda v, w: flight_peers.mujoco_landings(v, w, BALL, THICK_AIR.density, G),
-            2000,
-            ours=ours,
-        )
+        measure("MuJoCo", lambda v, w: flight_peers.mujoco_landings(v, w, BALL, THICK_AIR.density, G), 2000, ours=ours)
     close = carom_flights("soccer", tolerance=1e-9)(velocity[:CHECKED], spin[:CHECKED])[:, :2]
     preset = measure("Carom, soccer preset", carom_flights("soccer"), len(velocity), exact=close)
     show("  against NumPy RK4 above", f"{preset / baseline:.1f}x", "(error against 1e-9 m)")
@@ -74,12 +67,7 @@ def single_shot():
         peers["Diffrax"] = flight_peers.diffrax_landing(*LAW)[0]
     for name, fly in peers.items():
         theirs = seconds(lambda fly=fly: list(map(fly, velocity, spin))) / len(launches)
-        show(
-            name,
-            f"{theirs * 1e6:.1f} us",
-            _worst(list(map(fly, velocity, spin)), truth),
-            f"{theirs / ours:.1f}x",
-        )
+        show(name, f"{theirs * 1e6:.1f} us", _worst(list(map(fly, velocity, spin)), truth), f"{theirs / ours:.1f}x")
 
 
 def solvers():
@@ -88,6 +76,4 @@ def solvers():
     times = np.linspace(0, 3, 100)
     track = carom.simulate("soccer", carom.Launch.aimed(22, 25, sidespin_rpm=300)).sample(times).position
     track = track + np.random.default_rng(0).normal(0, 0.01, track.shape)
-    show(
-        "fit, 100 points with a bounce", f"{seconds(lambda: carom.fit('soccer', times, track)) * 1e3:.1f} ms"
-    )
+    show("fit, 100 points with a bounce", f"{seconds(lambda: carom.fit('soccer', times, track)) * 1e3:.1f} ms")

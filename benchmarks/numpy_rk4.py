@@ -43,9 +43,7 @@ def _chunk(velocity, turning, drag, gravity):
         down = end[2] < 0
         landed, flying = np.flatnonzero(down), np.flatnonzero(~down)
         if len(landed):
-            landings[:, rows[landed]] = touchdown(
-                *(a.take(landed, 1) for a in (position, end, velocity, end_velocity))
-            )
+            landings[:, rows[landed]] = touchdown(*(a.take(landed, 1) for a in (position, end, velocity, end_velocity)))
             end, end_velocity, turning = (a.take(flying, 1) for a in (end, end_velocity, turning))
             rows = rows[flying]
         position, velocity = end, end_velocity

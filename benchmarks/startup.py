@@ -31,10 +31,7 @@ def first_results():
             "--plot",
             f"{folder}/kick.png",
         ]
-        for name, command in {
-            "carom shot --plot": shot,
-            "a pool break": [sys.executable, "-c", _WORLD],
-        }.items():
+        for name, command in {"carom shot --plot": shot, "a pool break": [sys.executable, "-c", _WORLD]}.items():
             environment = {**os.environ, "NUMBA_CACHE_DIR": tempfile.mkdtemp(dir=folder)}
 
             def run(command=command, environment=environment):
@@ -48,9 +45,7 @@ def first_results():
 def batch_memory():
     """carom batch on 10 million rows, CSV to CSV"""
     # A child's peak counts its parent's size at the fork, so a small go-between starts it.
-    measure = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True);"
-    )
+    measure = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True);"
     measure += "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     random = np.random.default_rng(0)
     with tempfile.TemporaryDirectory() as folder:

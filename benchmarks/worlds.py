@@ -61,9 +61,7 @@ def _pymunk_gas(count):
         pymunk.Space(),
         scale * np.array([(-1, -1), (side + 1, -1), (side + 1, side + 1), (-1, side + 1)]),
     )
-    shapes = [
-        pymunk.Segment(world.static_body, tuple(corners[i - 1]), tuple(corners[i]), scale) for i in range(4)
-    ]
+    shapes = [pymunk.Segment(world.static_body, tuple(corners[i - 1]), tuple(corners[i]), scale) for i in range(4)]
     bodies = [pymunk.Body(1, 0.5) for _ in places]
     for body, place, velocity in zip(bodies, places, velocities, strict=True):
         body.position, body.velocity = [scale * x for x in place], [scale * v for v in velocity]
@@ -74,9 +72,7 @@ def _pymunk_gas(count):
     world.use_spatial_hash(4, 10 * count)
 
     def state():
-        return (
-            np.array([getattr(body, name) for body in bodies]) / scale for name in ("position", "velocity")
-        )
+        return (np.array([getattr(body, name) for body in bodies]) / scale for name in ("position", "velocity"))
 
     return lambda: world.step(FRAME), state
 
@@ -95,12 +91,7 @@ def _time_gas(name, make, count):
     positions, velocities = state()
     overlaps = len(KDTree(positions).query_pairs(2 * POOL_RADIUS * (1 - 1e-3)))
     drift = (velocities**2).sum() / start_energy - 1
-    show(
-        f"{name}, {count:,} balls",
-        f"{taken * 1e3:.2f} ms a frame",
-        f"{overlaps} overlaps",
-        f"energy {drift:+.1e}",
-    )
+    show(f"{name}, {count:,} balls", f"{taken * 1e3:.2f} ms a frame", f"{overlaps} overlaps", f"energy {drift:+.1e}")
     return taken
 
 

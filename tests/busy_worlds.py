@@ -84,7 +84,5 @@ def future(world):
     events = world.advance(1 / 60) + world.advance(0.2)
     world.add(MARBLE, Launch((0, 0, -1), position=(0, 0, 30)))
     events += world.advance(0.8)
-    states = [
-        (event.time, event.kind, event.ball, event.other, event.after.velocity.tolist()) for event in events
-    ]
+    states = [(event.time, event.kind, event.ball, event.other, event.after.velocity.tolist()) for event in events]
     return repr((states, world.time, world.names, world.positions.tolist(), world.spins.tolist()))

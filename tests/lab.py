@@ -35,15 +35,8 @@ def space(*solids, gravity=0.0, **options):
 
 def walls(width, depth, contact):
     """Four planes around the rectangle from the origin to (width, depth)."""
-    sides = {
-        "west": (0, 0, 1, 0),
-        "south": (0, 0, 0, 1),
-        "east": (width, 0, -1, 0),
-        "north": (0, depth, 0, -1),
-    }
-    return [
-        Plane((x, y, 0), (nx, ny, 0), name=name, surface=contact) for name, (x, y, nx, ny) in sides.items()
-    ]
+    sides = {"west": (0, 0, 1, 0), "south": (0, 0, 0, 1), "east": (width, 0, -1, 0), "north": (0, depth, 0, -1)}
+    return [Plane((x, y, 0), (nx, ny, 0), name=name, surface=contact) for name, (x, y, nx, ny) in sides.items()]
 
 
 def at(*position, velocity=(0, 0, 0), spin=(0, 0, 0)):
@@ -82,11 +75,7 @@ def reference_flight(ball, velocity, spin, air=THICK_AIR, drag=None, lift=None, 
         if size > 0:
             acceleration += factor * cl * speed**2 * sideways / size
         acceleration[2] -= G
-        return [
-            *state[3:6],
-            *acceleration,
-            *(-(aero.spin_decay * speed / radius + aero.spin_damping) * turning),
-        ]
+        return [*state[3:6], *acceleration, *(-(aero.spin_decay * speed / radius + aero.spin_damping) * turning)]
 
     def lands(_, state):
         return state[2] - radius

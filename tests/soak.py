@@ -68,9 +68,7 @@ def distances(points, solid):
         return _from_segment(points, solid.a, solid.b) - solid.radius
     if isinstance(solid, Cylinder):
         x, y, z = (points - solid.center).T
-        return np.hypot(
-            np.maximum(np.hypot(x, y) - solid.radius, 0), np.maximum(np.abs(z) - solid.height / 2, 0)
-        )
+        return np.hypot(np.maximum(np.hypot(x, y) - solid.radius, 0), np.maximum(np.abs(z) - solid.height / 2, 0))
     return np.min([_from_triangle(points, corners) for corners in solid.vertices[solid.faces]], axis=0)
 
 
@@ -91,26 +89,17 @@ def watch(world, duration, frames=100, conservative=True):
     for _ in range(frames):
         events += world.advance(duration / frames)
         assert world.status != "budget", f"out of budget at {world.time}"
-        assert deepest_overlap(world) < MOST_OVERLAP, (
-            f"overlap of {deepest_overlap(world):.2g} at {world.time}"
-        )
+        assert deepest_overlap(world) < MOST_OVERLAP, f"overlap of {deepest_overlap(world):.2g} at {world.time}"
         gain, last = energy(world) - last, energy(world)
-        assert not conservative or gain <= MOST_GAIN * abs(start), (
-            f"gain of {gain / start:.2g} at {world.time}"
-        )
+        assert not conservative or gain <= MOST_GAIN * abs(start), f"gain of {gain / start:.2g} at {world.time}"
     return events
 
 
 def _surface(random):
     restitution = random.choice([0, 1, random.uniform(), random.uniform()])
-    friction, rolling = (
-        random.choice([0, random.uniform(0, 1.2)], p=[0.3, 0.7]),
-        random.choice([0, 0.02, 0.2]),
-    )
+    friction, rolling = (random.choice([0, random.uniform(0, 1.2)], p=[0.3, 0.7]), random.choice([0, 0.02, 0.2]))
     rebound = random.choice([0, random.uniform()])
-    return Surface(
-        restitution=restitution, friction=friction, rolling=rolling, tangential_restitution=rebound
-    )
+    return Surface(restitution=restitution, friction=friction, rolling=rolling, tangential_restitution=rebound)
 
 
 def _obstacle(random, size, **options):
@@ -132,9 +121,7 @@ def _room(random, size):
     if random.uniform() < 0.5:
         corners = size * np.array(list(itertools.product((0, 1), repeat=3)))
         quads = [(0, 1, 3, 2), (4, 5, 7, 6), (0, 1, 5, 4), (2, 3, 7, 6), (0, 2, 6, 4), (1, 3, 7, 5)]
-        return [
-            Mesh(corners, [face for a, b, c, d in quads for face in ((a, b, c), (a, c, d))], surface=contact)
-        ]
+        return [Mesh(corners, [face for a, b, c, d in quads for face in ((a, b, c), (a, c, d))], surface=contact)]
     return [
         Box(size * (0.5 + side * axis), size * (1 - axis), surface=contact)
         for axis in np.eye(3)
@@ -153,9 +140,7 @@ def random_world(seed):
         solids.append(_obstacle(random, size, name="bat", surface=_surface(random)))
     sensors = [Cylinder(random.uniform(0, size, 3), size / 4, size / 2), Box([size / 2] * 3, [size / 3] * 3)]
     air = Air() if random.uniform() < 0.25 else None
-    world = World(
-        Scene(gravity=random.choice([0, 9.81, 9.81]), air=air, ground=None, solids=solids, sensors=sensors)
-    )
+    world = World(Scene(gravity=random.choice([0, 9.81, 9.81]), air=air, ground=None, solids=solids, sensors=sensors))
     for _ in range(random.choice([1, 2, 4, 8, 16, 45], p=[0.2, 0.2, 0.25, 0.25, 0.08, 0.02])):
         radius, contact = size * random.uniform(0.02, 0.15), _surface(random)
         ball = Ball(
@@ -198,9 +183,7 @@ def check_random_break(seed):
     world = billiards.rack(seed=seed, gap=random.choice([0, 1e-4]))
     heading = random.normal(0, 0.06)
     world.kick(
-        "cue",
-        random.uniform(1, 15) * np.array([np.cos(heading), np.sin(heading), 0]),
-        spin=random.normal(0, 60, 3),
+        "cue", random.uniform(1, 15) * np.array([np.cos(heading), np.sin(heading), 0]), spin=random.normal(0, 60, 3)
     )
     watch(world, 1, frames=3)
     world.run()

@@ -9,21 +9,13 @@ from carom import plots
 from carom.plots.style import new_figure
 from validation import baseball, billiards, golf, soccer, table_tennis
 
-STUDIES = {
-    "golf": golf,
-    "table-tennis": table_tennis,
-    "baseball": baseball,
-    "soccer": soccer,
-    "billiards": billiards,
-}
+STUDIES = {"golf": golf, "table-tennis": table_tennis, "baseball": baseball, "soccer": soccer, "billiards": billiards}
 _FIGURE_SIZE = (9.0, 3.4)
 
 
 def main(arguments: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m validation", description=__doc__)
-    parser.add_argument(
-        "data", type=Path, help="the folder of measurements; docs/accuracy.md lists its files"
-    )
+    parser.add_argument("data", type=Path, help="the folder of measurements; docs/accuracy.md lists its files")
     parser.add_argument("sports", nargs="*", help=f"any of {', '.join(STUDIES)}; all by default")
     parser.add_argument("--plots", type=Path, help="a folder to write the pictures to")
     options = parser.parse_args(arguments)

@@ -69,9 +69,7 @@ def run(data: Path, figure: Figure) -> str:
     plate, outfield = figure.subplots(1, 2)
     style.dress(plate, "Speed lost, Carom less measured (mph)", "Pitches", "Pitches in unseen parks")
     plate.hist(misses, bins=40, color=style.BLUE)
-    style.dress(
-        outfield, "Distance, Carom less measured (ft)", "Fly balls", "Fly balls, with their spin guessed"
-    )
+    style.dress(outfield, "Distance, Carom less measured (ft)", "Fly balls", "Fly balls, with their spin guessed")
     outfield.hist(flies, bins=20, color=style.ORANGE)
     rows = [
         (name, len(miss), f"{np.median(np.abs(miss)):.{digits}f}", f"{np.median(miss):+z.{digits}f}")

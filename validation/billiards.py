@@ -50,10 +50,7 @@ class _Rebound(NamedTuple):
 
 def _runs(shot: pl.DataFrame) -> list[list[_Run]]:
     """For each ball, in order."""
-    balls = [
-        _Run(rows["t_s"].to_numpy(), rows.select("x_m", "y_m").to_numpy())
-        for rows in shot.partition_by("ball")
-    ]
+    balls = [_Run(rows["t_s"].to_numpy(), rows.select("x_m", "y_m").to_numpy()) for rows in shot.partition_by("ball")]
     result = []
     for ball in balls:
         clear = (np.abs(ball.places) < _REACH - _NEAR_CUSHION).all(axis=1)
@@ -116,10 +113,7 @@ def _rebound_speeds(cushion: Surface, rebounds: list[_Rebound]) -> np.ndarray:
     scene = Scene(ground=_CLOTH, solids=[nose])
     ours = [-simulate(_BALL, _rolling(r.velocity), scene, until=r.delay).end.position[0] for r in rebounds]
     return np.array(
-        [
-            np.array([own, r.retreat]) / (r.delay * r.velocity[0])
-            for own, r in zip(ours, rebounds, strict=True)
-        ]
+        [np.array([own, r.retreat]) / (r.delay * r.velocity[0]) for own, r in zip(ours, rebounds, strict=True)]
     )
 
 
@@ -140,8 +134,7 @@ def run(data: Path, figure: Figure) -> str:
     pool_cloth = presets.surface("cloth", _BALL)
     heated, pool = (np.array([_roll_miss(cloth, *roll) for roll in rolls]) for cloth in (_CLOTH, pool_cloth))
     quoted, fitted = (
-        _rebound_speeds(replace(_CUSHION, restitution=e), rebounds)
-        for e in (_CUSHION.restitution, restitution)
+        _rebound_speeds(replace(_CUSHION, restitution=e), rebounds) for e in (_CUSHION.restitution, restitution)
     )
     _draw(figure, [distance[-1] for _, distance in rolls], heated, rebounds, quoted)
     checks = (
@@ -150,16 +143,12 @@ def run(data: Path, figure: Figure) -> str:
         ("Speed off the cushion over speed into it, preset", quoted[:, 0] - quoted[:, 1], 3),
         ("The same, with the fitted restitution", fitted[:, 0] - fitted[:, 1], 3),
     )
-    rows = [
-        (name, len(m), f"{np.median(np.abs(m)):.{n}f}", f"{np.median(m):+z.{n}f}") for name, m, n in checks
-    ]
+    rows = [(name, len(m), f"{np.median(np.abs(m)):.{n}f}", f"{np.median(m):+z.{n}f}") for name, m, n in checks]
     values = coefficients(
         {"rolling": rolling, "cushion restitution": restitution},
         {"rolling": _CLOTH.rolling, "cushion restitution": _CUSHION.restitution},
     )
-    return (
-        f"{table(('Check, on unseen shots', 'Rows', 'Median size of error', 'Median error'), rows)}\n{values}"
-    )
+    return f"{table(('Check, on unseen shots', 'Rows', 'Median size of error', 'Median error'), rows)}\n{values}"
 
 
 def _draw(
@@ -168,12 +157,7 @@ def _draw(
     rolls, cushions = figure.subplots(1, 2)
     style.dress(rolls, "Length of the roll (m)", "Carom less measured (mm)", "End of a roll")
     rolls.scatter(lengths, misses, color=style.BLUE, s=16)
-    style.dress(
-        cushions,
-        "Angle from square on (°)",
-        "Carom less measured",
-        "Speed off the cushion over speed into it",
-    )
+    style.dress(cushions, "Angle from square on (°)", "Carom less measured", "Speed off the cushion over speed into it")
     angles = [np.degrees(np.arctan2(r.velocity[1], r.velocity[0])) for r in rebounds]
     cushions.scatter(angles, speeds[:, 0] - speeds[:, 1], color=style.ORANGE, s=16)
     for ax in (rolls, cushions):

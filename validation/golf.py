@@ -71,9 +71,7 @@ def _monitor_misses(ball: Ball, monitor: pl.DataFrame, until: str = "landing") -
     ours, densities = np.zeros((len(monitor), 3)), monitor["density"].to_numpy()
     for density in np.unique(densities):
         rows, scene = densities == density, Scene(air=Air(density=density))
-        shots = simulate_many(
-            ball, velocity[rows], spin=spin[rows], scene=scene, until=until, tolerance=_TOLERANCE
-        )
+        shots = simulate_many(ball, velocity[rows], spin=spin[rows], scene=scene, until=until, tolerance=_TOLERANCE)
         ours[rows] = np.column_stack([shots.carry, shots.apex, np.hypot(*shots.end_position[:, :2].T)]) / YARD
     return ours - monitor.select("carry", pl.col("apex") * FOOT / YARD, "total").to_numpy()
 
@@ -102,9 +100,7 @@ def run(data: Path, figure: Figure) -> str:
     seen, unseen, ball = monitor[::2], monitor[1::2], Ball.preset("golf")
     left_out = np.concatenate(
         [
-            _tour_misses(
-                _ball(_calibrate(tour.filter(np.arange(len(tour)) != club), tunnel, seen)), tour[club]
-            )
+            _tour_misses(_ball(_calibrate(tour.filter(np.arange(len(tour)) != club), tunnel, seen)), tour[club])
             for club in range(len(tour))
         ]
     )
@@ -120,17 +116,12 @@ def run(data: Path, figure: Figure) -> str:
         "Monitor apex (yd)": on_monitor[:, 1],
         "Monitor total distance (yd)": on_monitor[:, 2],
     }
-    rows = [
-        (name, len(miss), f"{np.abs(miss).mean():.1f}", f"{miss.mean():+z.1f}")
-        for name, miss in checks.items()
-    ]
+    rows = [(name, len(miss), f"{np.abs(miss).mean():.1f}", f"{miss.mean():+z.1f}") for name, miss in checks.items()]
     fitted = coefficients(_calibrate(tour, tunnel, seen), shipped(aerodynamics.golf))
     return f"{table(('Check', 'Rows', 'Mean size of error', 'Bias'), rows)}\n{fitted}"
 
 
-def _draw(
-    figure: Figure, tour: pl.DataFrame, left_out: np.ndarray, monitor: pl.DataFrame, misses: np.ndarray
-) -> None:
+def _draw(figure: Figure, tour: pl.DataFrame, left_out: np.ndarray, monitor: pl.DataFrame, misses: np.ndarray) -> None:
     clubs, swings = figure.subplots(1, 2)
     style.dress(clubs, "", "Carom less measured (yd)", "Tour averages, each club left out of the fit")
     places = np.arange(len(tour))

@@ -16,26 +16,9 @@ from validation.joint import fit_together
 
 FILES = ("soccer-match-ball.csv",)
 
-_FLIGHTS = (
-    (1.8, 4.8),
-    (5.3, 6.4),
-    (6.5, 8.2),
-    (8.4, 10.2),
-    (14.2, 15.4),
-    (24.3, 25.3),
-    (38.7, 40.4),
-    (56.2, 58.0),
-)
+_FLIGHTS = ((1.8, 4.8), (5.3, 6.4), (6.5, 8.2), (8.4, 10.2), (14.2, 15.4), (24.3, 25.3), (38.7, 40.4), (56.2, 58.0))
 """s on the clip's clock."""
-_OTHER_FLIGHTS = (
-    (12.2, 13.0),
-    (15.5, 17.1),
-    (17.25, 19.25),
-    (20.7, 21.8),
-    (21.9, 22.5),
-    (37.7, 38.6),
-    (58.4, 59.3),
-)
+_OTHER_FLIGHTS = ((12.2, 13.0), (15.5, 17.1), (17.25, 19.25), (20.7, 21.8), (21.9, 22.5), (37.7, 38.6), (58.4, 59.3))
 """Never in a fit. They are model-labelled, from a plot of the ball's speed and height."""
 _NOISE, _SPIN_SPREAD = 0.02, 40.0
 _PUBLISHED = {"crisis": 1.0, "fast_drag": 0.155}
@@ -80,9 +63,7 @@ def run(data: Path, figure: Figure) -> str:
     names = ("Preset", "Flight left out of the fit", "Published drag", "Plain parabola", "Free parabola")
     labels = [f"{start:g}-{end:g}" for start, end in spans]
     ax = figure.subplots()
-    style.dress(
-        ax, "Flight (s on the clip's clock)", "RMS residual (mm)", "Each free flight of the match, fitted"
-    )
+    style.dress(ax, "Flight (s on the clip's clock)", "RMS residual (mm)", "Each free flight of the match, fitted")
     for index, (name, values) in enumerate(list(zip(names, np.transpose(residuals), strict=True))[1:]):
         ax.plot(labels, values, "osv^"[index], color=style.colour(index), label=name)
     ax.set_yscale("log")

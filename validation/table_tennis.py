@@ -43,10 +43,7 @@ def run(data: Path, figure: Figure) -> str:
     flights = [track_of(rows) for rows in pl.read_csv(data / FILES[0]).partition_by("traj")]
     seen, unseen, ball = flights[::2], flights[1::2], Ball.preset("table-tennis")
     top = presets.surface("table", ball)
-    in_preset = shipped(aerodynamics.table_tennis) | {
-        "restitution": top.restitution,
-        "friction": top.friction,
-    }
+    in_preset = shipped(aerodynamics.table_tennis) | {"restitution": top.restitution, "friction": top.friction}
     fitted = fit_together(_model, in_preset, seen, noise=_NOISE, spin_spread=_SPIN_SPREAD)
     errors = {
         name: np.array([_prediction_error(*setting, track) for track in tracks])
@@ -58,10 +55,7 @@ def run(data: Path, figure: Figure) -> str:
     }
     ax = figure.subplots()
     style.dress(
-        ax,
-        "Error (mm)",
-        "Share of flights",
-        f"Position {_AHEAD} s after the bounce, from the flight before it",
+        ax, "Error (mm)", "Share of flights", f"Position {_AHEAD} s after the bounce, from the flight before it"
     )
     for index, (name, values) in enumerate(errors.items()):
         ax.ecdf(values, label=name, color=style.colour(index), linewidth=style.LINE_WIDTH)

@@ -88,9 +88,7 @@ def football(
         ((x, y + PITCH_WIDTH / 2 + radius, 0), (0, -1, 0)),
         ((x, y - PITCH_WIDTH / 2 - radius, 0), (0, 1, 0)),
     )
-    solids: list[Shape] = [
-        Capsule(*ends, POST_RADIUS, name=name, surface="steel") for name, ends in frame.items()
-    ]
+    solids: list[Shape] = [Capsule(*ends, POST_RADIUS, name=name, surface="steel") for name, ends in frame.items()]
     solids += [Box(*_spanning(*sheet), name="net", surface=_NET) for sheet in net]
     sensors: list[Shape] = [Box(*_spanning(*spans), name=name, captures=captures) for name, spans in verdicts]
     sensors += [Plane(*plane, name="out", captures=captures) for plane in other_lines]
@@ -121,9 +119,7 @@ def tennis(*, ground: Surface | str = USUAL, air: Air | None = Air()) -> Scene:
     """
     tops = ((-_POST_Y, _NET_AT_POST), (0.0, _NET_AT_STRAP), (_POST_Y, _NET_AT_POST))
     corners = [(0, y, z) for y, top in tops for z in (0, top)]
-    solids: list[Shape] = [
-        Mesh(corners, [(0, 1, 2), (1, 2, 3), (2, 3, 4), (3, 4, 5)], name="net", surface=_NET)
-    ]
+    solids: list[Shape] = [Mesh(corners, [(0, 1, 2), (1, 2, 3), (2, 3, 4), (3, 4, 5)], name="net", surface=_NET)]
     solids += [
         Capsule((0, y, 0), (0, y, _NET_AT_POST), _TENNIS_POST_RADIUS, name="post", surface="steel")
         for y in (-_POST_Y, _POST_Y)
@@ -146,9 +142,7 @@ def basketball(
     ring = [(x + reach * math.cos(turn), y + reach * math.sin(turn), height) for turn in turns]
     bracket = _spanning((x + reach, board), _about(y, _BRACKET_WIDTH), _about(height, 2 * _ROD_RADIUS))
     glass = _spanning(
-        (board, board + _BOARD_THICKNESS),
-        _about(y, _BOARD_WIDTH),
-        (_BOARD_BOTTOM, _BOARD_BOTTOM + _BOARD_HEIGHT),
+        (board, board + _BOARD_THICKNESS), _about(y, _BOARD_WIDTH), (_BOARD_BOTTOM, _BOARD_BOTTOM + _BOARD_HEIGHT)
     )
     solids: list[Shape] = [
         Capsule(a, b, _ROD_RADIUS, name="rim", surface="steel") for a, b in pairwise([*ring, ring[0]])

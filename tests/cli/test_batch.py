@@ -48,11 +48,7 @@ def test_shots_in_a_vacuum_are_parabolas():
 
 @pytest.mark.parametrize(
     ("content", "flags"),
-    [
-        ("speed,angle\n0,0", "--height 2m"),
-        ("speed,angle,height (cm)\n0,0,200", ""),
-        ("speed,angle,z\n0,0,2.1", ""),
-    ],
+    [("speed,angle\n0,0", "--height 2m"), ("speed,angle,height (cm)\n0,0,200", ""), ("speed,angle,z\n0,0,2.1", "")],
 )
 def test_a_height_is_of_the_underside_and_z_of_the_centre(content, flags):
     (row,) = results(content, f"--vacuum --radius 0.1 {flags}")
@@ -61,11 +57,7 @@ def test_a_height_is_of_the_underside_and_z_of_the_centre(content, flags):
 
 def test_until_a_time_and_until_rest():
     (row,) = results("vx,vy,vz\n3,0,20", "--vacuum --until 500ms")
-    assert (row["status"], float(row["end_time"]), float(row["end_position_x"])) == (
-        "time",
-        0.5,
-        pytest.approx(1.5),
-    )
+    assert (row["status"], float(row["end_time"]), float(row["end_position_x"])) == ("time", 0.5, pytest.approx(1.5))
     (row,) = results("vx,vy,vz\n3,0,2", "--until rest")
     assert (row["status"], float(row["end_velocity_x"])) == ("rest", 0)
     assert float(row["end_position_x"]) > float(row["landing_position_x"]) > 0

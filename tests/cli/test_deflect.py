@@ -4,9 +4,7 @@ import pytest
 from command_line import as_json, printed, refusal
 
 
-@pytest.mark.parametrize(
-    "samples", ["0,0 2,1", "0 0 2 1", "'(0, 0)' '(2, 1)'", "-2,-1 0,0", "-200cm,-1m 0,0"]
-)
+@pytest.mark.parametrize("samples", ["0,0 2,1", "0 0 2 1", "'(0, 0)' '(2, 1)'", "-2,-1 0,0", "-200cm,-1m 0,0"])
 def test_samples_as_people_type_them(samples):
     assert "Outgoing direction  153.435°" in printed(f"deflect {samples} --edge 90")
 

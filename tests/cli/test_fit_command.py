@@ -31,9 +31,7 @@ def test_part_of_a_track(moon_throw):
 
 def test_text_and_picture(moon_throw, tmp_path):
     text = printed(
-        "fit --vacuum --estimate gravity,ground-height --units imperial --plot",
-        tmp_path / "fit.png",
-        moon_throw,
+        "fit --vacuum --estimate gravity,ground-height --units imperial --plot", tmp_path / "fit.png", moon_throw
     )
     assert "1.6200" in text
     assert "Speed (mph)" in text

@@ -32,9 +32,7 @@ def test_the_examples_do_what_their_titles_say():
 
 
 def test_the_table_names_events_and_fates():
-    lines = [
-        line.split() for line in printed("run", EXAMPLES / "ramp-race.toml", "--until", "rest").splitlines()
-    ]
+    lines = [line.split() for line in printed("run", EXAMPLES / "ramp-race.toml", "--until", "rest").splitlines()]
     assert ["hollow", "enter", "finish", "3.00"] in [line[1:5] for line in lines]
     assert ["solid", "in", "finish"] in [line[:1] + line[-2:] for line in lines]
 

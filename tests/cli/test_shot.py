@@ -51,9 +51,7 @@ def test_every_flag_reaches_the_engine():
 
 
 def test_the_game_engine_model():
-    line = (
-        "shot --drag 0 --lift 0 --spin-decay 0 --linear-drag 0.5 --spin-damping 2 --gravity 0 --surface none"
-    )
+    line = "shot --drag 0 --lift 0 --spin-decay 0 --linear-drag 0.5 --spin-damping 2 --gravity 0 --surface none"
     end = as_json(line, "--speed", 10, "--sidespin", "1rad/s", "--until", "1000ms")["end"]
     assert end["position"][0] == pytest.approx(20 * (1 - math.exp(-0.5)))
     assert end["spin"][2] == pytest.approx(math.exp(-2), abs=1e-5)
@@ -87,9 +85,7 @@ def test_dying_bounces_are_summed_up():
     assert f"{len(bounces) - 5} more bounces" in printed(line)
 
 
-@pytest.mark.parametrize(
-    "flags", ["--vacuum --restitution 1", "--gravity 0", "--surface none", "--vacuum --rolling 0"]
-)
+@pytest.mark.parametrize("flags", ["--vacuum --restitution 1", "--gravity 0", "--surface none", "--vacuum --rolling 0"])
 def test_an_endless_shot_says_so(flags, tmp_path):
     line = f"shot --speed 5 --angle 30 {flags}"
     assert "This shot is endless" in printed(line, "--csv", tmp_path / "path.csv")
@@ -101,9 +97,7 @@ def test_the_path_as_a_table_reads_back_as_a_track(tmp_path):
     printed("shot --speed 10 --angle 30 --vacuum --until landing --step 100ms --csv", tmp_path / "path.csv")
     track = carom.read_track(tmp_path / "path.csv")
     assert track.times == pytest.approx([*np.arange(11) / 10, 10 / G])
-    assert track.positions[:, 2] - track.positions[0, 2] == pytest.approx(
-        5 * track.times - G / 2 * track.times**2
-    )
+    assert track.positions[:, 2] - track.positions[0, 2] == pytest.approx(5 * track.times - G / 2 * track.times**2)
 
 
 def test_a_comparison_names_its_rows(tmp_path):

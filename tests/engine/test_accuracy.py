@@ -15,10 +15,7 @@ LIFT = {"values": [0, 0.17, 0.26, 0.29, 0.31], "spin_ratio": [0, 0.1, 0.2, 0.3, 
 
 def smooth(points, values):
     """The documented curve: a natural spline, its slopes kept within three times each neighbouring chord."""
-    slopes, chords = (
-        CubicSpline(points, values, bc_type="natural")(points, 1),
-        np.diff(values) / np.diff(points),
-    )
+    slopes, chords = (CubicSpline(points, values, bc_type="natural")(points, 1), np.diff(values) / np.diff(points))
     for i in range(len(points)):
         for chord in chords[max(i - 1, 0) : i + 1]:
             slopes[i] = np.clip(slopes[i], *sorted((0, 3 * chord)))
@@ -28,9 +25,7 @@ def smooth(points, values):
 
 crisis, lift = smooth(CRISIS["speed"], CRISIS["values"]), smooth(LIFT["spin_ratio"], LIFT["values"])
 REYNOLDS = np.array(CRISIS["speed"]) * 0.22 * 1.2 / THICK_AIR.viscosity
-SHEET = Curve(
-    np.add.outer(CRISIS["values"], LIFT["values"]), reynolds=REYNOLDS, spin_ratio=LIFT["spin_ratio"]
-)
+SHEET = Curve(np.add.outer(CRISIS["values"], LIFT["values"]), reynolds=REYNOLDS, spin_ratio=LIFT["spin_ratio"])
 LAWS = {
     "lift slope": (football(lift_slope=1), THICK_AIR, {}),
     "steady lift in wind": (football(lift=0.2, spin_decay=1e-3), Air(density=1.1, wind=(-4, 3, 0.5)), {}),
@@ -39,11 +34,7 @@ LAWS = {
         THICK_AIR,
         {"drag": lambda speed, _: crisis(speed), "lift": lambda _, ratio: lift(ratio)},
     ),
-    "a table over two axes": (
-        football(drag=SHEET),
-        THICK_AIR,
-        {"drag": lambda v, ratio: crisis(v) + lift(ratio)},
-    ),
+    "a table over two axes": (football(drag=SHEET), THICK_AIR, {"drag": lambda v, ratio: crisis(v) + lift(ratio)}),
 }
 
 
@@ -89,11 +80,7 @@ def vectors(size):
 
 balls = st.sampled_from(list(presets.BALLS)).map(presets.ball)
 contacts = st.builds(
-    surface,
-    st.floats(0, 0.95),
-    st.floats(0.05, 1.5),
-    st.floats(0.01, 0.4),
-    tangential_restitution=st.floats(0, 1),
+    surface, st.floats(0, 0.95), st.floats(0.05, 1.5), st.floats(0.01, 0.4), tangential_restitution=st.floats(0, 1)
 )
 seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)
 
@@ -117,10 +104,7 @@ def test_a_mirrored_shot_is_the_mirror_image(ball, velocity, spin, wind, contact
     def end(mirror):
         flip = np.array([1, mirror, 1])
         scene = Scene(air=Air(wind=flip * wind), ground=contact)
-        return (
-            simulate(ball, Launch(flip * velocity, spin=mirror * flip * spin), scene, until=20).end.position
-            * flip
-        )
+        return simulate(ball, Launch(flip * velocity, spin=mirror * flip * spin), scene, until=20).end.position * flip
 
     assert end(1).tolist() == end(-1).tolist()
 

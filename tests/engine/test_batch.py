@@ -8,25 +8,19 @@ from lab import random_launches, surface, vacuum
 from carom import Ball, Box, InputError, Launch, Plane, Scene, simulate, simulate_many
 
 COLUMNS = ("status", "carry", "apex", "flight_time", "end_position", "end_velocity", "end_spin", "end_time")
-YARD = Scene(
-    solids=[Box((20, 0, 1), (0.1, 40, 2), name="fence")], sensors=[Plane((30, 0, 0), (-1, 0, 0), name="road")]
-)
+YARD = Scene(solids=[Box((20, 0, 1), (0.1, 40, 2), name="fence")], sensors=[Plane((30, 0, 0), (-1, 0, 0), name="road")])
 
 
 def same(shots, others, rows=slice(None)):
     return all(np.array_equal(getattr(shots, name)[rows], getattr(others, name)) for name in COLUMNS)
 
 
-@pytest.mark.parametrize(
-    ("count", "options"), [(40_000, {}), (700, {"until": "rest"}), (700, {"scene": YARD})]
-)
+@pytest.mark.parametrize(("count", "options"), [(40_000, {}), (700, {"until": "rest"}), (700, {"scene": YARD})])
 def test_results_do_not_depend_on_how_work_is_shared(count, options):
     velocity, spin = random_launches(count)
     alone = simulate_many("soccer", velocity, spin=spin, threads=1, **options)
     assert same(alone, simulate_many("soccer", velocity, spin=spin, threads=3, **options))
-    assert same(
-        alone, simulate_many("soccer", velocity[::-7], spin=spin[::-7], **options), slice(None, None, -7)
-    )
+    assert same(alone, simulate_many("soccer", velocity[::-7], spin=spin[::-7], **options), slice(None, None, -7))
     with ThreadPoolExecutor(2) as pool:
         assert same(alone, simulate_many("soccer", velocity, spin=spin, executor=pool, **options))
 
@@ -37,9 +31,7 @@ def test_a_batch_agrees_with_single_shots(scene, until):
     velocity, spin = random_launches(60, seed=3)
     shots = simulate_many("soccer", velocity, spin=spin, position=(0, 1, 0.5), scene=scene, until=until)
     for row in range(len(shots)):
-        shot = simulate(
-            "soccer", Launch(velocity[row], position=(0, 1, 0.5), spin=spin[row]), scene, until=until
-        )
+        shot = simulate("soccer", Launch(velocity[row], position=(0, 1, 0.5), spin=spin[row]), scene, until=until)
         assert shots.status[row] == shot.status
         assert shots.end_position[row] == pytest.approx(shot.end.position, abs=1e-3)
         assert (shots.carry[row], shots.apex[row]) == pytest.approx((shot.carry, shot.apex), abs=1e-3)

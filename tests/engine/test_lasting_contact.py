@@ -63,13 +63,9 @@ def test_a_gutter(half_angle):
 def test_two_rails():
     tilt, rise = math.radians(5), math.sqrt(0.1**2 - 0.06**2)
     down, up = np.array([math.cos(tilt), 0, -math.sin(tilt)]), np.array([math.sin(tilt), 0, math.cos(tilt)])
-    rails = [
-        Capsule((0, y, 0) - down, (0, y, 0) + 9 * down, 0, surface=surface(0.5, 0.8)) for y in (0.06, -0.06)
-    ]
+    rails = [Capsule((0, y, 0) - down, (0, y, 0) + 9 * down, 0, surface=surface(0.5, 0.8)) for y in (0.06, -0.06)]
     end = simulate(BALL, at(*(rise * up)), space(*rails, gravity=G), until=3).end
-    assert end.position @ down == pytest.approx(
-        4.5 * G * math.sin(tilt) / (1 + 0.4 * (0.1 / rise) ** 2), abs=1e-6
-    )
+    assert end.position @ down == pytest.approx(4.5 * G * math.sin(tilt) / (1 + 0.4 * (0.1 / rise) ** 2), abs=1e-6)
 
 
 def speed_off_an_edge(friction, speed, radius=0.1):
@@ -101,9 +97,7 @@ def test_a_slow_ball_goes_round_an_edge(friction):
     assert end.velocity[0] == pytest.approx(speed_off_an_edge(friction, 0.05), rel=1e-3)
 
 
-@pytest.mark.parametrize(
-    "table", [Box((0, 0, -1), (2, 2, 2)), Cylinder((0, 0, -1), 1, 2)], ids=["box", "round"]
-)
+@pytest.mark.parametrize("table", [Box((0, 0, -1), (2, 2, 2)), Cylinder((0, 0, -1), 1, 2)], ids=["box", "round"])
 def test_a_fast_ball_flies_straight_off_an_edge(table):
     end = simulate(BALL, rolling(BALL, 2, position=(0, 0, 0.1)), space(table, gravity=G), until=1).end
     assert end.position == pytest.approx((2, 0, 0.1 - G / 8), abs=1e-6)

@@ -32,8 +32,7 @@ def with_air(expected):
 
 
 @pytest.mark.parametrize(
-    ("speed", "angle", "carry"),
-    [(10, 45, 10.193680), (15, 45, 22.935780), (10, 60, 8.827986), (10, 30, 8.827986)],
+    ("speed", "angle", "carry"), [(10, 45, 10.193680), (15, 45, 22.935780), (10, 60, 8.827986), (10, 30, 8.827986)]
 )
 def test_a_vacuum_gives_the_parabola(simulate, speed, angle, carry):
     shot = simulate("soccer", Launch.aimed(speed, angle), vacuum(), until="landing")
@@ -56,14 +55,10 @@ def test_paired_angles_part_with_drag(simulate):
 def test_an_elastic_ball_keeps_its_height(simulate):
     shot = simulate(BALL, at(0, 0, 1.11), vacuum(), until=90)
     assert shot.events[99].time == exactly(89.853205)
-    assert [event.after.velocity[2] ** 2 / (2 * G) for event in shot.events] == pytest.approx(
-        [1] * 100, abs=1e-10
-    )
+    assert [event.after.velocity[2] ** 2 / (2 * G) for event in shot.events] == pytest.approx([1] * 100, abs=1e-10)
 
 
-@pytest.mark.parametrize(
-    ("restitution", "end"), [(0, 0.451524), (0.5, 1.354571), (0.8, 4.063713), (0.95, 17.609422)]
-)
+@pytest.mark.parametrize(("restitution", "end"), [(0, 0.451524), (0.5, 1.354571), (0.8, 4.063713), (0.95, 17.609422)])
 def test_bounces_die_out(simulate, restitution, end):
     shot = simulate(BALL, at(0, 0, 1.11), vacuum(restitution))
     assert (shot.status, shot.events[-1].kind) == ("rest", "rest")
@@ -122,9 +117,7 @@ def test_a_roll_through_air_follows_the_closed_form(simulate):
     shot = simulate(ball, rolling(ball, 8), Scene(air=THICK_AIR, ground=surface(0.5, 0.8, 0.05)))
     drag, resistance = 0.5 * 1.2 * math.pi * 0.11**2 * 0.25 / 0.43 / 1.4, 0.05 * G
     assert shot.distance == with_air(math.log(1 + drag * 64 / resistance) / (2 * drag))
-    assert shot.end.time == with_air(
-        math.atan(8 * math.sqrt(drag / resistance)) / math.sqrt(drag * resistance)
-    )
+    assert shot.end.time == with_air(math.atan(8 * math.sqrt(drag / resistance)) / math.sqrt(drag * resistance))
 
 
 @pytest.mark.parametrize("spin", [0, 50])
@@ -159,9 +152,7 @@ def test_the_game_engine_model(simulate):
     ball = Ball(2, 0.1, aero=Aero(linear_drag=rate, spin_damping=0.5, magnus=0.01))
     end = simulate(ball, Launch((10, 0, 0), spin=(0, 0, 40)), Scene(gravity=0, ground=None), until=1).end
     assert (end.speed, end.spin[2]) == with_air((10 * 0.99**10, 40 * math.exp(-0.5)))
-    assert math.atan2(end.velocity[1], end.velocity[0]) == with_air(
-        0.01 / 2 * 40 * (1 - math.exp(-0.5)) / 0.5
-    )
+    assert math.atan2(end.velocity[1], end.velocity[0]) == with_air(0.01 / 2 * 40 * (1 - math.exp(-0.5)) / 0.5)
 
 
 def test_backspin_lifts_a_ball_off_the_ground(simulate):

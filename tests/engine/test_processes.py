@@ -52,9 +52,7 @@ for count in (1, 1_000_000):
     carom.simulate_many("golf", np.tile([1, 0, 0.01], (count, 1)), scene=scene, until="rest", threads=2)
     print("ready", flush=True)
 """
-    with subprocess.Popen(
-        [sys.executable, "-c", code], stdout=subprocess.PIPE, stderr=subprocess.PIPE
-    ) as child:
+    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
         try:
             child.stdout.readline()
             with pytest.raises(subprocess.TimeoutExpired):

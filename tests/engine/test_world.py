@@ -12,9 +12,7 @@ BALL = Ball(1, 0.1)
 SLIPS_FROM_REST = 1028
 
 
-@pytest.mark.parametrize(
-    "seeds", [[SLIPS_FROM_REST], *np.arange(300).reshape(6, -1).tolist()], ids=lambda s: s[0]
-)
+@pytest.mark.parametrize("seeds", [[SLIPS_FROM_REST], *np.arange(300).reshape(6, -1).tolist()], ids=lambda s: s[0])
 def test_random_closed_scenes(seeds):
     for seed in seeds:
         check_random_world(seed)
@@ -31,10 +29,7 @@ def test_balls_alone_keep_their_momentum(seed):
     random, world = np.random.default_rng(seed), World(space())
     for place in np.ndindex(2, 2, 2):
         contact = {"restitution": random.choice([0, 0.5, 1]), "friction": random.uniform()}
-        ball, position = (
-            Ball(10 ** random.uniform(-1, 1), random.uniform(0.2, 0.5), **contact),
-            np.array(place) - 0.5,
-        )
+        ball, position = (Ball(10 ** random.uniform(-1, 1), random.uniform(0.2, 0.5), **contact), np.array(place) - 0.5)
         velocity = (random.normal(0, 0.1, 3) - position) * 10 ** (seed % 7 - 2)
         world.add(ball, Launch(velocity, position=position, spin=random.normal(0, 9, 3)))
 
@@ -85,12 +80,7 @@ def test_a_sensor_can_capture_a_ball():
     world = World(vacuum(sensors=[Cylinder((2, 0, 0), 0.5, 1, name="hole", captures=True)]))
     world.add(BALL, Launch((1, 0, 0)), name="putt")
     (enter,) = world.run()
-    assert (enter.kind, enter.other, world.time, world.status) == (
-        "enter",
-        "hole",
-        pytest.approx(1.5),
-        "rest",
-    )
+    assert (enter.kind, enter.other, world.time, world.status) == ("enter", "hole", pytest.approx(1.5), "rest")
     assert (world.names, world.positions.shape) == ([], (0, 3))
     assert world.state("putt") == enter.after
     with pytest.raises(InputError, match="captured"):
@@ -109,18 +99,14 @@ def test_a_sensor_does_not_change_a_path():
 def test_more_sensors_than_bits_in_a_word():
     gates = [Box((x, 0, 0), (0.5, 1, 1), name=str(x)) for x in range(1, 131)]
     events = simulate(BALL, Launch((1, 0, 0)), space(sensors=gates), until=140).events
-    assert [(e.other, e.kind) for e in events] == [
-        (g.name, kind) for g in gates for kind in ("enter", "exit")
-    ]
+    assert [(e.other, e.kind) for e in events] == [(g.name, kind) for g in gates for kind in ("enter", "exit")]
 
 
 def test_a_ball_rests_in_a_bowl_of_many_triangles():
     x, y = np.meshgrid(*[np.linspace(-2, 2, 41)] * 2)
     corner = np.arange(41 * 41).reshape(41, 41)[:-1, :-1].ravel()
     faces = np.concatenate([corner[:, None] + [0, 1, 42], corner[:, None] + [0, 42, 41]])
-    bowl = Mesh(
-        np.stack([x, y, (x**2 + y**2) / 4], axis=-1).reshape(-1, 3), faces, surface=surface(0.5, 0.5, 0.02)
-    )
+    bowl = Mesh(np.stack([x, y, (x**2 + y**2) / 4], axis=-1).reshape(-1, 3), faces, surface=surface(0.5, 0.5, 0.02))
     shot = simulate(BALL, at(1, 0.3, 1, velocity=(0, 1, 0)), space(bowl, gravity=9.81))
     path = shot.sample().position
     assert shot.status == "rest"

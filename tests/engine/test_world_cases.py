@@ -4,20 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from lab import (
-    POOL_RADIUS,
-    THICK_AIR,
-    G,
-    at,
-    football,
-    of_kind,
-    pool_ball,
-    rolling,
-    space,
-    surface,
-    vacuum,
-    walls,
-)
+from lab import POOL_RADIUS, THICK_AIR, G, at, football, of_kind, pool_ball, rolling, space, surface, vacuum, walls
 
 from carom import Ball, Box, Capsule, Cylinder, Mesh, Plane, Scene, World, simulate
 
@@ -58,9 +45,7 @@ def test_a_wall_of_no_thickness_holds(wall, frame, speed):
     assert world.velocities[0] == exactly((-speed / 2, 0, 0))
 
 
-@pytest.mark.parametrize(
-    ("bat_y", "times", "end"), [(0.2, [0.001, 0.009], 0.133333), (0.7, [0.001], 1.666667)]
-)
+@pytest.mark.parametrize(("bat_y", "times", "end"), [(0.2, [0.001, 0.009], 0.133333), (0.7, [0.001], 1.666667)])
 def test_two_hits_in_a_frame(bat_y, times, end):
     scene = space(Plane((0, 1.01, 0), (0, -1, 0)), Box((0.96, bat_y, 0), (0.1, 0.2, 1)))
     world = world_with(scene, Ball(1, 0.01), at(0, 0.9, 0, velocity=(100, 100, 0)))
@@ -70,23 +55,16 @@ def test_two_hits_in_a_frame(bat_y, times, end):
 
 @pytest.mark.parametrize("shift", [0, 1e-15, 1e-9])
 def test_a_corner_sends_the_ball_home(shift):
-    world = world_with(
-        space(*walls(1, 1, surface())), pool_ball(), at(0.5 + shift, 0.5, 0, velocity=(1, 1, 0))
-    )
+    world = world_with(space(*walls(1, 1, surface())), pool_ball(), at(0.5 + shift, 0.5, 0, velocity=(1, 1, 0)))
     assert [event.time for event in world.advance(0.94285)] == exactly([0.471425] * 2)
     assert world.positions[0] == exactly((0.5, 0.5, 0))
 
 
 @pytest.mark.parametrize("gap", [0, 1e-15, -1e-15])
-@pytest.mark.parametrize(
-    "wall", [Plane((0, 0, 0), (1, 0, 0)), Box((-1, 0, 0), (2, 2, 2))], ids=["plane", "box"]
-)
+@pytest.mark.parametrize("wall", [Plane((0, 0, 0), (1, 0, 0)), Box((-1, 0, 0), (2, 2, 2))], ids=["plane", "box"])
 def test_touching_at_the_start(wall, gap):
     def times(vx):
-        return [
-            e.time
-            for e in world_with(space(wall), BALL, at(0.1 + gap, 0, 0, velocity=(vx, 0.1, 0))).advance(1)
-        ]
+        return [e.time for e in world_with(space(wall), BALL, at(0.1 + gap, 0, 0, velocity=(vx, 0.1, 0))).advance(1)]
 
     assert times(-1) == pytest.approx([0], abs=1e-14)
     assert times(1) == times(0) == []
@@ -95,9 +73,7 @@ def test_touching_at_the_start(wall, gap):
 def test_an_edge_gives_its_true_normal():
     world = world_with(space(Box((1, -1, 0), (2, 2, 2))), BALL, at(-1, 0.06, 0, velocity=(1, 0, 0)))
     (bounce,) = world.advance(2)
-    assert (bounce.time, *bounce.normal, *bounce.after.velocity) == exactly(
-        (0.92, -0.8, 0.6, 0, -0.28, 0.96, 0)
-    )
+    assert (bounce.time, *bounce.normal, *bounce.after.velocity) == exactly((0.92, -0.8, 0.6, 0, -0.28, 0.96, 0))
 
 
 @pytest.mark.parametrize(
@@ -159,10 +135,7 @@ def test_sensor_crossings_are_exact(sensor, half_chord):
 def test_events_come_by_time_not_by_order_of_solids(order):
     solids = [Plane((4.6, 0, 0), (-1, 0, 0), name="wall"), Plane((0, 0, 0), (0, 0, 1), name="floor")][::order]
     events = world_with(space(*solids, gravity=G), BALL, at(0, 0, 1.1, velocity=(10, 0, 0))).advance(0.5)
-    assert [(event.other, event.time) for event in events] == [
-        ("wall", exactly(0.45)),
-        ("floor", exactly(0.451524)),
-    ]
+    assert [(event.other, event.time) for event in events] == [("wall", exactly(0.45)), ("floor", exactly(0.451524))]
 
 
 @pytest.mark.parametrize("heading", [0, 1, 45, 89, 90])
@@ -195,10 +168,7 @@ def test_seams_are_not_felt(tiling, speed, heading):
     ],
 )
 def test_a_slope(form, inertia, friction, distance):
-    normal, contact = (
-        np.array([math.sin(math.radians(10)), 0, math.cos(math.radians(10))]),
-        surface(0.5, friction),
-    )
+    normal, contact = (np.array([math.sin(math.radians(10)), 0, math.cos(math.radians(10))]), surface(0.5, friction))
     slope = Plane((0, 0, 0), normal, surface=contact)
     if form == "box":
         slope = Box(-normal, (100, 2, 2), rotation_deg=(0, 10, 0), surface=contact)
@@ -222,8 +192,7 @@ def test_a_thin_cut(offset, hits):
 @pytest.mark.parametrize("arriving", [1, 2])
 def test_a_cradle(scene, gap, arriving):
     launches = [
-        at(i * (2 * R + gap) - 0.01 * (i < arriving), 0, R, velocity=(0.1 * (i < arriving), 0, 0))
-        for i in range(5)
+        at(i * (2 * R + gap) - 0.01 * (i < arriving), 0, R, velocity=(0.1 * (i < arriving), 0, 0)) for i in range(5)
     ]
     world = world_with(scene, pool_ball(), *launches)
     world.advance(1)
@@ -250,10 +219,7 @@ def test_the_90_and_30_degree_rules():
 
 
 def test_unequal_balls_with_friction_grip_and_pass_on_spin():
-    big, small = (
-        Ball(3, 0.2, restitution=0.9, friction=1),
-        Ball(1, 0.1, inertia=2 / 3, restitution=0.5, friction=1),
-    )
+    big, small = (Ball(3, 0.2, restitution=0.9, friction=1), Ball(1, 0.1, inertia=2 / 3, restitution=0.5, friction=1))
     world = world_with(space(), big, at(0, 0, 0, velocity=(2, 0, 0), spin=(0, 0, 5)))
     world.add(small, at(1, 0, 0))
     world.advance(1)

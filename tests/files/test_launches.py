@@ -33,10 +33,7 @@ def table(tmp_path):
 FORMS = {
     "our own": ("speed,elevation_deg,heading_deg,backspin_rpm,sidespin_rpm\n44.704,12,-3,2400,-1000", {}),
     "vectors": (f"vx,vy,vz,wx,wy,wz\n{joined(SLICE.velocity)},{joined(SLICE.spin)}", {}),
-    "robot log": (
-        f"id,vel_x,vel_y,vel_z,w_vel_x,w_vel_y,w_vel_z\n7,{joined(SLICE.velocity)},{joined(SLICE.spin)}",
-        {},
-    ),
+    "robot log": (f"id,vel_x,vel_y,vel_z,w_vel_x,w_vel_y,w_vel_z\n7,{joined(SLICE.velocity)},{joined(SLICE.spin)}", {}),
     "vector and a player's spin": (f"vx,vy,vz,backspin,sidespin\n{joined(SLICE.velocity)},2400,-1000", {}),
     "suffixes": (
         f"speed_km_h,angle_rad,heading,topspin_rps,sidespin_rad_s\n160.9344,{math.radians(12)},-3,-40,"
@@ -44,29 +41,20 @@ FORMS = {
         {},
     ),
     "monitor with sidespin": (
-        "Ball Speed (mph),Launch Angle,Launch Direction,Back Spin,Side Spin,Height (ft)\n"
-        "100,12,3,2400,1000,90",
+        "Ball Speed (mph),Launch Angle,Launch Direction,Back Spin,Side Spin,Height (ft)\n100,12,3,2400,1000,90",
         {},
     ),
     "monitor with an axis": (
-        "Ball Speed,Launch Angle,HLA,Total Spin,Spin Axis\n[mph],[deg],[deg],[rpm],[deg]\n"
-        f"100,12,3,2600,{TILT}",
+        f"Ball Speed,Launch Angle,HLA,Total Spin,Spin Axis\n[mph],[deg],[deg],[rpm],[deg]\n100,12,3,2600,{TILT}",
         {},
     ),
     "garmin, whose sidespin alone counts left": (
-        "Ball Speed (mph),Launch Angle,Launch Direction,Backspin,Sidespin,Spin Rate Type\n"
-        "100,12,3,2400,-1000,A",
+        "Ball Speed (mph),Launch Angle,Launch Direction,Backspin,Sidespin,Spin Rate Type\n100,12,3,2400,-1000,A",
         {},
     ),
-    "sides in cells": (
-        "Ball Speed,Launch Angle,Side Angle,Backspin,Sidespin\n100 mph,12°,3R,2400,R 1000",
-        {},
-    ),
+    "sides in cells": ("Ball Speed,Launch Angle,Side Angle,Backspin,Sidespin\n100 mph,12°,3R,2400,R 1000", {}),
     "german": ("speed (mph);angle;heading;backspin;sidespin\n100,0;12,0;-3,0;2.400;-1.000", {}),
-    "told which side": (
-        "v (mph),angle,direction,backspin,sidespin\n100,12,3,2400,1000",
-        {"positive": "right"},
-    ),
+    "told which side": ("v (mph),angle,direction,backspin,sidespin\n100,12,3,2400,1000", {"positive": "right"}),
     "mapped": (
         "Tempo,Winkel,Rechts,backspin,sidespin\n100,12,3,2400,-1000",
         {"columns": {"speed": "Tempo:mph", "elevation_deg": 2, "heading": "-Rechts"}},
@@ -173,9 +161,7 @@ def test_a_statcast_pitch_is_recovered_from_its_fitted_parabola(table):
 
 
 def test_a_statcast_spin_axis_of_180_is_backspin(table):
-    (rows,) = table(
-        "release_pos_x,release_pos_z,vx0,vy0,vz0,release_spin_rate,spin_axis\n-2,6,0,-130,0,2000,180"
-    )
+    (rows,) = table("release_pos_x,release_pos_z,vx0,vy0,vz0,release_spin_rate,spin_axis\n-2,6,0,-130,0,2000,180")
     np.testing.assert_allclose(rows.velocity, [[0, -130 * FOOT, 0]])
     lift = np.cross(rows.spin[0], rows.velocity[0])
     assert lift / np.linalg.norm(lift) == pytest.approx([0, 0, 1])

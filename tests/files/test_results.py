@@ -10,9 +10,7 @@ from carom.files.results import write_table
 def test_text_never_becomes_a_formula_and_numbers_stay_numbers(tmp_path):
     risky = ["=1+1", "+cmd", "-2+3", "@SUM(A1)", " =1", "\t=1", "-inf"]
     harmless = ["-12.5", "-1,5", "+3", "-1e-05", "-", "a=b", "plain"]
-    frame = pl.DataFrame({"=name": risky + harmless}).with_columns(
-        kind=pl.nth(0).cast(pl.Categorical), n=-1.5
-    )
+    frame = pl.DataFrame({"=name": risky + harmless}).with_columns(kind=pl.nth(0).cast(pl.Categorical), n=-1.5)
     write_table(tmp_path / "out.csv", [frame.head(3), frame.slice(3)])
     with (tmp_path / "out.csv").open(newline="") as file:
         header, *rows = csv.reader(file)

@@ -25,37 +25,8 @@ HEADERS = [
     ["launch_speed", "launch_angle", "hc_x", "hc_y"],
     ["release_pos_x", "release_pos_z", "vx0", "vy0", "vz0", "spin_axis"],
 ]
-ODD_CELLS = [
-    "",
-    " ",
-    "nan",
-    "-inf",
-    "1e308",
-    "1e-320",
-    "1,234",
-    "1.234",
-    "(2)",
-    "3R",
-    "5 cm",
-    "7px",
-    "ms",
-    "x",
-    "-",
-]
-ODD_CELLS += [
-    '"',
-    '""',
-    '"a,b"',
-    '"a\nb"',
-    "\0",
-    "\ufeff",
-    "0:01.5",
-    "2020-01-01 00:00:01",
-    "=1",
-    "٣",
-    "#",
-    "```",
-]
+ODD_CELLS = ["", " ", "nan", "-inf", "1e308", "1e-320", "1,234", "1.234", "(2)", "3R", "5 cm", "7px", "ms", "x", "-"]
+ODD_CELLS += ['"', '""', '"a,b"', '"a\nb"', "\0", "\ufeff", "0:01.5", "2020-01-01 00:00:01", "=1", "٣", "#", "```"]
 numbers = st.integers(-3, 30).map(str) | st.floats(-50, 50).map(repr)
 cells = st.one_of(numbers, numbers, numbers, st.sampled_from(ODD_CELLS), st.text(max_size=4))
 
@@ -89,16 +60,7 @@ def damaged(draw, files):
 
 @st.composite
 def parquet_files(draw):
-    kinds = [
-        st.floats(),
-        st.integers(-9, 9),
-        cells,
-        st.booleans(),
-        st.dates(),
-        st.times(),
-        st.none(),
-        st.binary(),
-    ]
+    kinds = [st.floats(), st.integers(-9, 9), cells, st.booleans(), st.dates(), st.times(), st.none(), st.binary()]
     kinds += [st.lists(st.integers(0, 1), min_size=1), st.decimals(-9, 9, places=2)]
     height, file = draw(st.integers(0, 4)), io.BytesIO()
     columns = {
@@ -109,9 +71,7 @@ def parquet_files(draw):
     return file.getvalue()
 
 
-files = st.one_of(
-    tables(), damaged(tables()), damaged(st.just(saved_workbook())), parquet_files(), st.binary()
-)
+files = st.one_of(tables(), damaged(tables()), damaged(st.just(saved_workbook())), parquet_files(), st.binary())
 
 
 @pytest.fixture(scope="module")
@@ -121,10 +81,7 @@ def path(tmp_path_factory):
 
 @pytest.mark.filterwarnings("error")
 @fuzzed
-@given(
-    files,
-    st.sampled_from([{}, {"frame_rate": 30, "pixels_per_meter": 100}, {"track": 1, "length_unit": "m"}]),
-)
+@given(files, st.sampled_from([{}, {"frame_rate": 30, "pixels_per_meter": 100}, {"track": 1, "length_unit": "m"}]))
 def test_any_file_is_a_track_or_an_error(path, content, options):
     path.write_bytes(content)
     with suppress(CaromError):
@@ -158,8 +115,5 @@ def test_the_fast_and_the_careful_splitter_agree(rows):
 
 
 def filled_rows(frame):
-    rows = [
-        (line, [(cell or "").replace("\ufeff", "").strip() for cell in row])
-        for line, *row in frame.iter_rows()
-    ]
+    rows = [(line, [(cell or "").replace("\ufeff", "").strip() for cell in row]) for line, *row in frame.iter_rows()]
     return [(line, row) for line, row in rows if any(row)]

@@ -19,9 +19,7 @@ def rows(template="{t},{x},{y}", *, time=1, length=1, comma=False):
         return f"{value:.10g}".replace(".", "," if comma else ".")
 
     points = zip(TIMES * time, X * length, UP * length, strict=True)
-    return "".join(
-        template.format(t=text(t), x=text(x), y=text(y), n=n) + "\n" for n, (t, x, y) in enumerate(points)
-    )
+    return "".join(template.format(t=text(t), x=text(x), y=text(y), n=n) + "\n" for n, (t, x, y) in enumerate(points))
 
 
 CLEAN = "t,x,y\n" + rows()
@@ -66,8 +64,7 @@ FORMS = {
     "units after a slash": "t / s,x / in,y in inches\n" + rows(length=1 / 0.0254),
     "row of units": "t,x,y\nms,[cm],(cm)\n" + rows(time=1000, length=100),
     "units in cells": "t,x,y\n" + rows("{t} ms,{x}cm,{y} cm", time=1000, length=100),
-    "thousands": "t;x (mm);y (mm)\n0;-250;1.000\n0,1;500;1.351\n"
-    "0,2;1.250;1.604\n0,3;2.000;1.759\n0,4;2.750;1.816",
+    "thousands": "t;x (mm);y (mm)\n0;-250;1.000\n0,1;500;1.351\n0,2;1.250;1.604\n0,3;2.000;1.759\n0,4;2.750;1.816",
     "typographic minus": CLEAN.replace("-", "−"),
     "accountant's minus": CLEAN.replace("-0.25", "(0.25)"),
     "tracker": "mass_A\nt\tx\ty\tv_{x}\tpixelx\tpixely\n" + rows("{t}\t{x}\t{y}\t\t{n}\t{n}"),
@@ -106,11 +103,7 @@ AMBIGUOUS = {
     "one axis with a unit": ("t,x (cm),y\n" + rows(length=100), "'y=y:cm'", {"length_unit": "cm"}),
     "frames": ("frame,x,y\n" + rows("{n},{x},{y}"), "--frame-rate", {"frame_rate": 10}),
     "pixels": ("t,x (px),y (px)\n" + rows(length=200), "--pixels-per-meter", {"pixels_per_meter": 200}),
-    "labelled": (
-        "shot,t,x,y\n" + rows("1,{t},9,9\n2.0,{t},{x},{y}"),
-        "--track .* '1', '2.0'",
-        {"track": 2},
-    ),
+    "labelled": ("shot,t,x,y\n" + rows("1,{t},9,9\n2.0,{t},{x},{y}"), "--track .* '1', '2.0'", {"track": 2}),
     "labelled twice": (
         "shot,ball,t,x,y\n" + rows("0,red,{t},9,9\n0,white,{t},{x},{y}"),
         "--track",
@@ -252,9 +245,7 @@ def test_in_a_workbook_only_text_can_hold_thousands(tmp_path):
     path = workbook(tmp_path / "a.xlsx", Data=cells)
     with pytest.raises(InputError, match="--decimal"):
         read_track(path)
-    np.testing.assert_allclose(
-        read_track(path, decimal="comma").positions, [[1.234, 0, 1.234], [2.5, 0, 2.5]]
-    )
+    np.testing.assert_allclose(read_track(path, decimal="comma").positions, [[1.234, 0, 1.234], [2.5, 0, 2.5]])
     path = workbook(tmp_path / "b.xlsx", Data=[["t", "x"], [0, 1.234], [1, 2.345]])
     assert read_track(path, decimal="comma").positions[:, 0].tolist() == [1.234, 2.345]
 

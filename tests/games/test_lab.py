@@ -63,9 +63,7 @@ def test_every_experiment_fits_the_controls_and_draws(player):
         assert lab.experiment == experiment
         for throw in experiment.throws:
             controls = (lab.ball, lab.speed, lab.angle, lab.spin, lab.height)
-            assert [control.allowed(value) for control, value in zip(controls, throw, strict=True)] == [
-                *throw
-            ]
+            assert [control.allowed(value) for control, value in zip(controls, throw, strict=True)] == [*throw]
         start = player.look()
         player.wait(0.5)
         assert (player.look() != start).any()

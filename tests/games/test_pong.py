@@ -55,9 +55,7 @@ def test_a_steered_return_follows_the_place_on_the_bat():
     assert 0 < high < higher
 
 
-@pytest.mark.parametrize(
-    ("spin", "bat_speed", "bend"), [(True, 3, -1), (True, -3, 1), (True, 0, 0), (False, 3, 0)]
-)
+@pytest.mark.parametrize(("spin", "bat_speed", "bend"), [(True, 3, -1), (True, -3, 1), (True, 0, 0), (False, 3, 0)])
 def test_a_moving_bat_curves_the_ball_in_spin_mode(spin, bat_speed, bend):
     match, _ = sent_at_left_bat(0, bat_speed=bat_speed, spin=spin)
     before = match.ball.velocity[1]

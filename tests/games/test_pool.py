@@ -54,9 +54,7 @@ def test_the_black_too_soon_loses(player):
 
 
 def test_a_first_pot_takes_the_group_and_a_miss_passes_the_turn(player):
-    match = set_out(
-        player, {"cue": (0, 0.2), "9": (0, 0.5), "10": (0.6, 0), "1": (-1, 0), "8": (-1, 0.3)}, None
-    )
+    match = set_out(player, {"cue": (0, 0.2), "9": (0, 0.5), "10": (0.6, 0), "1": (-1, 0), "8": (-1, 0.3)}, None)
     shoot_at(player, MIDDLE_POCKET)
     assert (match.standing.group(0), match.standing.player) == ("stripes", 0)
     shoot_at(player, (0.6, 0))
@@ -75,9 +73,7 @@ def test_a_scratch_gives_ball_in_hand_for_mouse_or_keys(player):
 
 
 def test_the_keys_set_a_whole_stroke(player):
-    player.press(
-        pygame.K_LEFT, pygame.K_LEFT, pygame.K_DOWN, pygame.K_s, pygame.K_d, pygame.K_d, pygame.K_SPACE
-    )
+    player.press(pygame.K_LEFT, pygame.K_LEFT, pygame.K_DOWN, pygame.K_s, pygame.K_d, pygame.K_d, pygame.K_SPACE)
     assert player.screen.match.history[0].stroke == (0.2, 94, (0.2, -0.1))
 
 
@@ -139,8 +135,6 @@ def test_the_demo_is_the_same_game_at_any_frame_rate():
     for fps in (20, 120):
         with Player("pool", seed=5, demo=True) as player:
             player.wait(15, fps=fps)
-            games.append(
-                ([turn.stroke for turn in player.screen.match.history], spots_of(player.screen.match.world))
-            )
+            games.append(([turn.stroke for turn in player.screen.match.history], spots_of(player.screen.match.world)))
     assert len(games[0][0]) >= 2
     assert games[0] == games[1]

@@ -75,9 +75,7 @@ def test_a_black_potted_on_the_break_comes_back_beside_a_ball_on_its_spot():
 def test_ball_in_hand_stays_behind_the_line_on_the_cloth_and_off_other_balls():
     match = Match(billiards.rack())
     assert match.place("cue", (0.5, 9))
-    assert spots_of(match.world)["cue"] == pytest.approx(
-        (-TABLE.length / 4, TABLE.width / 2 - RADIUS), abs=1e-3
-    )
+    assert spots_of(match.world)["cue"] == pytest.approx((-TABLE.length / 4, TABLE.width / 2 - RADIUS), abs=1e-3)
     assert not match.place("1", (0, 0))
     match.standing = Standing(hand=Hand.ANYWHERE)
     assert not match.place("cue", TABLE.foot_spot)
@@ -120,9 +118,7 @@ def test_the_balls_follow_the_guide_and_the_guide_leaves_the_table_alone(tip, po
 
 def test_the_guide_gives_the_angles_at_a_cushion_and_side_changes_the_second():
     world = table_with({"cue": (0.2, 0)})
-    plain, running, check = (
-        guide_for(world, Stroke(60, 45, (side, 0))).paths[0].rebound for side in (0, 1, -1)
-    )
+    plain, running, check = (guide_for(world, Stroke(60, 45, (side, 0))).paths[0].rebound for side in (0, 1, -1))
     assert plain.in_deg == pytest.approx(30)
     assert check.out_deg < plain.out_deg <= running.out_deg
 

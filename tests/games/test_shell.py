@@ -53,15 +53,9 @@ def test_bad_flags_get_one_message(arguments, words, capsys):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
 def test_no_display_is_said_plainly(tmp_path):
-    env = {
-        name: value
-        for name, value in os.environ.items()
-        if not any(map(name.__contains__, ("DISPLAY", "SDL")))
-    }
+    env = {name: value for name, value in os.environ.items() if not any(map(name.__contains__, ("DISPLAY", "SDL")))}
     env |= {"XDG_RUNTIME_DIR": str(tmp_path), "XDG_DATA_HOME": str(tmp_path)}
-    done = subprocess.run(
-        [sys.executable, "-m", "carom", "play"], env=env, capture_output=True, text=True, timeout=120
-    )
+    done = subprocess.run([sys.executable, "-m", "carom", "play"], env=env, capture_output=True, text=True, timeout=120)
     assert (done.returncode, done.stdout) == (2, "")
     assert done.stderr.startswith("Error: There is no display")
 

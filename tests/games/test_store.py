@@ -79,9 +79,4 @@ def test_stored_settings_out_of_range_are_mended(path):
     path.write_text(json.dumps({"format": 1, "settings": settings}))
     with Player("pong", store=path) as player:
         setup = player.screen.setup
-        assert [each.value for each in (setup.level, setup.court, setup.bat, setup.speed)] == [
-            20,
-            "Usual",
-            36,
-            1,
-        ]
+        assert [each.value for each in (setup.level, setup.court, setup.bat, setup.speed)] == [20, "Usual", 36, 1]

@@ -26,11 +26,7 @@ def test_points_outliers_path_and_prediction_are_drawn_in_the_chosen_units():
 
 @pytest.mark.parametrize(
     ("velocity", "titles"),
-    [
-        ((8, 1, 2), ["From the side", "From above"]),
-        ((8, 0, 2), ["From the side"]),
-        ((0, 0, 0), ["Over time"]),
-    ],
+    [((8, 1, 2), ["From the side", "From above"]), ((8, 0, 2), ["From the side"]), ((0, 0, 0), ["Over time"])],
 )
 def test_the_sheet_has_the_views_that_suit_the_track(velocity, titles):
     figure = plots.fit_figure(fitted(velocity))

@@ -122,11 +122,7 @@ def test_a_failed_drawing_keeps_the_old_file(ax, tmp_path):
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [
-        ({"view": "sid"}, "Did you mean 'side'"),
-        ({"labels": ["a", "b"]}, "one for each"),
-        ({"units": "si"}, "metric"),
-    ],
+    [({"view": "sid"}, "Did you mean 'side'"), ({"labels": ["a", "b"]}, "one for each"), ({"units": "si"}, "metric")],
 )
 def test_bad_options(ax, options, message):
     with pytest.raises(InputError, match=message):

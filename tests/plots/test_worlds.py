@@ -32,9 +32,7 @@ def test_a_shape_covers_its_shadow(ax, shape, view, low, high):
 
 
 def test_a_plane_is_a_line_unless_it_is_seen_face_on(ax):
-    scene = Scene(
-        solids=[Plane((2, 0, 0), (-1, 0, 1), name="slope"), Plane((0, 1, 0), (0, 1, 0), name="wall")]
-    )
+    scene = Scene(solids=[Plane((2, 0, 0), (-1, 0, 1), name="slope"), Plane((0, 1, 0), (0, 1, 0), name="wall")])
     drawn = plots.draw_scene(ax, scene, "side")
     assert drawn["wall"] == []
     assert [*drawn["slope"][0].get_xy1(), drawn["slope"][0].get_slope()] == pytest.approx([1, -1, 1])

@@ -34,15 +34,11 @@ def test_spin_raises_a_fast_footballs_drag(ratio):
 
 @pytest.mark.parametrize("ratio", [0, 0.05, 0.2, 0.4, 1.0])
 def test_lift_tables_follow_their_formulas(ratio):
-    assert coefficients("baseball", 30, ratio)[1] == pytest.approx(
-        1.12 * ratio / (0.583 + 2.333 * ratio), abs=0.01
-    )
+    assert coefficients("baseball", 30, ratio)[1] == pytest.approx(1.12 * ratio / (0.583 + 2.333 * ratio), abs=0.01)
     assert coefficients("tennis", 30, ratio)[1] == pytest.approx(ratio / (2.022 * ratio + 0.981), abs=0.01)
 
 
-@pytest.mark.parametrize(
-    ("name", "slow", "fast"), [("soccer", 4, 25), ("golf", 10, 40), ("baseball", 15, 40)]
-)
+@pytest.mark.parametrize(("name", "slow", "fast"), [("soccer", 4, 25), ("golf", 10, 40), ("baseball", 15, 40)])
 def test_drag_falls_through_a_crisis(name, slow, fast):
     assert coefficients(name, slow, 0)[0] > 1.25 * coefficients(name, fast, 0)[0]
 

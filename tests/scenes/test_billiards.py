@@ -149,9 +149,7 @@ def test_draw_stun_and_follow_after_a_full_hit(top):
     assert world.state("cue").velocity[0] == pytest.approx(2 / 7 * spin_at_the_hit)
 
 
-@pytest.mark.parametrize(
-    ("side", "top", "dip"), [(0.4, 0, 20), (-0.3, -0.2, 45), (0.3, -0.3, 80), (0.5, 0, 0)]
-)
+@pytest.mark.parametrize(("side", "top", "dip"), [(0.4, 0, 20), (-0.3, -0.2, 45), (0.3, -0.3, 80), (0.5, 0, 0)])
 def test_a_swerve_ends_on_the_line_that_coriolis_gives(side, top, dip):
     launch = billiards.cue_launch(BALL, 1.5, heading_deg=30, side=side, top=top, elevation_deg=dip)
     vx, vy, _ = rolling_state(launch).velocity
@@ -169,11 +167,7 @@ def test_left_side_takes_the_ball_left_off_a_cushion():
 
 @pytest.mark.parametrize(
     ("stroke", "message"),
-    [
-        ({"side": 0.4, "top": 0.4}, "miscue"),
-        ({"elevation_deg": -1}, "elevation"),
-        ({"sid": 0.1}, "mean 'side'"),
-    ],
+    [({"side": 0.4, "top": 0.4}, "miscue"), ({"elevation_deg": -1}, "elevation"), ({"sid": 0.1}, "mean 'side'")],
 )
 def test_a_bad_stroke_is_refused(stroke, message):
     with pytest.raises(InputError, match=message):

@@ -63,8 +63,7 @@ def test_a_true_image_passes(name, caplog):
 
 @pytest.mark.parametrize("wild", [-7, 10**6])
 @pytest.mark.parametrize(
-    "field",
-    ["index", "mode", "announced", "stops", "support", "material", "crowd", "next_in_crowd", "due_kind"],
+    "field", ["index", "mode", "announced", "stops", "support", "material", "crowd", "next_in_crowd", "due_kind"]
 )
 def test_a_wild_index_is_refused(field, wild, caplog):
     assert is_refused(forged(a_pile(), "bodies", **{field: wild}), caplog)

@@ -17,24 +17,7 @@ ROUNDS = int(os.environ.get("CAROM_FUZZ_ROUNDS", "100"))
 SAVE = Path(__file__).with_name("world-format-1.json")
 SAMPLES = [SAVE, *sorted((Path(__file__).parents[2] / "examples").glob("*.toml"))]
 ODD_VALUES = [
-    *(
-        0,
-        -1,
-        1,
-        2,
-        0.5,
-        -0.0,
-        1e-300,
-        1e-7,
-        1e5,
-        1e9,
-        1e18,
-        1e308,
-        2**63,
-        10**400,
-        float("nan"),
-        float("inf"),
-    ),
+    *(0, -1, 1, 2, 0.5, -0.0, 1e-300, 1e-7, 1e5, 1e9, 1e18, 1e308, 2**63, 10**400, float("nan"), float("inf")),
     *(True, False, "", "ground", "usual", "cue", "box", "5 kg", "1e999 m", "\x00", "\ud800", "`$.a[0]`", "²"),
     *([], [[]], [0], [1, 2], [0, 0, 0], [[0, 0, 0]], [1e9, -1e9, 1e9], ["a", 1, []], {}, {"shape": []}, None),
 ]

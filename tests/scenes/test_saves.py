@@ -129,10 +129,7 @@ def test_format_1_opens_for_good():
         (lambda it: it.update(format=2, novelty=1), "format: .*newer format"),
         (lambda it: it.pop("format"), "not a world that Carom saved"),
         (lambda it: it.update(gravty=1), "Unknown key 'gravty'. Did you mean 'gravity'"),
-        (
-            lambda it: it["solids"][2].update(raduis=1),
-            r"solids\[2\]: Unknown key 'raduis'. Did you mean 'radius'",
-        ),
+        (lambda it: it["solids"][2].update(raduis=1), r"solids\[2\]: Unknown key 'raduis'. Did you mean 'radius'"),
         (lambda it: it["balls"][1].pop("spin"), r"balls\[1\]: The key 'spin' is missing"),
         (lambda it: it["balls"][1].update(kind=9), r"balls\[1\].kind: There are 2 kinds"),
         (lambda it: it["balls"][1].update(name="roller"), r"balls\[1\].name: .* already"),

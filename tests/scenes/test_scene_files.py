@@ -33,9 +33,7 @@ def test_values_take_units(read):
         backspin_rpm = "2 rps"
     """)
     assert world.scene.gravity == pytest.approx(9.7536)
-    assert world.scene.air.density == pytest.approx(
-        Air.at(altitude=1000, temperature_c=10, humidity=0.4).density
-    )
+    assert world.scene.air.density == pytest.approx(Air.at(altitude=1000, temperature_c=10, humidity=0.4).density)
     assert world.scene.air.wind == pytest.approx((-10, 0, 0))
     assert world.ball("mine").mass == pytest.approx(0.45359237)
     state = world.state("mine")
@@ -45,9 +43,7 @@ def test_values_take_units(read):
 
 
 def test_a_preset_changes_only_where_asked(read):
-    ball = read(BALL + "mass = 0.1\naero.drag = { values = [0.5, 0.2], speed = [0, '36 km/h'] }").ball(
-        "ball-1"
-    )
+    ball = read(BALL + "mass = 0.1\naero.drag = { values = [0.5, 0.2], speed = [0, '36 km/h'] }").ball("ball-1")
     assert (ball.mass, ball.radius) == (0.1, presets.ball("tennis").radius)
     assert ball.aero.drag.speed == pytest.approx((0, 10))
     assert ball.aero.lift == presets.ball("tennis").aero.lift
@@ -59,17 +55,13 @@ def test_false_means_none(read):
 
 
 def test_a_file_adds_to_its_venue(read):
-    scene = read(
-        f"ground = {{ restitution = 0.3 }}\nvenue = {{ name = 'football', goal_x = 11 }}\n{BOX}"
-    ).scene
+    scene = read(f"ground = {{ restitution = 0.3 }}\nvenue = {{ name = 'football', goal_x = 11 }}\n{BOX}").scene
     assert scene.ground == Surface(restitution=0.3)
     assert scene.solids == (Box((5, 0, 0), (1, 1, 1), name="box-1"), *venues.football(goal_x=11).solids)
 
 
 def test_a_break_from_a_file_equals_one_from_python(read):
-    world = read(
-        "venue.name = 'snooker'\nrack = { balls = 6, seed = 2 }\nstrike = { speed = 5, heading_deg = 4 }"
-    )
+    world = read("venue.name = 'snooker'\nrack = { balls = 6, seed = 2 }\nstrike = { speed = 5, heading_deg = 4 }")
     expected = billiards.rack(6, seed=2, table="snooker")
     billiards.strike(expected, 5, heading_deg=4)
     assert world.run() == expected.run()
@@ -99,10 +91,7 @@ def test_files_from_windows_are_read(read, encoding):
         (BOX.replace("box", "bxo"), r", line 3, solids\[0\].shape: .*Did you mean 'box'"),
         (BOX.replace("center", "centre"), r", line 4, solids\[0\]: .*Did you mean 'center'"),
         (BOX + "surface = 'gras'", r", line 6, solids\[0\].surface: .*Did you mean 'grass'"),
-        (
-            BOX + "surface = { friction = 1 }",
-            r", line 6, solids\[0\].surface: The key 'restitution' is missing",
-        ),
+        (BOX + "surface = { friction = 1 }", r", line 6, solids\[0\].surface: The key 'restitution' is missing"),
         (BOX.replace("[1, 1, 1]", "[1, 1]"), r", line 5, solids\[0\].size: .*length 3"),
         ("[venue]\nname = 'footbal'", ", line 3, venue.name: .*Did you mean 'football'"),
         ("[venue]\nname = 'tennis'\ngoal_x = 3", ", line 4, venue: Unknown key 'goal_x'"),
@@ -116,9 +105,7 @@ def test_a_fault_is_named_with_its_place(read, text, message):
         read(text)
 
 
-@pytest.mark.parametrize(
-    ("line", "message"), [("", "line: format = 1"), ("format = 2\nnew = 1\n", "newer format")]
-)
+@pytest.mark.parametrize(("line", "message"), [("", "line: format = 1"), ("format = 2\nnew = 1\n", "newer format")])
 def test_the_format_comes_first(read, line, message):
     with pytest.raises(InputError, match=message):
         read(BALL, first_line=line)

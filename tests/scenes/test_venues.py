@@ -35,12 +35,7 @@ def test_the_goal_is_of_the_lawful_size(y, z, first):
 @pytest.mark.parametrize("radius", [0.11, 0.03])
 @pytest.mark.parametrize(
     ("velocity", "sensor", "axis", "line"),
-    [
-        ((9, 0, 0), "goal", 0, 25),
-        ((0, 9, 0), "out", 1, 34),
-        ((0, -9, 0), "out", 1, 34),
-        ((-9, 0, 0), "out", 0, 80),
-    ],
+    [((9, 0, 0), "goal", 0, 25), ((0, 9, 0), "out", 1, 34), ((0, -9, 0), "out", 1, 34), ((-9, 0, 0), "out", 0, 80)],
 )
 def test_the_whole_ball_must_cross_a_line(radius, velocity, sensor, axis, line):
     ball = Ball(0.43, radius)
@@ -74,18 +69,14 @@ def test_the_table_tennis_table(x, y, solid, height):
 @pytest.mark.parametrize(("y", "underside", "met"), [(0, 0.91, True), (0, 0.92, False), (-5.5, 1.04, True)])
 def test_the_tennis_net_sags(y, underside, met):
     start = (-5, y, underside + presets.ball("tennis").radius)
-    assert (
-        any(event.other == "net" for event in straight("tennis", venues.tennis(), start, (10, 0, 0))) == met
-    )
+    assert any(event.other == "net" for event in straight("tennis", venues.tennis(), start, (10, 0, 0))) == met
 
 
 @pytest.mark.parametrize("angle", np.radians([0, 3.75, 100, 180]))
 @pytest.mark.parametrize(("clearance", "first"), [(0.001, "basket"), (-0.001, "rim")])
 def test_the_ring_is_45_cm_across(angle, clearance, first):
     off_centre = (0.225 - 0.12 - clearance) * np.array([np.cos(angle), np.sin(angle), 0])
-    events = straight(
-        Ball(0.6, 0.12), venues.basketball(hoop_x=6, hoop_y=1), np.add((6, 1, 4), off_centre), (0, 0, -2)
-    )
+    events = straight(Ball(0.6, 0.12), venues.basketball(hoop_x=6, hoop_y=1), np.add((6, 1, 4), off_centre), (0, 0, -2))
     assert events[0].other == first
 
 
@@ -95,8 +86,6 @@ def test_a_ball_that_passes_just_under_the_ring_is_no_basket():
 
 def test_free_throws_all_come_to_rest():
     velocity = np.random.default_rng(0).normal((4.6, 0, 5.95), (0.1, 0.05, 0.1), (30, 3))
-    shots = simulate_many(
-        "basketball", velocity, position=(0, 0, 2.1), scene=venues.basketball(), until="rest"
-    )
+    shots = simulate_many("basketball", velocity, position=(0, 0, 2.1), scene=venues.basketball(), until="rest")
     assert np.all(shots.status == "rest")
     assert 0 < np.count_nonzero(shots.first_sensor == "basket") < 30

@@ -7,20 +7,7 @@ import numpy as np
 import pytest
 
 import carom
-from carom import (
-    Aero,
-    Air,
-    Ball,
-    Box,
-    Cylinder,
-    InputError,
-    Launch,
-    OutOfReach,
-    Scene,
-    aim,
-    farthest,
-    simulate,
-)
+from carom import Aero, Air, Ball, Box, Cylinder, InputError, Launch, OutOfReach, Scene, aim, farthest, simulate
 from carom.solvers.aiming import arcs, reach
 
 G, R = 9.81, 0.11
@@ -44,15 +31,11 @@ def elevations(launches):
 
 
 def test_both_arcs():
-    assert elevations(aim(FOOTBALL, (30, 0, R), speed=25, scene=AIR)) == pytest.approx(
-        [19.53215, 64.66011], abs=1e-5
-    )
+    assert elevations(aim(FOOTBALL, (30, 0, R), speed=25, scene=AIR)) == pytest.approx([19.53215, 64.66011], abs=1e-5)
 
 
 def test_both_arcs_near_full_range():
-    assert elevations(aim(FOOTBALL, (40.1, 0, R), speed=25, scene=AIR)) == pytest.approx(
-        [40.16810, 42.69501], abs=1e-4
-    )
+    assert elevations(aim(FOOTBALL, (40.1, 0, R), speed=25, scene=AIR)) == pytest.approx([40.16810, 42.69501], abs=1e-4)
 
 
 @pytest.mark.parametrize("distance", [40.132, 41, 5000])
@@ -77,21 +60,15 @@ def test_a_vacuum_gives_the_closed_forms(target):
     expected = [math.degrees(math.atan2(speed**2 + sign * root, G * level)) for sign in (-1, 1)]
     found = aim(FOOTBALL, target, speed=speed, scene=scene)
     assert elevations(found) == pytest.approx(expected, abs=1e-6)
-    assert [each.heading_deg for each in found] == pytest.approx(
-        [math.degrees(math.atan2(target[1], target[0]))] * 2
-    )
+    assert [each.heading_deg for each in found] == pytest.approx([math.degrees(math.atan2(target[1], target[0]))] * 2)
     (gentlest,) = aim(FOOTBALL, target, scene=scene)
     assert gentlest.speed == pytest.approx(math.sqrt(G * (rise + math.hypot(level, rise))), rel=1e-9)
     assert gentlest.elevation_deg == pytest.approx(45 + math.degrees(math.atan2(rise, level)) / 2, abs=1e-4)
-    assert aim(FOOTBALL, target, elevation_deg=expected[0], scene=scene)[0].speed == pytest.approx(
-        speed, rel=1e-6
-    )
+    assert aim(FOOTBALL, target, elevation_deg=expected[0], scene=scene)[0].speed == pytest.approx(speed, rel=1e-6)
 
 
 def test_the_very_edge_of_reach_has_one_arc():
-    assert elevations(aim(FOOTBALL, (25**2 / G, 0, R), speed=25, scene=VACUUM)) == pytest.approx(
-        [45], abs=1e-4
-    )
+    assert elevations(aim(FOOTBALL, (25**2 / G, 0, R), speed=25, scene=VACUUM)) == pytest.approx([45], abs=1e-4)
     assert len(aim(FOOTBALL, (25**2 / G - 1e-5, 0, R), speed=25, scene=VACUUM)) == 2
     with pytest.raises(OutOfReach):
         aim(FOOTBALL, (25**2 / G + 1e-5, 0, R), speed=25, scene=VACUUM)
@@ -103,9 +80,7 @@ def random_shots(name, count, turning):
     for _ in range(count):
         air = Air(wind=chance.normal(size=3) * (3, 3, 0.3)) if chance.random() < 0.85 else None
         scene = Scene(air=air, ground="usual" if chance.random() < 0.7 else None)
-        position = (
-            None if turning or chance.random() < 0.4 else (*chance.normal(size=2), chance.uniform(0.2, 15))
-        )
+        position = None if turning or chance.random() < 0.4 else (*chance.normal(size=2), chance.uniform(0.2, 15))
         low, high = (3, 65) if turning else (3, 89) if position is None else (-85, 89)
         aimed = chance.uniform(0.15, 1) * top_speed, chance.uniform(low, high)
         back, side, _ = rpm = chance.uniform(-1, 1, 3) * top_rpm / 2
@@ -167,10 +142,7 @@ def test_turning_spin_is_that_of_an_aimed_launch():
 
 
 def test_backspin_can_bring_a_ball_back_from_behind():
-    ball, launch = (
-        Ball(0.046, 0.021, aero=Aero(drag=0.25, lift=0.25)),
-        Launch.aimed(40, 87, backspin_rpm=3000),
-    )
+    ball, launch = (Ball(0.046, 0.021, aero=Aero(drag=0.25, lift=0.25)), Launch.aimed(40, 87, backspin_rpm=3000))
     target = simulate(ball, launch, until="landing").end.position
     assert target[0] < -1
     found = aim(ball, target, speed=40, backspin_rpm=3000)
@@ -178,9 +150,7 @@ def test_backspin_can_bring_a_ball_back_from_behind():
 
 
 def test_straight_overhead_and_straight_below():
-    assert [each.velocity.tolist() for each in aim(FOOTBALL, (0, 0, 10), speed=20)] == [
-        [0, 0, pytest.approx(20)]
-    ]
+    assert [each.velocity.tolist() for each in aim(FOOTBALL, (0, 0, 10), speed=20)] == [[0, 0, pytest.approx(20)]]
     for options in ({}, {"elevation_deg": 90}):
         (launch,) = aim(FOOTBALL, (0, 0, 10 + R), scene=VACUUM, **options)
         assert launch.velocity == pytest.approx((0, 0, math.sqrt(2 * G * 10)))
@@ -266,17 +236,13 @@ def test_a_moving_target_is_met_at_each_root_of_its_quartic(start, drift):
     roots = np.roots([half_g @ half_g, 2 * half_g @ u, u @ u + 2 * half_g @ d - speed**2, 2 * u @ d, d @ d])
     expected = [d / t + u + half_g * t for t in roots.real[(roots.imag == 0) & (roots.real > 0)]]
     found = aim(FOOTBALL, start, speed=speed, target_velocity=drift, scene=Scene(air=None, ground=None))
-    assert np.array([each.velocity for each in found]) == pytest.approx(
-        np.array(sorted(expected, key=lambda v: v[2]))
-    )
+    assert np.array([each.velocity for each in found]) == pytest.approx(np.array(sorted(expected, key=lambda v: v[2])))
 
 
 def test_the_farthest_launch():
     assert farthest(FOOTBALL, 25, scene=AIR).elevation_deg == pytest.approx(41.43, abs=0.005)
     put = farthest(FOOTBALL, 13, position=(0, 0, 2 + R), scene=VACUUM)
-    assert put.elevation_deg == pytest.approx(
-        math.degrees(math.atan(13 / math.sqrt(13**2 + 2 * G * 2))), abs=1e-4
-    )
+    assert put.elevation_deg == pytest.approx(math.degrees(math.atan(13 / math.sqrt(13**2 + 2 * G * 2))), abs=1e-4)
     with pytest.raises(OutOfReach, match="too high"):
         farthest(FOOTBALL, 5, height=10)
 

@@ -19,9 +19,7 @@ def flat_game(*solids):
 def test_a_pass_slides_then_rolls_to_its_spot():
     (launch,) = aim(BALL, (12, 5, 0), to_rest=True, scene=Scene(air=None, ground=LAWN))
     per_speed_squared = 12 / (49 * 0.4 * G) + (5 / 7) ** 2 / (2 * 0.05 * G)
-    assert launch.velocity == pytest.approx(
-        np.array([12, 5, 0]) / 13 * math.sqrt(13 / per_speed_squared), rel=1e-6
-    )
+    assert launch.velocity == pytest.approx(np.array([12, 5, 0]) / 13 * math.sqrt(13 / per_speed_squared), rel=1e-6)
 
 
 @pytest.mark.parametrize("given", [{"elevation_deg": 35}, {"speed": 14}])
@@ -80,10 +78,7 @@ def test_a_bank_shot_in_flight_has_the_arcs_of_its_image():
 
 
 def test_a_bounce_pass():
-    scene, launch = (
-        Scene(ground=Surface(restitution=0.8, friction=0.5)),
-        Launch.aimed(9, -25, position=(0, 0, 1.3)),
-    )
+    scene, launch = (Scene(ground=Surface(restitution=0.8, friction=0.5)), Launch.aimed(9, -25, position=(0, 0, 1.3)))
     shot = simulate(BALL, launch, scene)
     target = shot.at(shot.flight_time + 0.3).position
     found = aim(BALL, target, off="ground", speed=9, position=launch.position, scene=scene)
@@ -92,9 +87,7 @@ def test_a_bounce_pass():
 
 def test_off_the_backboard_and_in():
     scene = carom.venues.basketball(hoop_y=2)
-    found = aim(
-        "basketball", (4.225, 2, 3.05), off="backboard", elevation_deg=55, position=(0, 0, 2), scene=scene
-    )
+    found = aim("basketball", (4.225, 2, 3.05), off="backboard", elevation_deg=55, position=(0, 0, 2), scene=scene)
     met = [event.other for event in simulate("basketball", found[0], scene, until=3).events]
     assert met[:2] == ["backboard", "basket"]
 

@@ -10,16 +10,7 @@ import carom
 KICK = carom.Launch.aimed(24, 14, sidespin_rpm=100)
 PLAYER = carom.Scatter(speed_share=0.05, elevation_deg=3, heading_deg=4)
 PITCH = carom.venues.football(goal_x=20, captures=True)
-COLUMNS = (
-    "status",
-    "carry",
-    "apex",
-    "flight_time",
-    "end_position",
-    "end_velocity",
-    "first_sensor",
-    "first_solid",
-)
+COLUMNS = ("status", "carry", "apex", "flight_time", "end_position", "end_velocity", "first_sensor", "first_solid")
 
 
 def free_kicks(executor):
@@ -50,16 +41,10 @@ def pool():
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
     distributed = pytest.importorskip("distributed")
-    options = {
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-        "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
-    }
+    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
     folder = str(tmp_path_factory.mktemp("dask"))
     with (
-        distributed.LocalCluster(
-            n_workers=2, threads_per_worker=1, local_directory=folder, **options
-        ) as cluster,
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, local_directory=folder, **options) as cluster,
         distributed.Client(cluster) as connected,
     ):
         yield connected

@@ -63,9 +63,7 @@ def test_exact_data_is_recovered_exactly(end):
     ],
 )
 def test_presets_with_heavy_spin_through_a_bounce(name, speed, backspin_rpm):
-    launch = Launch.aimed(
-        speed, 18, heading_deg=130, backspin_rpm=backspin_rpm, sidespin_rpm=200, position=(0, 0, 0.5)
-    )
+    launch = Launch.aimed(speed, 18, heading_deg=130, backspin_rpm=backspin_rpm, sidespin_rpm=200, position=(0, 0, 0.5))
     first, second = (event.time for event in simulate(name, launch).events[:2])
     times, positions, shot = track((first + second) / 2, launch=launch, ball=name, scene=None)
     result = fit(name, times, positions)
@@ -134,9 +132,7 @@ def test_a_flight_below_the_origin_goes_on_or_lands_on_the_given_ground():
     free = fit(BALL, times, positions, scene=VACUUM)
     assert free.ground_height is None
     assert free.shot.at(2).position == pytest.approx((6, 0, 8 - 2 * 9.81), abs=1e-6)
-    assert fit(BALL, times, positions, scene=VACUUM, ground_height=-5).shot.landing.position[
-        2
-    ] == pytest.approx(-4.89)
+    assert fit(BALL, times, positions, scene=VACUUM, ground_height=-5).shot.landing.position[2] == pytest.approx(-4.89)
 
 
 def test_a_last_point_inside_the_ground_is_not_taken_for_an_outlier():
@@ -167,9 +163,7 @@ def test_outliers_are_found_and_do_no_harm(seed):
     assert result.launch.velocity == pytest.approx(KICK.velocity, abs=0.03)
 
 
-@pytest.mark.parametrize(
-    ("end", "count", "noise"), [(1.2, 60, 0.01), (2.2, 60, (0.01, 0.04, 0.01)), (1.2, 8, 0.01)]
-)
+@pytest.mark.parametrize(("end", "count", "noise"), [(1.2, 60, 0.01), (2.2, 60, (0.01, 0.04, 0.01)), (1.2, 8, 0.01)])
 def test_about_95_percent_of_errors_are_within_two_standard_errors(end, count, noise):
     random, scores = np.random.default_rng(2), []
     for seed in range(80):
@@ -177,9 +171,7 @@ def test_about_95_percent_of_errors_are_within_two_standard_errors(end, count, n
         times, positions, _ = track(end, launch=launch, count=count, noise=noise, seed=seed)
         result = fit(BALL, times, positions, scene=SCENE, spin_spread=15)
         names = ("position", "velocity", "spin", "speed", "elevation_deg", "heading_deg", "backspin_rpm")
-        scores.append(
-            np.hstack([(getattr(result.launch, n) - getattr(launch, n)) / result.errors[n] for n in names])
-        )
+        scores.append(np.hstack([(getattr(result.launch, n) - getattr(launch, n)) / result.errors[n] for n in names]))
     within = np.abs(scores) < 2
     assert 0.92 < within.mean() < 0.98
     assert within.mean(axis=0).min() > 0.85

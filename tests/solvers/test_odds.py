@@ -18,9 +18,7 @@ def within(distance, slack):
 
 
 def test_a_chance_matches_the_normal_distribution():
-    result = odds(
-        BALL, KICK, Scatter(speed=1), scene=VACUUM, rule=lambda shots: shots.carry > 21**2 / G, shots=100_000
-    )
+    result = odds(BALL, KICK, Scatter(speed=1), scene=VACUUM, rule=lambda shots: shots.carry > 21**2 / G, shots=100_000)
     assert result["hit"].probability == pytest.approx(1 - PHI(1), abs=0.004)
     assert list(result) == ["miss", "hit"]
     assert result["hit"].count + result["miss"].count == 100_000
@@ -28,19 +26,12 @@ def test_a_chance_matches_the_normal_distribution():
 
 def test_each_error_has_its_own_spread():
     launch = Launch.aimed(20, 25, heading_deg=40, backspin_rpm=500, sidespin_rpm=-200)
-    scatter = Scatter(
-        speed=0.6, speed_share=0.04, elevation_deg=2, heading_deg=3, backspin_rpm=50, sidespin_rpm=70
-    )
+    scatter = Scatter(speed=0.6, speed_share=0.04, elevation_deg=2, heading_deg=3, backspin_rpm=50, sidespin_rpm=70)
     shots = odds(BALL, launch, scatter, until=0, shots=3000).shots
-    thrown = [
-        Launch(velocity, spin=spin) for velocity, spin in zip(shots.end_velocity, shots.end_spin, strict=True)
-    ]
+    thrown = [Launch(velocity, spin=spin) for velocity, spin in zip(shots.end_velocity, shots.end_spin, strict=True)]
     spreads = {"speed": 1, "elevation_deg": 2, "heading_deg": 3, "backspin_rpm": 50, "sidespin_rpm": 70}
     errors = np.array(
-        [
-            [(getattr(each, name) - getattr(launch, name)) / sd for name, sd in spreads.items()]
-            for each in thrown
-        ]
+        [[(getattr(each, name) - getattr(launch, name)) / sd for name, sd in spreads.items()] for each in thrown]
     )
     assert errors.mean(axis=0) == pytest.approx(np.zeros(5), abs=0.07)
     assert np.cov(errors.T) == pytest.approx(np.eye(5), abs=0.09)
@@ -56,17 +47,13 @@ def test_no_scatter_repeats_the_launch_with_all_its_spin():
 @pytest.mark.parametrize("count", [0, 1, 17, 50])
 def test_intervals_are_wilsons(count):
     chance = odds(BALL, KICK, Scatter(), rule=lambda shots: np.arange(50) < count, shots=50)["hit"]
-    assert (chance.low, chance.high) == pytest.approx(
-        binomtest(count, 50).proportion_ci(method="wilson"), abs=1e-12
-    )
+    assert (chance.low, chance.high) == pytest.approx(binomtest(count, 50).proportion_ci(method="wilson"), abs=1e-12)
 
 
 def test_intervals_hold_the_truth_19_times_in_20():
     def chance(seed):
         rule = lambda shots: shots.carry > 21**2 / G  # noqa: E731
-        return odds(BALL, KICK, Scatter(speed=1), scene=VACUUM, rule=rule, shots=300, seed=seed, threads=1)[
-            "hit"
-        ]
+        return odds(BALL, KICK, Scatter(speed=1), scene=VACUUM, rule=rule, shots=300, seed=seed, threads=1)["hit"]
 
     held = [each.low < 1 - PHI(1) < each.high for each in map(chance, range(600))]
     assert np.mean(held) == pytest.approx(0.95, abs=0.03)
@@ -82,16 +69,9 @@ def test_a_seed_fixes_the_shots():
 
 def test_outcomes_are_named_by_sensor_then_by_solid():
     dead = Surface(restitution=0)
-    solids = [
-        Box((10, 50.1, 0), (0, 100, 1), name="wall", surface=dead),
-        Box((99, 0, 50), (1, 1, 1), name="far"),
-    ]
+    solids = [Box((10, 50.1, 0), (0, 100, 1), name="wall", surface=dead), Box((99, 0, 50), (1, 1, 1), name="far")]
     scene = Scene(
-        gravity=0,
-        air=None,
-        ground=None,
-        solids=solids,
-        sensors=[Box((8, -0.5, 0), (1e-6, 1, 1), name="goal")],
+        gravity=0, air=None, ground=None, solids=solids, sensors=[Box((8, -0.5, 0), (1e-6, 1, 1), name="goal")]
     )
     result = odds(BALL, Launch((10, 0, 0)), Scatter(heading_deg=5), scene=scene, until=2, shots=20_000)
     goal = 0.5 - PHI(-math.degrees(math.atan(1 / 8)) / 5)
@@ -121,9 +101,7 @@ def test_a_rule_may_name_the_outcomes():
 
 def test_the_most_forgiving_angle_is_that_of_the_greatest_range():
     grid = {"speeds": np.arange(18, 24.1, 0.5), "elevations_deg": np.arange(15, 76, 5)}
-    chart = odds_map(
-        BALL, KICK, Scatter(elevation_deg=4), scene=VACUUM, rule=within(400 / G - 0.3, 0.5), **grid
-    )
+    chart = odds_map(BALL, KICK, Scatter(elevation_deg=4), scene=VACUUM, rule=within(400 / G - 0.3, 0.5), **grid)
     assert (chart.best.speed, chart.best.elevation_deg) == pytest.approx((20, 45))
     allowed = math.degrees(math.acos(1 - 0.8 * G / 400)) / 2
     assert chart.best_chance.probability == pytest.approx(2 * PHI(allowed / 4) - 1, abs=0.015)
@@ -182,9 +160,7 @@ def test_plots_show_the_shots_and_the_best_launch():
     options = {"rule": within(400 / G, 2), "shots": 300}
     result = odds(BALL, KICK, Scatter(speed=1, heading_deg=2), **options)
     ax = carom.plots.plot_odds(result, new_figure().add_subplot(), units="imperial")
-    assert np.asarray(ax.collections[-1].get_offsets()) == pytest.approx(
-        result.shots.landing_position[:, :2] / 0.3048
-    )
+    assert np.asarray(ax.collections[-1].get_offsets()) == pytest.approx(result.shots.landing_position[:, :2] / 0.3048)
     chart = odds_map(BALL, KICK, Scatter(speed=1), elevations_deg=[45], **options)
     ax = carom.plots.plot_odds_map(chart, new_figure().add_subplot())
     assert ax.lines[0].get_xydata()[0] == pytest.approx((chart.best.speed, 45))

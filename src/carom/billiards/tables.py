@@ -96,12 +96,7 @@ class Table:
         corner_run, side_run = (
             depth / math.tan(math.radians(180 - angle)) for angle in (_CORNER_JAW_DEG, _SIDE_JAW_DEG)
         )
-        long = (
-            (side - side_run, y + depth),
-            (side, y),
-            (x - corner, y),
-            (x - corner + corner_run, y + depth),
-        )
+        long = ((side - side_run, y + depth), (side, y), (x - corner, y), (x - corner + corner_run, y + depth))
         tip, back = y - corner, y - corner + corner_run
         short = ((x + depth, -back), (x, -tip), (x, tip), (x + depth, back))
         mirrored = [(long, end, hand) for end in _ENDS.values() for hand in _SIDES.values()]

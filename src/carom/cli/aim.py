@@ -107,9 +107,7 @@ def _shooter(setting: Setting, flags: LaunchOptions, given: dict[str, float]) ->
     own = setting.launch or carom.Launch((0, 0, 0))
     back = given.get("backspin", round(own.backspin_rpm, _SPIN_DIGITS))
     side = given.get("sidespin", round(own.sidespin_rpm, _SPIN_DIGITS))
-    return Shooter.checked(
-        setting.ball, setting.scene, flags.start(setting.ball) or own.position, None, back, side
-    )
+    return Shooter.checked(setting.ball, setting.scene, flags.start(setting.ball) or own.position, None, back, side)
 
 
 def _answers(shooter: "Shooter", goal: _Target, given: dict[str, float]) -> list["Answer"]:
@@ -143,9 +141,7 @@ def _followed(shooter: "Shooter", answer: "Answer") -> "Shot":
 def _title(setting: Setting, goal: _Target, shot: "Shot", units: Units) -> str:
     if goal.target is None:
         return f"{setting.ball_title}: at most {units.text(shot.distance, 'length')}"
-    place = ", ".join(
-        f"{units.value(part, 'length'):z.6g}" for part in typed_vector(goal.target, "m", name="--target")
-    )
+    place = ", ".join(f"{units.value(part, 'length'):z.6g}" for part in typed_vector(goal.target, "m", name="--target"))
     route = (f" off {goal.off}" if goal.off else "") + (" to rest at" if goal.to_rest else " to")
     moving = "a target moving from " if goal.target_velocity else ""
     return f"{setting.ball_title}{route} {moving}({place}) {units.unit('length')}"
@@ -190,16 +186,6 @@ def _draw(path: Path, shots: list["Shot"], title: str, units: Units) -> None:
     ends = units.value(np.array([shot.end.position for shot in shots]), "length")
     for view, ax in zip(views, figure.axes, strict=True):
         marks = ends[:, list(PLANES[view])].T
-        ax.plot(
-            *marks,
-            ls="",
-            marker="X",
-            ms=9,
-            color=style.INK,
-            mec=style.PAPER,
-            zorder=6,
-            scalex=False,
-            scaley=False,
-        )
+        ax.plot(*marks, ls="", marker="X", ms=9, color=style.INK, mec=style.PAPER, zorder=6, scalex=False, scaley=False)
     plots.save(figure, path)
     note(f"Wrote {path}")

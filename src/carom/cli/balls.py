@@ -64,9 +64,7 @@ def _print_details(name: str) -> None:
         say("No air forces act on it.")
     say()
     surfaces = {surface: vars(presets.surface(surface, name)) for surface in presets.SURFACES}
-    rows = (
-        [surface, *(f"{values[key]:.3f}" for key in _COEFFICIENTS)] for surface, values in surfaces.items()
-    )
+    rows = ([surface, *(f"{values[key]:.3f}" for key in _COEFFICIENTS)] for surface, values in surfaces.items())
     print_table(["Surface", *map(str.capitalize, _COEFFICIENTS)], rows)
 
 

@@ -9,15 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Group, Parameter
 
 import carom
-from carom.cli.options import (
-    BallOptions,
-    OutputOptions,
-    SceneOptions,
-    Triple,
-    Typed,
-    typed_values,
-    typed_vector,
-)
+from carom.cli.options import BallOptions, OutputOptions, SceneOptions, Triple, Typed, typed_values, typed_vector
 from carom.cli.output import note, plain, print_json, print_table, say
 from carom.cli.track_options import TrackOptions
 from carom.files.display import Kind, Units
@@ -121,9 +113,7 @@ def _between(track: "carom.Track", start: str | None, end: str | None) -> Any:
     last = math.inf if end is None else quantity(end, "s", name="--to")
     kept = (track.times >= first) & (track.times <= last)
     if not kept.any():
-        raise InputError(
-            f"--from and --to leave none of the points, from {track.times[0]:g} to {track.times[-1]:g} s."
-        )
+        raise InputError(f"--from and --to leave none of the points, from {track.times[0]:g} to {track.times[-1]:g} s.")
     return kept
 
 
@@ -154,11 +144,7 @@ def _figures(result: "Fit", units: Units) -> list[tuple[str, str, str]]:
 
     def vector_rows(name: str, kind: Kind, values: Any) -> list[tuple[str, str, str]]:
         parts = zip("xyz", values, errors[name], strict=True)
-        return [
-            row(f"{name.capitalize()} {axis}", kind, value, error, name)
-            for axis, value, error in parts
-            if error
-        ]
+        return [row(f"{name.capitalize()} {axis}", kind, value, error, name) for axis, value, error in parts if error]
 
     rows = [
         row("Speed", "speed", launch.speed, errors["speed"]),
@@ -167,9 +153,7 @@ def _figures(result: "Fit", units: Units) -> list[tuple[str, str, str]]:
         row("Backspin", "spin", launch.backspin_rpm * RPM, errors["backspin_rpm"] * RPM, "backspin"),
         row("Sidespin", "spin", launch.sidespin_rpm * RPM, errors["sidespin_rpm"] * RPM, "sidespin"),
     ]
-    rows += vector_rows("position", "length", launch.position) + vector_rows(
-        "velocity", "speed", launch.velocity
-    )
+    rows += vector_rows("position", "length", launch.position) + vector_rows("velocity", "speed", launch.velocity)
     for name, value in estimates.items():
         if name == "wind":
             rows += vector_rows(name, "speed", value)

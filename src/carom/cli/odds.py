@@ -8,14 +8,7 @@ import numpy as np
 from cyclopts import Group, Parameter
 
 import carom
-from carom.cli.options import (
-    BallOptions,
-    LaunchOptions,
-    OutputOptions,
-    SceneOptions,
-    Typed,
-    typed_values,
-)
+from carom.cli.options import BallOptions, LaunchOptions, OutputOptions, SceneOptions, Typed, typed_values
 from carom.cli.output import note, print_json, print_table, say
 from carom.cli.setting import Setting, setting_of
 from carom.files.display import Units
@@ -46,9 +39,7 @@ class _Scatter:
 
     def build(self) -> "Scatter":
         if self == _Scatter():
-            raise InputError(
-                "Say how much the player errs, such as --speed-sd 5% --angle-sd 2 --heading-sd 2."
-            )
+            raise InputError("Say how much the player errs, such as --speed-sd 5% --angle-sd 2 --heading-sd 2.")
         is_share = self.speed_sd is not None and self.speed_sd.strip().endswith("%")
         speed = typed_values(self, speed_sd="1" if is_share else "m/s").get("speed_sd", 0.0)
         given = typed_values(self, angle_sd="deg", heading_sd="deg", backspin_sd="rpm", sidespin_sd="rpm")
@@ -109,9 +100,7 @@ def odds(
     meant = _launch(setting, launch or LaunchOptions())
     options = _options(setting, meant, counting)
     result = carom.odds(setting.ball, meant, errors, shots=counting.shots, **options)
-    chart = (
-        None if counting.map is None else carom.odds_map(setting.ball, meant, errors, counting.map, **options)
-    )
+    chart = None if counting.map is None else carom.odds_map(setting.ball, meant, errors, counting.map, **options)
     if output.plot is not None:
         _draw(output, result, chart, at_end=counting.within is not None and options["until"] != "landing")
     if output.json:
@@ -145,9 +134,7 @@ def _options(setting: Setting, meant: "Launch", counting: _Counting) -> dict[str
     options = {"scene": scene, "until": until, "seed": counting.seed}
     if counting.within is None:
         if counting.target is not None or not (scene.solids or scene.sensors):
-            raise InputError(
-                "Say what counts as a hit: a radius such as --within 3, or a scene file with a goal."
-            )
+            raise InputError("Say what counts as a hit: a radius such as --within 3, or a scene file with a goal.")
         return options
     radius = positive("--within", quantity(counting.within, "m", name="--within"))
     until = "landing" if typed is None or until is None else until
@@ -162,9 +149,7 @@ def _options(setting: Setting, meant: "Launch", counting: _Counting) -> dict[str
 
 
 def _report(ball_title: str, result: "Odds", chart: "OddsMap | None", units: Units) -> None:
-    say(
-        f"{ball_title}: {_in_words(result.launch, units)}; {len(result.outcomes):,} shots, seed {result.seed}"
-    )
+    say(f"{ball_title}: {_in_words(result.launch, units)}; {len(result.outcomes):,} shots, seed {result.seed}")
     say()
     rows = (
         [name, f"{chance.probability:.1%}", f"{chance.low:.1%}", f"{chance.high:.1%}", f"{chance.count:,}"]

@@ -37,9 +37,7 @@ class _Output(PrintOptions):
     """Save the world as it ends, as .json. `carom run` resumes it."""
     plot: Annotated[Path | None, Parameter(metavar="FILE")] = None
     """Save a picture (.png, .svg or .pdf) or an animation (.gif)."""
-    views: Annotated[
-        list[Literal["side", "top", "end"]] | None, Parameter(metavar="VIEW", consume_multiple=1)
-    ] = None
+    views: Annotated[list[Literal["side", "top", "end"]] | None, Parameter(metavar="VIEW", consume_multiple=1)] = None
     """The picture's panels."""
 
 
@@ -130,9 +128,7 @@ def _report(title: str, names: list[str], world: "World", events: list["Event"],
         say(f"{len(events) - len(rows):,} more events are left out here; see --json.")
     if 0 < len(names) <= _MOST_BALL_ROWS:
         say()
-        print_table(
-            ["Ball", *places, f"Speed\n{speed}", "At the end"], _ball_rows(names, world, events, units)
-        )
+        print_table(["Ball", *places, f"Speed\n{speed}", "At the end"], _ball_rows(names, world, events, units))
     say()
     say(_ENDINGS[world.status].format(time=units.text(world.time, "time")))
 
@@ -163,8 +159,6 @@ def _ball_rows(names: list[str], world: "World", events: list["Event"], units: U
     last_sensor = {event.ball: event.other for event in events if captured and event.kind == "enter"}
     for name in names:
         state = world.state(name)
-        fate = (
-            f"in {last_sensor[name]}" if name in captured else "moving" if state.kinetic_energy else "at rest"
-        )
+        fate = f"in {last_sensor[name]}" if name in captured else "moving" if state.kinetic_energy else "at rest"
         place = [units.number(part, "length") for part in state.position]
         yield [name, *place, units.number(state.speed, "speed"), fate]

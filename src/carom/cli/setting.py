@@ -29,9 +29,7 @@ def setting_of(file: Path | None, ball_flags: BallOptions, scene_flags: SceneOpt
 
     world, until, _ = read_scene_file(file)
     if len(world.names) > 1:
-        raise InputError(
-            f"{file} has {len(world.names)} balls, but this command follows one alone. Keep just one."
-        )
+        raise InputError(f"{file} has {len(world.names)} balls, but this command follows one alone. Keep just one.")
     ball, title, launch = ball_flags.build(), ball_flags.title, None
     for name in world.names:
         state = world.state(name)

@@ -89,9 +89,7 @@ def shot(
     if output.csv is not None:
         _write_paths(output.csv, shots, labels, step)
     if output.plot is not None:
-        _draw(
-            output.plot, animated, shots, labels=labels, title=title, views=output.views, units=output.units
-        )
+        _draw(output.plot, animated, shots, labels=labels, title=title, views=output.views, units=output.units)
     if output.json:
         results = [_result(each) for each in shots]
         labelled = [{"label": label} | result for label, result in zip(labels, results, strict=True)]

@@ -103,10 +103,7 @@ def _event_rows(events: Sequence["Event"], units: Units) -> Iterator[list[str]]:
         for event in listed:
             after = event.after
             place = [units.number(part, "length") for part in after.position]
-            motion = [
-                units.number(after.speed, "speed"),
-                units.number(math.hypot(*after.spin), "spin"),
-            ]
+            motion = [units.number(after.speed, "speed"), units.number(math.hypot(*after.spin), "spin")]
             yield [units.number(event.time, "time"), kind, *place, *motion]
         if len(listed) < len(run):
             yield ["", f"{len(run) - len(listed):,} more {kind}s", *[""] * 5]

@@ -70,9 +70,7 @@ class TrackOptions(TableOptions):
             length_unit=self.length_unit,
             time_unit=self.time_unit,
             pixels_per_meter=self.pixels_per_meter,
-            frame_rate=None
-            if self.frame_rate is None
-            else quantity(self.frame_rate, "Hz", name="--frame-rate"),
+            frame_rate=None if self.frame_rate is None else quantity(self.frame_rate, "Hz", name="--frame-rate"),
             y_down=self.y_down,
             **self.keywords(),
         )

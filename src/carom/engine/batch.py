@@ -122,9 +122,7 @@ class _Job(NamedTuple):
         return _FLIGHTS_PER_CHUNK if self.in_lanes else _SHOTS_PER_CHUNK
 
 
-def _work(
-    job: _Job, packed: PackedBall, results: _Results, starts: deque[int], stop: threading.Event
-) -> None:
+def _work(job: _Job, packed: PackedBall, results: _Results, starts: deque[int], stop: threading.Event) -> None:
     """Take chunks until none is left."""
     runner = Runner(packed.scenery, Block(Volley), "solo") if job.in_lanes else Runner(packed.scenery)
     while not stop.is_set():
@@ -186,9 +184,7 @@ def _rows(name: str, given: ArrayLike, count: int | None = None) -> Array:
         return array.reshape(1, 3)
     if array.ndim != 2 or array.shape[1] != 3 or count not in (None, len(array)):
         wanted = "(N, 3)" if count is None else f"({count}, 3) or (3,)"
-        raise InputError(
-            f"{name} must have shape {wanted}, one row of x, y, z for each shot, but has {array.shape}."
-        )
+        raise InputError(f"{name} must have shape {wanted}, one row of x, y, z for each shot, but has {array.shape}.")
     return array
 
 
@@ -197,9 +193,7 @@ def _thread_count(threads: int | None) -> int:
         affinity: Callable[[int], set[int]] | None = getattr(os, "sched_getaffinity", None)
         return len(affinity(0)) if affinity else os.cpu_count() or 1
     if not isinstance(threads, Integral) or threads < 1:
-        raise InputError(
-            f"threads must be a whole number from 1 up, or None for all cores, but is {threads!r}."
-        )
+        raise InputError(f"threads must be a whole number from 1 up, or None for all cores, but is {threads!r}.")
     return int(threads)
 
 

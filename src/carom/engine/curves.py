@@ -42,21 +42,14 @@ def _slopes(knots: Array, values: Array) -> Array:
     for i in reversed(range(len(weights))):
         slopes[i] = (slopes[i] - weights[i] * slopes[i + 1]) / diagonal[i]
     before, after = np.concatenate([chords[:1], chords]), np.concatenate([chords, chords[-1:]])
-    return np.clip(
-        slopes, np.minimum(3 * np.maximum(before, after), 0), np.maximum(3 * np.minimum(before, after), 0)
-    )
+    return np.clip(slopes, np.minimum(3 * np.maximum(before, after), 0), np.maximum(3 * np.minimum(before, after), 0))
 
 
 def _cubics(knots: Array, values: Array, slopes: Array) -> Array:
     """Hermite cubics along the first axis, with their four coefficients in a new last axis."""
     widths = np.diff(knots).reshape(-1, *[1] * (values.ndim - 1))
     chords, first, last = np.diff(values, axis=0) / widths, slopes[:-1], slopes[1:]
-    terms = (
-        values[:-1],
-        first,
-        (3 * chords - 2 * first - last) / widths,
-        (first + last - 2 * chords) / widths**2,
-    )
+    terms = (values[:-1], first, (3 * chords - 2 * first - last) / widths, (first + last - 2 * chords) / widths**2)
     return np.stack(terms, axis=-1)
 
 
@@ -65,9 +58,7 @@ def _pack_axis(knots: Array) -> PackedAxis:
     scale = count / (knots[-1] - knots[0])
     # A bucket starts early, so that rounding never puts a value before its segment.
     starts = knots[0] + (np.arange(count + 2) - 0.25) / scale
-    return PackedAxis(
-        knots, np.clip(np.searchsorted(knots, starts) - 1, 0, len(knots) - 2).astype(np.int64), scale
-    )
+    return PackedAxis(knots, np.clip(np.searchsorted(knots, starts) - 1, 0, len(knots) - 2).astype(np.int64), scale)
 
 
 @lru_cache(maxsize=256)

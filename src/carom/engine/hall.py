@@ -42,9 +42,7 @@ class Hall(Block):
         """Make room for a power of two of balls. The queue and grid are left empty."""
         old = len(self.bodies)
         self.bodies, self.memories = _extended(self.bodies, capacity), _extended(self.memories, capacity)
-        self.inside = np.concatenate(
-            [self.inside, np.zeros((capacity - old, self.inside.shape[1]), np.int64)]
-        )
+        self.inside = np.concatenate([self.inside, np.zeros((capacity - old, self.inside.shape[1]), np.int64)])
         fresh = self.bodies[old:]
         fresh["index"], fresh["cell"], fresh["due"] = np.arange(old, capacity), UNFILED, np.inf
         fresh["low"], fresh["high"], fresh["piece"]["mode"] = np.inf, -np.inf, VACANT
@@ -63,10 +61,7 @@ class Hall(Block):
         twin = Hall(self.scenery, len(self.bodies))
         for name in STATE:
             getattr(twin, name).view(np.uint8)[...] = getattr(self, name).view(np.uint8)
-        twin.bench["tolerance"], twin.bench["keeps_events"] = (
-            self.bench["tolerance"],
-            self.bench["keeps_events"],
-        )
+        twin.bench["tolerance"], twin.bench["keeps_events"] = (self.bench["tolerance"], self.bench["keeps_events"])
         twin.note_loose_shapes()
         twin.clear_indices(self.cell_size)
         return twin
@@ -82,10 +77,7 @@ class Hall(Block):
         queue["time"] = np.inf
         self.link(queue, "queue")
         self.fields["cell_size"] = cell_size
-        self.link(
-            np.full(max(_CELLS_PER_BALL * capacity, _FEWEST_CELLS) if cell_size else 0, NONE, np.int64),
-            "cells",
-        )
+        self.link(np.full(max(_CELLS_PER_BALL * capacity, _FEWEST_CELLS) if cell_size else 0, NONE, np.int64), "cells")
 
 
 def _extended(records: Records, capacity: int) -> Records:

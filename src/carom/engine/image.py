@@ -48,9 +48,7 @@ def image_of(roster: Roster, clock: Clock) -> Image:
     state = {name: getattr(hall, name) for name in STATE} | {"bodies": bodies}
     arrays = {name: zlib.compress(array.tobytes(), zlib.Z_BEST_SPEED) for name, array in state.items()}
     slots = list(roster.slots.values())
-    return Image(
-        FINGERPRINT, len(bodies), hall.cell_size, roster.largest_radius, clock.remainder, slots, arrays
-    )
+    return Image(FINGERPRINT, len(bodies), hall.cell_size, roster.largest_radius, clock.remainder, slots, arrays)
 
 
 def load_image(roster: Roster, image: Image, cast: Sequence[tuple[str, Ball]], time: float) -> bool:

@@ -65,9 +65,7 @@ class PackedBall(Block):
                 continue
             packed, table = pack_curve(law), f"{name}_table"
             self.link(packed.patches, table, "patches")
-            kind[table]["speed_scale"] = (
-                2 * ball.radius * air.density / air.viscosity if law.reynolds else 1.0
-            )
+            kind[table]["speed_scale"] = 2 * ball.radius * air.density / air.viscosity if law.reynolds else 1.0
             for axis_name, axis in packed.axes.items():
                 self.link(axis.knots, table, axis_name, "knots")
                 self.link(axis.buckets, table, axis_name, "buckets")
@@ -75,9 +73,7 @@ class PackedBall(Block):
 
 
 def _starts_from_zero(lift: float | Curve) -> bool:
-    return (
-        isinstance(lift, Curve) and lift.spin_ratio is not None and not np.asarray(lift.values)[..., 0].any()
-    )
+    return isinstance(lift, Curve) and lift.spin_ratio is not None and not np.asarray(lift.values)[..., 0].any()
 
 
 class _Same:

@@ -35,10 +35,5 @@ def along_pieces(pieces: Records, times: Array) -> Array:
 def of_bodies(bodies: Records, balls: NDArray[np.int64], time: float) -> Array:
     """Position, velocity and spin of each listed ball, with shape (N, 3, 3)."""
     fields = _request.block.fields
-    fields["bodies"], fields["balls"], fields["time"], fields["times"] = (
-        span(bodies),
-        span(balls),
-        time,
-        (0, 0),
-    )
+    fields["bodies"], fields["balls"], fields["time"], fields["times"] = (span(bodies), span(balls), time, (0, 0))
     return _read(len(balls))

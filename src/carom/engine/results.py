@@ -28,9 +28,7 @@ class State:
         return float(np.linalg.norm(self.velocity))
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, State) and all(
-            map(np.array_equal, vars(self).values(), vars(other).values())
-        )
+        return isinstance(other, State) and all(map(np.array_equal, vars(self).values(), vars(other).values()))
 
 
 @dataclass(frozen=True, eq=False)

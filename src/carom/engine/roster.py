@@ -73,9 +73,7 @@ class Roster:
 
     def add(self, name: str, ball: Ball, launch: Launch, now: float) -> None:
         if name in self.in_play:
-            raise InputError(
-                f"There is a ball named {name!r} already. Choose another name, or remove it first."
-            )
+            raise InputError(f"There is a ball named {name!r} already. Choose another name, or remove it first.")
         if len(self.slots) >= MOST_BALLS:
             raise InputError(f"A world may have {MOST_BALLS:,} balls.")
         packed = self._kind(ball)
@@ -83,14 +81,10 @@ class Roster:
         slot = self._vacant[0]
         self.hall.bodies[slot]["kind"] = packed.address
         position = packed.home if launch.position is None else tuple(launch.position.tolist())
-        if not self._edit(
-            edits.ADD, slot, now, position, tuple(launch.velocity.tolist()), tuple(launch.spin.tolist())
-        ):
+        if not self._edit(edits.ADD, slot, now, position, tuple(launch.velocity.tolist()), tuple(launch.spin.tolist())):
             contact, cast = self.hall.bench["contact"], self.cast
             other = (
-                cast.fixtures[contact["fixture"]]
-                if contact["other"] == layout.NONE
-                else cast.names[contact["other"]]
+                cast.fixtures[contact["fixture"]] if contact["other"] == layout.NONE else cast.names[contact["other"]]
             )
             raise overlap_error(repr(name), other, -contact["gap"])
         heapq.heappop(self._vacant)
@@ -155,9 +149,7 @@ class Roster:
     def cast(self) -> Cast:
         if self._cast is None:
             names = {slot: name for name, slot in self.slots.items()}
-            self._cast = Cast(
-                names, {slot: kind.ball for slot, kind in self.packed.items()}, self.hall.scenery.names
-            )
+            self._cast = Cast(names, {slot: kind.ball for slot, kind in self.packed.items()}, self.hall.scenery.names)
         return self._cast
 
     def run(self, until: float, budget: int) -> tuple[int, list[Event]]:
@@ -178,9 +170,7 @@ class Roster:
     def _drop_captured(self) -> None:
         modes = self.hall.bodies["piece"]["mode"]
         if np.count_nonzero(modes < layout.CAPTURED) < len(self.in_play):
-            self.in_play = {
-                name: slot for name, slot in self.in_play.items() if modes[slot] < layout.CAPTURED
-            }
+            self.in_play = {name: slot for name, slot in self.in_play.items() if modes[slot] < layout.CAPTURED}
             self._order = None
 
     def snapshots(self, time: float) -> Array:
@@ -191,17 +181,12 @@ class Roster:
     def state(self, slot: int, time: float) -> State:
         piece = self.hall.bodies[slot]["piece"]
         time = piece["start"] if piece["mode"] == layout.CAPTURED else time
-        return state_of(
-            self.packed[slot].ball, time, of_bodies(self.hall.bodies, np.array([slot], np.int64), time)
-        )
+        return state_of(self.packed[slot].ball, time, of_bodies(self.hall.bodies, np.array([slot], np.int64), time))
 
     def copy(self) -> Self:
         twin = object.__new__(type(self))
         vars(twin).update(
-            {
-                key: value.copy() if isinstance(value, dict | list) else value
-                for key, value in vars(self).items()
-            }
+            {key: value.copy() if isinstance(value, dict | list) else value for key, value in vars(self).items()}
         )
         twin.hall = self.hall.copy()
         twin.relink()

@@ -84,13 +84,7 @@ class Runner:
         return run_open_ground if scenery.is_open else run_arena
 
     def load(self, position: Array, velocity: Array, spin: Array, endings: Records, courses: Records) -> None:
-        arrays = {
-            "position": position,
-            "velocity": velocity,
-            "spin": spin,
-            "endings": endings,
-            "courses": courses,
-        }
+        arrays = {"position": position, "velocity": velocity, "spin": spin, "endings": endings, "courses": courses}
         for name, array in arrays.items():
             self.block.link(array, *self._path, "launches", name)
 
@@ -99,11 +93,7 @@ class Runner:
         if self._settings != (packed, goal, tolerance):
             self._settings = packed, goal, tolerance
             bench = self.bench
-            self._body["kind"], bench["ground"], bench["tolerance"] = (
-                packed.address,
-                packed.scenery.ground,
-                tolerance,
-            )
+            self._body["kind"], bench["ground"], bench["tolerance"] = (packed.address, packed.scenery.ground, tolerance)
             bench["until"], bench["open_ended"], bench["to_landing"], bench["budget"] = goal
 
     def run(self, resume: bool) -> int:

@@ -27,9 +27,7 @@ class Scenery:
 
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
-        ground = (
-            [] if scene.ground is None else [Plane((0, 0, 0), (0, 0, 1), name=GROUND, surface=scene.ground)]
-        )
+        ground = [] if scene.ground is None else [Plane((0, 0, 0), (0, 0, 1), name=GROUND, surface=scene.ground)]
         self._solids = [*ground, *scene.solids]
         self.ground = 0 if ground else NONE
         self.is_open = not scene.solids and not scene.sensors
@@ -37,9 +35,7 @@ class Scenery:
         self._velocities: dict[str, tuple[float, ...]] = {}
         for shape in (*self._solids, *scene.sensors):
             if self._velocities.setdefault(str(shape.name), shape.velocity) != shape.velocity:
-                raise InputError(
-                    f"The shapes named {shape.name!r} move as one, so give them the same velocity."
-                )
+                raise InputError(f"The shapes named {shape.name!r} move as one, so give them the same velocity.")
         self.names = tuple(self._velocities)
         self.fixture_of = {name: index for index, name in enumerate(self.names)}
 
@@ -123,10 +119,7 @@ def _fill(rows: Records, shape: Shape) -> None:
         rows["form"], rows["origin"], rows["w"] = arena.PLANE, shape.point, shape.normal
         # One that faces along an axis fills a half-space that a box can bound.
         facing = np.array(shape.normal) * (np.count_nonzero(shape.normal) == 1)
-        rows["low"], rows["high"] = (
-            np.where(facing < 0, shape.point, -_FAR),
-            np.where(facing > 0, shape.point, _FAR),
-        )
+        rows["low"], rows["high"] = (np.where(facing < 0, shape.point, -_FAR), np.where(facing > 0, shape.point, _FAR))
         return
     if isinstance(shape, Box):
         centre, half, axes = np.array(shape.center), np.divide(shape.size, 2), shape.axes

@@ -78,7 +78,7 @@ class Shot:
 
     @property
     def landing(self) -> State | None:
-        """The state just before it first came down on the ground or on top of a solid, if it did."""
+        """The state just before it first came down on the ground or on a solid's flat top, if it did."""
         if not self._course["landed"]:
             return None
         return state_of(self.ball, self.flight_time, np.frombuffer(self._trace.landing))

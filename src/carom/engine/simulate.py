@@ -47,11 +47,7 @@ class _Recorder(Runner):
         if self._status[0] == INVALID:
             raise self.overlap(packed, start[0, 2])
         return Trace(
-            self._ending.tobytes(),
-            self._course.tobytes(),
-            self._landing.tobytes(),
-            b"".join(pieces),
-            b"".join(events),
+            self._ending.tobytes(), self._course.tobytes(), self._landing.tobytes(), b"".join(pieces), b"".join(events)
         )
 
 
@@ -91,7 +87,5 @@ def simulate(
     packed = pack(ball, scene)
     instance("launch", launch, Launch)
     recorder = _recorders.suited_to(packed.scenery)
-    recorder.prepare(
-        packed, goal_of(until), tolerance if tolerance is SHOT_TOLERANCE else checked_tolerance(tolerance)
-    )
+    recorder.prepare(packed, goal_of(until), tolerance if tolerance is SHOT_TOLERANCE else checked_tolerance(tolerance))
     return Shot(packed.ball, launch, packed.scenery.scene, recorder.record(packed, launch))

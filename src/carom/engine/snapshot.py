@@ -94,10 +94,7 @@ def _entrants(roster: Roster, time: float) -> list[Entrant]:
 def restore(snapshot: Snapshot) -> tuple[Roster, Clock]:
     if (image := snapshot.image) is not None:
         roster, cast = _empty_roster(snapshot), [(entrant.name, entrant.ball) for entrant in snapshot.balls]
-        if (
-            load_image(roster, image, cast, snapshot.time)
-            and _entrants(roster, snapshot.time) == snapshot.balls
-        ):
+        if load_image(roster, image, cast, snapshot.time) and _entrants(roster, snapshot.time) == snapshot.balls:
             return roster, Clock(snapshot.time, image.remainder)
         logging.getLogger("carom").info("The engine's exact state doesn't fit, so the plain values are used.")
     roster = _empty_roster(snapshot)
@@ -137,9 +134,7 @@ def _place_balls(roster: Roster, snapshot: Snapshot) -> None:
     now, kinds = snapshot.time, roster.kinds
     shrunk = {ball: _shrunk(ball) for ball in kinds}
     scenery = roster.hall.scenery
-    roster.kinds = {
-        small: _pinned(small, scenery, snapshot.kinds[ball]) for ball, small in shrunk.items()
-    } | kinds
+    roster.kinds = {small: _pinned(small, scenery, snapshot.kinds[ball]) for ball, small in shrunk.items()} | kinds
     for name, ball, state, captured in snapshot.balls:
         if captured:
             roster.add_captured(name, ball, state, now)

@@ -141,9 +141,7 @@ class World:
             self._clock = Clock(float(fields["last_event"]))
         elif status != layout.OVER_BUDGET:
             self._clock = end
-        self._status = layout.STATUS_NAMES[
-            layout.ENDLESS if open_ended and status == layout.TIME_UP else status
-        ]
+        self._status = layout.STATUS_NAMES[layout.ENDLESS if open_ended and status == layout.TIME_UP else status]
         return events
 
     def copy(self) -> Self:

@@ -85,9 +85,7 @@ class Batch:
         """Write each row with its results to `output`, if there is one. `progress` gets the share done."""
         table, summary = launches.table, Summary()
         if output and output.exists() and output.samefile(table.path):
-            raise InputError(
-                f"The results would replace {output}, which holds the launches. Name another file."
-            )
+            raise InputError(f"The results would replace {output}, which holds the launches. Name another file.")
         frames = self._frames(launches, summary, progress)
         if output:
             write_table(output, frames, untyped=table.untyped)

@@ -82,10 +82,7 @@ def parquet_body(path: Path) -> Chunks:
         with _damage_reported(path, "Parquet file"):
             frame = _scan(path).slice(start, step).select(cells).collect()
         lines = pl.int_range(start + 1, start + 1 + frame.height, dtype=pl.Int64).alias(LINE)
-        yield (
-            frame.select(lines, pl.lit(None, pl.String).alias(FAULT), pl.all()),
-            min((start + step) / height, 1.0),
-        )
+        yield (frame.select(lines, pl.lit(None, pl.String).alias(FAULT), pl.all()), min((start + step) / height, 1.0))
 
 
 def _scan(path: Path) -> pl.LazyFrame:

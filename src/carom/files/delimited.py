@@ -183,10 +183,7 @@ def _rows(lines: list[str], first_line: int, delimiter: str) -> Iterator[Row]:
     while index < len(lines):
         cells, used = _cells_of_line(lines[index], delimiter), 1
         if lines[index].count('"') % 2 and delimiter not in (SPACES, GAPS):
-            cells, used = _cells_of_lines(lines[index : index + _MOST_LINES_IN_A_CELL], delimiter) or (
-                cells,
-                1,
-            )
+            cells, used = _cells_of_lines(lines[index : index + _MOST_LINES_IN_A_CELL], delimiter) or (cells, 1)
         if "".join(cells).strip():
             yield first_line + index, cells
         index += used
@@ -204,9 +201,7 @@ def _cells_of_line(line: str, delimiter: str) -> list[str]:
 
 def _cells_of_lines(lines: list[str], delimiter: str) -> tuple[list[str], int] | None:
     """A row with line breaks in quotes, and how many lines it takes. None if the quote is a stray one."""
-    reader = csv.reader(
-        (f"{line}\n" for line in lines), delimiter=delimiter, skipinitialspace=True, strict=True
-    )
+    reader = csv.reader((f"{line}\n" for line in lines), delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         return next(reader), reader.line_num
     except csv.Error:

@@ -73,19 +73,13 @@ class Document:
 
     def _explained(self, cause: str, place: list[Step], schema: type) -> InputError:
         if match := _UNKNOWN_KEY.fullmatch(cause):
-            keys = [
-                field.encode_name
-                for struct in _structs_at(place, schema, self.data)
-                for field in struct.fields
-            ]
+            keys = [field.encode_name for struct in _structs_at(place, schema, self.data) for field in struct.fields]
             message = str(unknown("key", match[1], keys))
             if self._toml_text and place and match[1] in getattr(schema, "__struct_fields__", ()):
                 message += " If it is meant for the whole file, move it above the first [heading]."
             return self.error(place, message, key=match[1])
         if self._toml_text and len(place) == 1 and cause == "Expected `array`, got `object`":
-            return self.error(
-                place, f"There may be several, so head each with double brackets: [[{place[0]}]]."
-            )
+            return self.error(place, f"There may be several, so head each with double brackets: [[{place[0]}]].")
         if match := _MISSING_KEY.fullmatch(cause):
             return self.error(place, f"The key {match[1]!r} is missing.")
         if cause.startswith("Invalid value") and place:
@@ -114,18 +108,12 @@ def read_json(path: str | os.PathLike[str], most_bytes: int) -> Document:
     """Strict JSON: no NaN or Infinity, and no key twice."""
     text = _read_text(path, most_bytes)
     try:
-        return Document(
-            path, json.loads(text, parse_constant=_refuse_constant, object_pairs_hook=_unique_keys)
-        )
+        return Document(path, json.loads(text, parse_constant=_refuse_constant, object_pairs_hook=_unique_keys))
     except json.JSONDecodeError as error:
         cut_short = text.lstrip().startswith("{") and not text.rstrip().endswith("\n}")
-        hint = (
-            " The file seems to be cut short." if cut_short and "\n" not in text[error.pos :].strip() else ""
-        )
+        hint = " The file seems to be cut short." if cut_short and "\n" not in text[error.pos :].strip() else ""
         place = f"line {error.lineno}, column {error.colno}"
-        raise InputError(
-            f"{path}, {place}: Not valid JSON ({error.msg.removesuffix(' at')}).{hint}"
-        ) from None
+        raise InputError(f"{path}, {place}: Not valid JSON ({error.msg.removesuffix(' at')}).{hint}") from None
     except (ValueError, RecursionError) as error:
         raise _unreadable(path, error) from None
 
@@ -149,16 +137,12 @@ def _read_text(path: str | os.PathLike[str], most_bytes: int) -> str:
     except (OSError, TypeError, ValueError) as error:
         raise InputError(f"Can't read {path}: {getattr(error, 'strerror', None) or error}.") from None
     if max(size, len(content)) > most_bytes:
-        raise InputError(
-            f"{path} is larger than {most_bytes // _MEGABYTE} MB, the most that such a file may be."
-        )
+        raise InputError(f"{path} is larger than {most_bytes // _MEGABYTE} MB, the most that such a file may be.")
     try:
         text = content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            f"{path}, line {line}: The text is cut short or not UTF-8. Save it as UTF-8."
-        ) from None
+        raise InputError(f"{path}, line {line}: The text is cut short or not UTF-8. Save it as UTF-8.") from None
     if not text.strip():
         raise InputError(f"{path} is empty.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
@@ -167,9 +151,7 @@ def _read_text(path: str | os.PathLike[str], most_bytes: int) -> str:
 def _unreadable(path: str | os.PathLike[str], error: Exception) -> InputError:
     if isinstance(error, InputError):
         return InputError(f"{path}: {error}")
-    cause = (
-        "Its lists or tables nest too deeply" if isinstance(error, RecursionError) else "A number is too long"
-    )
+    cause = "Its lists or tables nest too deeply" if isinstance(error, RecursionError) else "A number is too long"
     return InputError(f"{path}: {cause}.")
 
 
@@ -234,7 +216,5 @@ def _structs_at(place: list[Step], schema: type, data: Any) -> list[inspect.Stru
             kinds = [field.type for field in fields if field.encode_name == step]
         kinds = [member for kind in kinds for member in getattr(kind, "types", [kind])]
         if data is not None and isinstance(value := _value_at(place[:depth], data), dict):
-            kinds = [
-                kind for kind in kinds if not getattr(kind, "tag", None) or value[kind.tag_field] == kind.tag
-            ]
+            kinds = [kind for kind in kinds if not getattr(kind, "tag", None) or value[kind.tag_field] == kind.tag]
     return [kind for kind in kinds if isinstance(kind, inspect.StructType)]

@@ -22,9 +22,7 @@ NONE = "none"
 """In a mapping, leaves a role unfilled."""
 _OTHER_NAMES = {"time": "t", "angle": "elevation"}
 _MARKS = {"point": POINT, POINT: POINT, "comma": COMMA, COMMA: COMMA}
-_UNIT_IN_TITLE = re.compile(
-    r"(?=(?:\bunits?\b\W+|\bin\s+|[(\[])([^\s,;:()\[\]]*[^\s,;:()\[\].]))", re.IGNORECASE
-)
+_UNIT_IN_TITLE = re.compile(r"(?=(?:\bunits?\b\W+|\bin\s+|[(\[])([^\s,;:()\[\]]*[^\s,;:()\[\].]))", re.IGNORECASE)
 _UNITS_LINE = re.compile(r"\bunits?\b(.*)", re.IGNORECASE)
 
 
@@ -110,17 +108,13 @@ class Vocabulary:
             for name, choice in self.choices.items()
             if choice.lower() != NONE
         }
-        free = [
-            column for column in table.columns if all(column != chosen.column for (chosen,) in found.values())
-        ]
+        free = [column for column in table.columns if all(column != chosen.column for (chosen,) in found.values())]
         for role in self.roles.values():
             if role.name in self.choices:
                 continue
             matches = [(column, match) for column in free if (match := match_role(column.heading, role))]
             if matches:
-                fields = [
-                    Field(role, column, match.alias, match.unit, match.number) for column, match in matches
-                ]
+                fields = [Field(role, column, match.alias, match.unit, match.number) for column, match in matches]
                 found[role.name] = sorted(fields, key=lambda field: role.aliases.index(field.alias))
         return found
 
@@ -212,9 +206,7 @@ def _mark(table: Table, column: Column, cells: dict[str, Cell], in_use: set[str]
     marks = _marks([cells]) or in_use
     # Semicolons are the habit of countries that write thousands with points.
     points_in_doubt = table.delimiter == ";" or COMMA in marks
-    doubtful = [
-        text for text, cell in cells.items() if cell.is_ambiguous and (COMMA in text or points_in_doubt)
-    ]
+    doubtful = [text for text, cell in cells.items() if cell.is_ambiguous and (COMMA in text or points_in_doubt)]
     if doubtful and not marks:
         marks = _marks(_sample_cells(table, other) for other in table.columns)
     mark = next(iter(marks)) if len(marks) == 1 else None

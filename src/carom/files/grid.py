@@ -42,10 +42,7 @@ def fit_width(frame: pl.DataFrame, width: int) -> pl.DataFrame:
     return frame.select(
         LINE,
         pl.when(too_long).then(pl.lit(misfit(width))).alias(FAULT),
-        *(
-            str(index) if index < have else pl.lit(None, pl.String).alias(str(index))
-            for index in range(width)
-        ),
+        *(str(index) if index < have else pl.lit(None, pl.String).alias(str(index)) for index in range(width)),
     )
 
 

@@ -113,9 +113,7 @@ def unit_of_kind(text: str, kind: str) -> str | None:
 
 def is_unit(text: str) -> bool:
     """Whether the text is a common unit of any kind."""
-    return any(map(str.isalpha, text.replace("°", "d"))) and (
-        bool(kinds_of(text)) or text.lower() in _PIXEL_WORDS
-    )
+    return any(map(str.isalpha, text.replace("°", "d"))) and (bool(kinds_of(text)) or text.lower() in _PIXEL_WORDS)
 
 
 def unit_in_cell(text: str) -> str:

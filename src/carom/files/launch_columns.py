@@ -20,17 +20,11 @@ _VELOCITY = (
     "v{0} vel{0} velocity{0} {0}vel {0}velocity v0{0} v{0}0 ballv{0} ballvel{0} ballvelocity{0} "
     "launchvelocity{0} initialvelocity{0} speed{0}"
 )
-_POSITION = (
-    "{0}0 start{0} launch{0} initial{0} pos{0} position{0} {0}pos {0}position ball{0} ballpos{0} {0} p{0}"
-)
-_SPIN = (
-    "w{0} spin{0} {0}spin omega{0} ω{0} wvel{0} angvel{0} angularvel{0} angularvelocity{0} w{0}0 w0{0} "
-    "ballspin{0}"
-)
+_POSITION = "{0}0 start{0} launch{0} initial{0} pos{0} position{0} {0}pos {0}position ball{0} ballpos{0} {0} p{0}"
+_SPIN = "w{0} spin{0} {0}spin omega{0} ω{0} wvel{0} angvel{0} angularvel{0} angularvelocity{0} w{0}0 w0{0} ballspin{0}"
 HEIGHTS = "launchheight releaseheight startheight initialheight h0 height h"
 _RIGHTWARD = (
-    "launchdirection launchdir hla horizontallaunchangle horizontallaunch launchh sideangle "
-    "sprayangle pushpull"
+    "launchdirection launchdir hla horizontallaunchangle horizontallaunch launchh sideangle sprayangle pushpull"
 )
 ROLES = (
     Role.called(
@@ -100,9 +94,7 @@ def _is_launch_monitor(table: Table, candidates: dict[str, list[Field]]) -> bool
     return heading in _RIGHTWARD.split() or (marked and heading != "heading")
 
 
-def _without_lookalikes(
-    table: Table, candidates: dict[str, list[Field]], *, monitor: bool
-) -> dict[str, list[Field]]:
+def _without_lookalikes(table: Table, candidates: dict[str, list[Field]], *, monitor: bool) -> dict[str, list[Field]]:
     """Drops usual headings that mean something else in this kind of file."""
     others: set[str] = set()
     if monitor or table.has("carry"):
@@ -115,19 +107,13 @@ def _without_lookalikes(
         return field.alias in others or (field.alias in ("launch", "ball") and not field.unit)
 
     kept = {
-        name: [field for field in fields if field.chosen or not lookalike(field)]
-        for name, fields in candidates.items()
+        name: [field for field in fields if field.chosen or not lookalike(field)] for name, fields in candidates.items()
     }
     return {name: fields for name, fields in kept.items() if fields}
 
 
 def _one_form(
-    table: Table,
-    candidates: dict[str, list[Field]],
-    first: tuple[str, ...],
-    second: tuple[str, ...],
-    *,
-    least: int,
+    table: Table, candidates: dict[str, list[Field]], first: tuple[str, ...], second: tuple[str, ...], *, least: int
 ) -> tuple[str, ...]:
     """Of two ways to give one thing: the one that the user chose, or else the first if it is there."""
     for form in (first, second):
@@ -154,9 +140,7 @@ def _check_complete(table: Table, fields: dict[str, Field]) -> None:
     if fields.keys() & set(VELOCITY):
         raise no_column(table, "the rest of the velocity", "--column vx=NAME --column vz=NAME")
     if "speed" not in fields:
-        raise no_column(
-            table, "a speed, nor vx, vy and vz", "--column speed=NAME:mph --column elevation=NAME"
-        )
+        raise no_column(table, "a speed, nor vx, vy and vz", "--column speed=NAME:mph --column elevation=NAME")
     if "elevation" not in fields:
         raise no_column(table, "the launch angle", "--column elevation=NAME")
 

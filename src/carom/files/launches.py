@@ -169,9 +169,7 @@ def _statcast_fields(
             raise no_column(table, f"{name}, which Statcast's {event} need", f"--column {name}=NAME")
     found = {name: only(table, fields) for name, fields in candidates.items() if name in needed + welcome}
     fields = settle(table, found, decimal)
-    return {
-        name: replace(field, unit=field.unit or statcast.UNITS.get(name)) for name, field in fields.items()
-    }
+    return {name: replace(field, unit=field.unit or statcast.UNITS.get(name)) for name, field in fields.items()}
 
 
 def _has_y_up(table: Table, fields: dict[str, Field]) -> bool:

@@ -8,13 +8,7 @@ import msgspec
 from carom.files.documents import Document
 from carom.model.shapes import Box, Capsule, Cylinder, Mesh, Plane, Shape
 
-SHAPES: dict[str, type[Shape]] = {
-    "plane": Plane,
-    "box": Box,
-    "capsule": Capsule,
-    "cylinder": Cylinder,
-    "mesh": Mesh,
-}
+SHAPES: dict[str, type[Shape]] = {"plane": Plane, "box": Box, "capsule": Capsule, "cylinder": Cylinder, "mesh": Mesh}
 
 
 class Builder:

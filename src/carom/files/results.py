@@ -24,9 +24,7 @@ _TYPES: tuple[tuple[type[pl.DataType], str], ...] = (
 )
 
 
-def write_table(
-    path: str | os.PathLike[str], frames: Iterable[pl.DataFrame], *, untyped: Iterable[str] = ()
-) -> None:
+def write_table(path: str | os.PathLike[str], frames: Iterable[pl.DataFrame], *, untyped: Iterable[str] = ()) -> None:
     """Write frames that share their columns, in the format that the path's suffix names.
 
     Args:
@@ -56,9 +54,7 @@ def _write_text(path: Path, frames: Iterable[pl.DataFrame], separator: str) -> N
 
 def _for_text(column: pl.Series) -> pl.Series:
     if column.dtype.is_nested() or column.dtype == pl.Binary:
-        raise InputError(
-            f"CSV can't hold the column {column.name!r}, of {column.dtype}. Write a .parquet file."
-        )
+        raise InputError(f"CSV can't hold the column {column.name!r}, of {column.dtype}. Write a .parquet file.")
     if column.dtype == pl.Duration:
         return column.dt.to_string()
     if column.dtype in (pl.String, pl.Categorical, pl.Enum):

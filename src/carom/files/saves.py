@@ -78,10 +78,7 @@ def load_world(path: str | os.PathLike[str]) -> World:
 def _plain_part(snapshot: Snapshot) -> dict[str, Any]:
     number_of = {ball: index for index, ball in enumerate(snapshot.kinds)}
     kinds = [
-        {
-            "ball": _plain(ball),
-            "surfaces": [{"name": name, "surface": _plain(it)} for name, it in surfaces.items()],
-        }
+        {"ball": _plain(ball), "surfaces": [{"name": name, "surface": _plain(it)} for name, it in surfaces.items()]}
         for ball, surfaces in snapshot.kinds.items()
     ]
     balls = [
@@ -132,9 +129,7 @@ def _scene(document: Document, record: saved.SavedWorld) -> Scene:
     solids = _BUILDER.build_each(document, "solids", record.solids)
     sensors = _BUILDER.build_each(document, "sensors", record.sensors)
     with document.at():
-        return Scene(
-            solids=solids, sensors=sensors, **_BUILDER.arguments(record, ("gravity", "air", "ground"))
-        )
+        return Scene(solids=solids, sensors=sensors, **_BUILDER.arguments(record, ("gravity", "air", "ground")))
 
 
 def _kind(document: Document, index: int, kind: saved.SavedKind, scene: Scene) -> tuple[Ball, Surfaces]:
@@ -156,10 +151,7 @@ def _entrants(document: Document, record: saved.SavedWorld, kinds: list[Ball]) -
             raise document.error(["balls", index, "kind"], f"There are {len(kinds)} kinds, counted from 0.")
         if entry.name in entrants:
             raise document.error(["balls", index, "name"], f"There is a ball named {entry.name!r} already.")
-        ball, (position, velocity, spin) = (
-            kinds[entry.kind],
-            np.array([entry.position, entry.velocity, entry.spin]),
-        )
+        ball, (position, velocity, spin) = (kinds[entry.kind], np.array([entry.position, entry.velocity, entry.spin]))
         time = record.time if entry.captured_at is None else entry.captured_at
         state = State(time, position, velocity, spin, float(kinetic_energy(ball, velocity, spin)))
         entrants[entry.name] = Entrant(entry.name, ball, state, entry.captured_at is not None)

@@ -18,9 +18,7 @@ class Amount(float):
 
 def read_amount(kind: type, typed: Any) -> Any:
     assert issubclass(kind, Amount)
-    return kind(
-        quantity(typed, kind.unit, name="the value") if isinstance(typed, str) else number("The value", typed)
-    )
+    return kind(quantity(typed, kind.unit, name="the value") if isinstance(typed, str) else number("The value", typed))
 
 
 class Length(Amount):

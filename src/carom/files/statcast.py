@@ -36,9 +36,7 @@ ROLES = {
     ),
 }
 UNITS = {"speed": "mph", "elevation": "deg", "spin_rate": "rpm", "spin_axis": "deg"}
-UNITS |= {
-    f"{part}{axis}": unit for part, unit in (("v", "ft/s"), ("a", "ft/s^2"), ("", "ft")) for axis in "xyz"
-}
+UNITS |= {f"{part}{axis}": unit for part, unit in (("v", "ft/s"), ("a", "ft/s^2"), ("", "ft")) for axis in "xyz"}
 MAY_BE_BLANK = ("hc_x", "hc_y", "spin_rate", "spin_axis")
 """Statcast leaves these blank in rows that are otherwise sound."""
 

@@ -113,9 +113,7 @@ def listed(names: Sequence[str]) -> str:
     return shown + (f" and {len(names) - _MOST_NAMES_LISTED} more" if names[_MOST_NAMES_LISTED:] else "")
 
 
-def open_table(
-    path: str | os.PathLike[str], recognise: Recognise, *, sheet: str | None, encoding: str | None
-) -> Table:
+def open_table(path: str | os.PathLike[str], recognise: Recognise, *, sheet: str | None, encoding: str | None) -> Table:
     """The table in a text file, workbook or Parquet file. The kind is told by content, not by name."""
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"path must be a file's name, but is a {type(path).__name__}.")
@@ -248,10 +246,7 @@ def _is_more_header(names: list[str], cells: list[str], recognise: Recognise) ->
     if not "".join(cells).strip("-=:+| "):
         return True
     return (
-        sum(
-            bool(role := recognise(name)) and role == recognise(cell)
-            for name, cell in zip(names, cells, strict=False)
-        )
+        sum(bool(role := recognise(name)) and role == recognise(cell) for name, cell in zip(names, cells, strict=False))
         > 1
     )
 

@@ -37,9 +37,7 @@ _DATE = r"^\d{4}-\d\d-\d\d[T ]\d"
 _MINUTE = 60
 
 
-def choose_fields(
-    table: Table, candidates: dict[str, list[Field]], frame_rate: float | None
-) -> dict[str, Field]:
+def choose_fields(table: Table, candidates: dict[str, list[Field]], frame_rate: float | None) -> dict[str, Field]:
     """The axes, and "t" or "frame" or neither. Without either, each row is a frame."""
     clocks = ["frame", "t"] if frame_rate else ["t"]
     clock = [name for name in clocks if name in candidates][:1]
@@ -58,12 +56,7 @@ def choose_fields(
 
 
 def with_units(
-    table: Table,
-    fields: dict[str, Field],
-    *,
-    decimal: str | None,
-    time_unit: str | None,
-    length_unit: str | None,
+    table: Table, fields: dict[str, Field], *, decimal: str | None, time_unit: str | None, length_unit: str | None
 ) -> dict[str, Field]:
     """The fields with the units that the file and the user state."""
     fields = settle(table, fields, decimal)
@@ -106,9 +99,7 @@ def clock_seconds(cells: pl.Series) -> Array | None:
         return clock_seconds(moments - moments.drop_nulls()[0]) if moments.count() else None
     if 2 * texts.str.contains(_CLOCK).sum() <= texts.count():
         return None
-    parts = (
-        texts.str.replace(",", ".").str.extract_groups(_CLOCK).struct.unnest().cast(pl.Float64, strict=False)
-    )
+    parts = texts.str.replace(",", ".").str.extract_groups(_CLOCK).struct.unnest().cast(pl.Float64, strict=False)
     minutes: pl.Series = parts["hours"].fill_null(0) * _MINUTE + parts["minutes"]
     seconds: pl.Series = minutes * _MINUTE + parts["seconds"]
     return seconds.to_numpy()

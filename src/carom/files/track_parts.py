@@ -86,14 +86,11 @@ def labelled_rows(rows: pl.DataFrame, keys: list[Field], choice: Choice) -> pl.D
     """One track's rows, where columns such as `shot` and `ball` label them."""
     # A label may be given only where it changes, as merged cells are saved.
     labels = {
-        key.column.name: _labels(rows, key).forward_fill()
-        for key in sorted(keys, key=lambda key: int(key.column.key))
+        key.column.name: _labels(rows, key).forward_fill() for key in sorted(keys, key=lambda key: int(key.column.key))
     }
     # A column whose values hardly repeat numbers the rows, not the tracks.
     labels = {name: cells for name, cells in labels.items() if 2 * cells.n_unique() <= rows.height}
-    labels = {
-        name: cells.fill_null("-") for name, cells in labels.items() if cells.null_count() < rows.height
-    }
+    labels = {name: cells.fill_null("-") for name, cells in labels.items() if cells.null_count() < rows.height}
     if not labels:
         return rows
     joined = pl.select(pl.concat_str(list(labels.values()), separator=_LABEL_JOINT)).to_series()

@@ -157,13 +157,9 @@ class _Points:
                 )
         first = f"See line {min(garbled)}: {garbled[min(garbled)]}." if garbled else ""
         if len(garbled) > max(_MOST_UNREADABLE * rows.height, 1) or (garbled and gaps.all()):
-            raise InputError(
-                f"Can't read {len(garbled)} of the {rows.height} rows of {self.table.path}. {first}"
-            )
+            raise InputError(f"Can't read {len(garbled)} of the {rows.height} rows of {self.table.path}. {first}")
         if np.count_nonzero(~gaps) < _FEWEST_POINTS:
-            raise InputError(
-                f"A track needs {_FEWEST_POINTS} complete rows, but {self.table.path} has fewer."
-            )
+            raise InputError(f"A track needs {_FEWEST_POINTS} complete rows, but {self.table.path} has fewer.")
         if gaps.any():
             where = first or f"The first is line {lines[gaps][0]}."
             self.notes.append(f"Left out {gaps.sum()} of {rows.height} rows for lack of a number. {where}")
@@ -241,9 +237,7 @@ def _arrange(axes: dict[str, Array], *, y_down: bool, from_above: bool) -> tuple
         notes.append("Seen from above: z is 0.")
     elif "z" not in axes and "y" in axes:
         axes["z"] = axes.pop("y")
-        notes.append(
-            "y is up, and is returned as z. For a view from above, use --from-above (from_above=True)."
-        )
+        notes.append("y is up, and is returned as z. For a view from above, use --from-above (from_above=True).")
     if "x" not in axes:
         notes.append("There is no column for x, so it is 0.")
     zeros = np.zeros_like(next(iter(axes.values())))

@@ -48,11 +48,7 @@ _KINDS: dict[str, dict[float, str]] = {
         _FOOT / 12: "in/s",
         3 * _FOOT: "yd/s",
     },
-    "angle": {
-        math.pi / 180: "deg ° º degs degree degrees",
-        1.0: "rad rads radian radians",
-        math.tau: "rev turn turns",
-    },
+    "angle": {math.pi / 180: "deg ° º degs degree degrees", 1.0: "rad rads radian radians", math.tau: "rev turn turns"},
     "spin": {
         math.tau / 60: "rpm rev/min r/min",
         math.tau: "rps rev/s r/s Hz",
@@ -93,9 +89,7 @@ def quantity(text: str, unit: str, *, default: str | None = None, name: str = "v
     match = _AMOUNT.fullmatch(" ".join(str(text).replace("−", "-").split()))
     if match is None:
         hint = " Write decimals with a point, and no commas." if "," in str(text) else ""
-        raise InputError(
-            f"{name} must be a finite number, with or without a unit, but is {reprlib.repr(text)}.{hint}"
-        )
+        raise InputError(f"{name} must be a finite number, with or without a unit, but is {reprlib.repr(text)}.{hint}")
     typed = match[2] or (unit if default is None else default)
     try:
         value = convert(float(match[1]), typed, unit)
@@ -112,9 +106,7 @@ def convert(value: Amount, from_unit: str, to_unit: str) -> Amount:
     for kind, sizes in _SIZES.items():
         if source in sizes and target in sizes:
             if kind == "temperature":
-                return (value * sizes[source] + (_ZEROS.get(source, 0) - _ZEROS.get(target, 0))) / sizes[
-                    target
-                ]
+                return (value * sizes[source] + (_ZEROS.get(source, 0) - _ZEROS.get(target, 0))) / sizes[target]
             return value * (sizes[source] / sizes[target])
     factor = None if kinds_of(source) and kinds_of(target) else _factor_from_pint(from_unit, to_unit)
     if factor is None:

@@ -37,9 +37,7 @@ class Menu(Screen):
         super().__init__(context)
         pitch = min((_PREVIEW[3] + 14) / max(len(GAMES), 1), 90)
         self._cards = {
-            name: _Card(
-                game.title, (56, _PREVIEW[1] + pitch * row, 340, pitch - 14), partial(self._play, name)
-            )
+            name: _Card(game.title, (56, _PREVIEW[1] + pitch * row, 340, pitch - 14), partial(self._play, name))
             for row, (name, game) in enumerate(GAMES.items())
         }
         self.controls = Controls(*self._cards.values())

@@ -90,9 +90,7 @@ class Entry(Generic[R]):
     def call(self) -> Callable[..., R]:
         """The machine code, from the cache if it is there."""
         function = self._function
-        function.__qualname__ = (
-            f"{function.__name__}_{SOURCE_HASH}{'_checked' if numba.config.BOUNDSCHECK else ''}"
-        )
+        function.__qualname__ = f"{function.__name__}_{SOURCE_HASH}{'_checked' if numba.config.BOUNDSCHECK else ''}"
         dispatcher = numba.njit(nogil=True, **_FLAGS)(function)
         # Either no folder is writable or the cached file is damaged. Compiling mends what can be mended.
         with suppress(Exception), global_compiler_lock:

@@ -104,9 +104,7 @@ def _gather(arena: Arena, seed: Body) -> bool:
         for place in range(shapes_near(arena, low, high, arena.now)):
             if arena.contact_count == arena.contacts.size:
                 return False
-            arena.contact_count += touch_shape(
-                arena, body, arena.found[place], arena.contacts[arena.contact_count]
-            )
+            arena.contact_count += touch_shape(arena, body, arena.found[place], arena.contacts[arena.contact_count])
         _shade(arena, first, body.radius)
         for place in range(neighbours(arena, body, low, high)):
             other = arena.bodies[arena.found[place]]
@@ -151,9 +149,7 @@ def _choose_step(arena: Arena) -> float:
             step = min(step, most_turn * min(body.radius, other.radius) / norm(velocity))
         elif arena.shapes[contact.shape].form != PLANE:
             step = min(step, CROWD_TRAVEL * body.radius / norm(velocity))
-            ahead = (
-                body.piece.position + velocity * step - offset_at(arena.fixtures[contact.fixture], arena.now)
-            )
+            ahead = body.piece.position + velocity * step - offset_at(arena.fixtures[contact.fixture], arena.now)
             turn = norm(distance_to(arena.shapes[contact.shape], ahead)[1] - contact.normal)
             step *= min(most_turn / turn, 1.0)
     return step
@@ -242,17 +238,9 @@ def _make_pieces(arena: Arena, step: float) -> None:
         elif body.announced == RESTING and norm(piece.velocity) > REST_SPEED:
             body.announced = CROWDED
         make_parabola(piece, (piece.velocity - member.velocity) / step, (piece.spin - member.spin) / step)
-        piece.velocity, piece.spin, piece.mode, piece.end = (
-            member.velocity,
-            member.spin,
-            CROWDED,
-            arena.now + step,
-        )
+        piece.velocity, piece.spin, piece.mode, piece.end = (member.velocity, member.spin, CROWDED, arena.now + step)
         body.support, body.loads, body.impacts, body.step, body.stops = NONE, 0, 0, 0.0, STOPS_NOTHING
-        body.crowd, body.next_in_crowd = (
-            arena.members[0].ball,
-            arena.members[(place + 1) % arena.member_count].ball,
-        )
+        body.crowd, body.next_in_crowd = (arena.members[0].ball, arena.members[(place + 1) % arena.member_count].ball)
         body.version += 1
         arena.memories[member.ball].count = 0
     for index in range(arena.contact_count):

@@ -41,9 +41,7 @@ def _back_to_touch(path: Piece, shape: Shape, radius: float, t: float) -> float:
 
 
 @kernel
-def first_contact(
-    path: Piece, shape: Shape, radius: float, leeway: Leeway, window: float
-) -> tuple[float, bool]:
+def first_contact(path: Piece, shape: Shape, radius: float, leeway: Leeway, window: float) -> tuple[float, bool]:
     """The time of the first contact, or infinity. If the flag is false, it is only a time that is safe to reach."""
     t, closing_now = 0.0, False
     for attempt in range(MOST_ROOT_STEPS):
@@ -63,12 +61,8 @@ def first_contact(
 
 
 @kernel
-def _leaves_plane(
-    path: Piece, point: Vec, inward: Vec, margin: float, leeway: Leeway, window: float
-) -> float:
-    gap = without_noise(
-        along(path, inward, (path.position - point) @ inward + margin), leeway.speed, leeway.force
-    )
+def _leaves_plane(path: Piece, point: Vec, inward: Vec, margin: float, leeway: Leeway, window: float) -> float:
+    gap = without_noise(along(path, inward, (path.position - point) @ inward + margin), leeway.speed, leeway.force)
     return crossing(gap, leeway.slack, window)
 
 

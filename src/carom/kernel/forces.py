@@ -78,14 +78,10 @@ def support_rates(body: Body, velocity: Vec, spin: Vec, free: Vec) -> tuple[Vec,
     twist_rate = normal * (-body.twist_sign * material.spin_friction * load / (inertia * radius))
     noise = ROUNDING * (1.0 + norm(velocity))
     if body.piece.mode == SLIDING:
-        friction = direction_of(slip_of(body, velocity, spin), noise, body.heading) * (
-            -material.friction * load
-        )
+        friction = direction_of(slip_of(body, velocity, spin), noise, body.heading) * (-material.friction * load)
         return pull + friction, twist_rate + cross(friction, normal) / (inertia * radius)
     if body.heading @ body.heading == 0.0:
         return ZERO, twist_rate
-    resistance = direction_of(across(velocity - body.carrier, normal), noise, body.heading) * (
-        material.rolling * load
-    )
+    resistance = direction_of(across(velocity - body.carrier, normal), noise, body.heading) * (material.rolling * load)
     acceleration = pull / (1.0 + inertia) - resistance
     return acceleration, twist_rate + cross(normal, acceleration) / radius

@@ -24,11 +24,7 @@ def _from_segment(point: Vec, side: Vec) -> Vec:
 def _to_box(shape: Shape, point: Vec) -> tuple[float, Vec, bool]:
     x, y, z = point @ shape.u, point @ shape.v, point @ shape.w
     out = Vec(abs(x), abs(y), abs(z)) - shape.half
-    u, v, w = (
-        shape.u * math.copysign(1.0, x),
-        shape.v * math.copysign(1.0, y),
-        shape.w * math.copysign(1.0, z),
-    )
+    u, v, w = (shape.u * math.copysign(1.0, x), shape.v * math.copysign(1.0, y), shape.w * math.copysign(1.0, z))
     if int(out.x > 0.0) + int(out.y > 0.0) + int(out.z > 0.0) > 1:
         return _away(u * max(out.x, 0.0) + v * max(out.y, 0.0) + w * max(out.z, 0.0))
     if out.z >= out.x and out.z >= out.y:

@@ -50,9 +50,7 @@ def _response(body: Body, other: Body, normal: Vec, held: Vec, other_held: Vec, 
 
 
 @kernel
-def _impulse(
-    body: Body, other: Body, contact: Contact, restitution: float, held: Vec, other_held: Vec
-) -> Vec:
+def _impulse(body: Body, other: Body, contact: Contact, restitution: float, held: Vec, other_held: Vec) -> Vec:
     """Newton's restitution along the normal, and Coulomb's friction up to what reverses the slip.
 
     One pass is exact for free balls. A support couples the two parts, and more passes settle them.
@@ -70,15 +68,10 @@ def _impulse(
     for _ in range(HELD_PASSES):
         missing = wanted - _response(body, other, normal, held, other_held, normal * push + grip)
         grip = limited(grip + across(missing, normal) / tangent_give, material.friction * push)
-        push = (
-            max((wanted - _response(body, other, normal, held, other_held, grip)) @ normal, 0.0) / normal_give
-        )
+        push = max((wanted - _response(body, other, normal, held, other_held, grip)) @ normal, 0.0) / normal_give
     impulse = normal * push + grip
     # Coupled, this law can add energy (Kane's paradox). The impulse is then cut to one that adds none.
-    taken, given = (
-        -(impulse @ velocity),
-        0.5 * (impulse @ _response(body, other, normal, held, other_held, impulse)),
-    )
+    taken, given = (-(impulse @ velocity), 0.5 * (impulse @ _response(body, other, normal, held, other_held, impulse)))
     return impulse * (max(taken, 0.0) / given) if given > taken and given > 0.0 else impulse
 
 

@@ -106,9 +106,7 @@ def _cross_sensor(arena: Arena, body: Body) -> None:
 @kernel
 def _handle(arena: Arena, body: Body) -> None:
     kind = body.due_kind
-    if kind == MEETS_SHAPE or (
-        kind == MEETS_BALL and arena.bodies[body.due_other].version == body.due_version
-    ):
+    if kind == MEETS_SHAPE or (kind == MEETS_BALL and arena.bodies[body.due_other].version == body.due_version):
         arena.last_event = arena.now
         _collide(arena, body)
         return

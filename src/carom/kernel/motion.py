@@ -57,10 +57,7 @@ def next_launch(launches: Launches) -> tuple[Vec, Vec, Vec, bool]:
     row = launches.done
     position = launches.position[min(row, launches.position.size - 1)]
     velocity, spin = launches.velocity[row], launches.spin[min(row, launches.spin.size - 1)]
-    near, slow = (
-        position @ position <= launches.farthest**2,
-        velocity @ velocity + spin @ spin <= launches.fastest**2,
-    )
+    near, slow = (position @ position <= launches.farthest**2, velocity @ velocity + spin @ spin <= launches.fastest**2)
     return position, velocity, spin, near & slow
 
 
@@ -80,11 +77,7 @@ def bring_to(bench: Bench, body: Body, now: float) -> None:
     if t > 0.0:
         if bench.tracing:
             trace_piece(bench, body, now)
-        piece.position, piece.velocity, piece.spin = (
-            position_at(piece, t),
-            velocity_at(piece, t),
-            spin_at(piece, t),
-        )
+        piece.position, piece.velocity, piece.spin = (position_at(piece, t), velocity_at(piece, t), spin_at(piece, t))
         if piece.curved:
             piece.p2 += (piece.p3 * 3.0 + (piece.p4 * 6.0 + piece.p5 * (10.0 * t)) * t) * t
         body.just_settled = False
@@ -114,10 +107,7 @@ def _choose_contact_mode(body: Body, pull: Vec, load: float) -> float:
     speed = norm(velocity)
     if body.stops == STOPS_ROLL or speed <= STILL:
         velocity, speed = ZERO, 0.0
-    piece.velocity, piece.spin = (
-        body.carrier + velocity,
-        cross(normal, velocity) / body.radius + normal * twist,
-    )
+    piece.velocity, piece.spin = (body.carrier + velocity, cross(normal, velocity) / body.radius + normal * twist)
     drive = norm(pull) / (1.0 + inertia)
     # A roll that resistance is slowing keeps its grip. Else, where resistance exceeds friction, a wind
     # would switch the ball between roll and slide without end.
@@ -169,10 +159,7 @@ def _plan_flight(body: Body) -> bool:
     piece, kind = body.piece, body.kind
     body.support, body.stops, piece.mode = NONE, STOPS_NOTHING, FLYING
     make_parabola(piece, kind.gravity, ZERO)
-    if (
-        kind.gravity.z == 0.0
-        and norm(piece.velocity) + norm(piece.spin) * body.radius + norm(kind.wind) <= STILL
-    ):
+    if kind.gravity.z == 0.0 and norm(piece.velocity) + norm(piece.spin) * body.radius + norm(kind.wind) <= STILL:
         piece.velocity, piece.spin, piece.mode = ZERO, ZERO, RESTING
         return False
     return kind.feels_air
@@ -200,13 +187,7 @@ def announce(bench: Bench, body: Body) -> None:
     """Report that the ball has begun to roll or come to rest. Crossing a seam is neither."""
     mode = body.piece.mode
     if mode != body.announced and (mode == ROLLING or mode == RESTING):
-        report(
-            bench,
-            ROLL if mode == ROLLING else REST,
-            body,
-            NONE,
-            ZERO if body.support == NONE else body.normal,
-        )
+        report(bench, ROLL if mode == ROLLING else REST, body, NONE, ZERO if body.support == NONE else body.normal)
     if mode != FLYING or (body.announced == RESTING and body.piece.velocity @ body.piece.velocity > 0.0):
         body.announced = mode
 

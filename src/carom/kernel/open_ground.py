@@ -3,18 +3,7 @@
 from carom.kernel.compiler import Entry, kernel
 from carom.kernel.impact import meet, settle
 from carom.kernel.journal import end_trace, refuse, start_trace
-from carom.kernel.layout import (
-    AT_REST,
-    LANDED,
-    NONE,
-    OVER_BUDGET,
-    PAUSED,
-    RESTING,
-    TIME_UP,
-    Bench,
-    Body,
-    Launches,
-)
+from carom.kernel.layout import AT_REST, LANDED, NONE, OVER_BUDGET, PAUSED, RESTING, TIME_UP, Bench, Body, Launches
 from carom.kernel.motion import bring_to, load_launch, plan
 from carom.kernel.pieces import along
 from carom.kernel.roots import crossing
@@ -85,9 +74,7 @@ def run_open_ground(solo: Solo, resume: bool) -> int:
     bench, body, launches = solo.bench, solo.body, solo.launches
     work = 0
     while launches.done < launches.velocity.size and work < WORK_SLICE:
-        if resume or (
-            load_launch(launches, body) and is_above_ground(bench, body.piece.position, body.radius)
-        ):
+        if resume or (load_launch(launches, body) and is_above_ground(bench, body.piece.position, body.radius)):
             if not resume:
                 start_trace(bench, body)
             resume = False

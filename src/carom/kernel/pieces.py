@@ -111,9 +111,7 @@ def bounds(path: Piece, window: float, radius: float) -> tuple[Vec, Vec]:
     if path.curved:
         cube = window * window * window
         low += (lower(path.p3, ZERO) + (lower(path.p4, ZERO) + lower(path.p5, ZERO) * window) * window) * cube
-        high += (
-            higher(path.p3, ZERO) + (higher(path.p4, ZERO) + higher(path.p5, ZERO) * window) * window
-        ) * cube
+        high += (higher(path.p3, ZERO) + (higher(path.p4, ZERO) + higher(path.p5, ZERO) * window) * window) * cube
     margin = Vec(radius, radius, radius)
     return low - margin, high + margin
 

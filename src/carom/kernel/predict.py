@@ -77,22 +77,14 @@ def _look_at_shapes(arena: Arena, body: Body, leeway: Leeway) -> None:
         root = arena.tree[1]
         outside = norm(higher(higher(root.low - path.position, path.position - root.high), ZERO))
         reach = arena.reach + body.radius + outside
-        _offer(
-            arena,
-            body,
-            time_to_travel(path, reach, body.due - arena.now),
-            LOOK_AGAIN,
-            NONE,
-        )
+        _offer(arena, body, time_to_travel(path, reach, body.due - arena.now), LOOK_AGAIN, NONE)
     low, high = bounds(path, body.due - arena.now, body.radius)
     for place in range(shapes_near(arena, low, high, body.due)):
         index = arena.found[place]
         solved = body.crowd != NONE and touch_shape(arena, body, index, arena.bench.contact)
         if not solved and (index != body.support or body.crowd != NONE):
             shape = arena.shapes[index]
-            t, found = first_contact(
-                _path_past(arena, shape), shape, body.radius, leeway, body.due - arena.now
-            )
+            t, found = first_contact(_path_past(arena, shape), shape, body.radius, leeway, body.due - arena.now)
             _offer(arena, body, t, MEETS_SHAPE if found else LOOK_AGAIN, index)
 
 
@@ -116,9 +108,7 @@ def _look_at_balls(arena: Arena, body: Body, leeway: Leeway) -> None:
     for place in range(neighbours(arena, body, low, high)):
         other = arena.bodies[arena.found[place]]
         window = min(body.due, other.due) - arena.now
-        if window > 0.0 and not (
-            body.crowd != NONE and body.crowd == other.crowd and within_skin(body, other)
-        ):
+        if window > 0.0 and not (body.crowd != NONE and body.crowd == other.crowd and within_skin(body, other)):
             start_path(relative, path, path.start)
             add_motion(relative, other.piece, arena.now - other.piece.start, -1.0)
             if may_come_within(relative, body.radius + other.radius, window):

@@ -6,12 +6,7 @@ from carom.kernel.arena import REMEMBERED_CONTACTS, Arena
 from carom.kernel.compiler import kernel
 from carom.kernel.impact import apply_impulse, approach_speed, contact_velocity, limited, turning_give
 from carom.kernel.layout import NONE, Body, Contact
-from carom.kernel.tolerances import (
-    MOST_SOLVER_PASSES,
-    SOLVER_PRECISION,
-    SOLVER_VISITS,
-    SQUEEZE,
-)
+from carom.kernel.tolerances import MOST_SOLVER_PASSES, SOLVER_PRECISION, SOLVER_VISITS, SQUEEZE
 from carom.kernel.vectors import ZERO, Vec, across, norm
 
 _CONTACTS_PER_WORK = 200
@@ -75,11 +70,7 @@ def relax(arena: Arena, with_friction: bool, drift: float, fewest_passes: int) -
         for index in range(arena.contact_count):
             contact = arena.contacts[index]
             speed = contact.carrier @ contact.normal
-            if (
-                contact.push > 0.0
-                and speed > 0.0
-                and closing > min(SQUEEZE * norm(contact.carrier), 10.0 * drift)
-            ):
+            if contact.push > 0.0 and speed > 0.0 and closing > min(SQUEEZE * norm(contact.carrier), 10.0 * drift):
                 return index
     return NONE
 
@@ -104,10 +95,7 @@ def shed_gain(arena: Arena) -> None:
     for place in range(arena.member_count):
         member = arena.members[place]
         body = arena.bodies[member.ball]
-        had += (
-            _twice_energy(body, member.velocity, member.spin)
-            + member.pull @ member.velocity / body.inverse_mass
-        )
+        had += _twice_energy(body, member.velocity, member.spin) + member.pull @ member.velocity / body.inverse_mass
         end += _twice_energy(body, body.piece.velocity, body.piece.spin)
         work += member.pull @ body.piece.velocity / body.inverse_mass
     if end > had + work and end > 0.0:
@@ -129,11 +117,7 @@ def recall(arena: Arena, contact: Contact, step: float) -> None:
     contact.push, contact.grip, contact.torque = 0.0, ZERO, ZERO
     for place in range(memory.count):
         impulse = memory.force[place] * step
-        if (
-            memory.partner[place] == _partner_key(contact)
-            and not contact.shadowed
-            and impulse @ contact.normal > 0.0
-        ):
+        if memory.partner[place] == _partner_key(contact) and not contact.shadowed and impulse @ contact.normal > 0.0:
             contact.push, contact.grip = impulse @ contact.normal, across(impulse, contact.normal)
             contact.torque = memory.torque[place] * step
             apply_impulse(body, other_of(arena, contact), contact.normal, impulse)

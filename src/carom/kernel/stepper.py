@@ -12,14 +12,7 @@ from carom.kernel.compiler import inlined, kernel
 from carom.kernel.forces import flight_rates, support_rates
 from carom.kernel.layout import NONE, STAGES, Body, Lanes, Piece, Row, VecRow
 from carom.kernel.roots import Poly
-from carom.kernel.tolerances import (
-    AXIS_CAUTION,
-    ERROR_HORIZON,
-    KINKED_CAUTION,
-    LONGEST_STEP,
-    ROUNDING,
-    SMOOTH_CAUTION,
-)
+from carom.kernel.tolerances import AXIS_CAUTION, ERROR_HORIZON, KINKED_CAUTION, LONGEST_STEP, ROUNDING, SMOOTH_CAUTION
 from carom.kernel.vectors import ZERO, Vec, cross
 
 # Dormand and Prince 1980. The last row is the fifth-order result.
@@ -75,14 +68,10 @@ def _move_to_middle(lanes: Lanes, count: int) -> None:
         step, first, last = lanes.step[i], rates[0].velocity[i], rates[_LAST].velocity[i]
         velocity, end = start.velocity[i], trial.velocity[i]
         bend = first * _TRAVEL[0] + rates[1].velocity[i] * _TRAVEL[1] + rates[2].velocity[i] * _TRAVEL[2]
-        mean = (
-            velocity + (bend + rates[3].velocity[i] * _TRAVEL[3] + rates[4].velocity[i] * _TRAVEL[4]) * step
-        )
+        mean = velocity + (bend + rates[3].velocity[i] * _TRAVEL[3] + rates[4].velocity[i] * _TRAVEL[4]) * step
         lanes.travel[i], lanes.end.velocity[i], lanes.end.spin[i] = mean * step, end, trial.spin[i]
         trial.velocity[i] = mean * (15 / 8) - (velocity + end) * (7 / 16) + (last - first) * (step / 32)
-        trial.spin[i] = (start.spin[i] + trial.spin[i]) * 0.5 + (rates[0].spin[i] - rates[_LAST].spin[i]) * (
-            step / 8
-        )
+        trial.spin[i] = (start.spin[i] + trial.spin[i]) * 0.5 + (rates[0].spin[i] - rates[_LAST].spin[i]) * (step / 8)
 
 
 @inlined
@@ -111,17 +100,9 @@ def _judge(lanes: Lanes, body: Body, count: int, tolerance: float) -> None:
     first, middle, last = rates[0], rates[_MIDDLE], rates[_LAST]
     for i in range(count):
         step, velocity = lanes.step[i], start.velocity[i]
-        drift = (
-            first.velocity[i] * _ERROR[0]
-            + rates[2].velocity[i] * _ERROR[2]
-            + rates[3].velocity[i] * _ERROR[3]
-        )
-        drift += (
-            rates[4].velocity[i] * _ERROR[4] + rates[5].velocity[i] * _ERROR[5] + last.velocity[i] * _ERROR[6]
-        )
-        miss = _defect(
-            velocity, end.velocity[i], first.velocity[i], middle.velocity[i], last.velocity[i], step
-        )
+        drift = first.velocity[i] * _ERROR[0] + rates[2].velocity[i] * _ERROR[2] + rates[3].velocity[i] * _ERROR[3]
+        drift += rates[4].velocity[i] * _ERROR[4] + rates[5].velocity[i] * _ERROR[5] + last.velocity[i] * _ERROR[6]
+        miss = _defect(velocity, end.velocity[i], first.velocity[i], middle.velocity[i], last.velocity[i], step)
         turn = _defect(start.spin[i], end.spin[i], first.spin[i], middle.spin[i], last.spin[i], step) * radius
         speed = math.sqrt(drift @ drift * step * step + (miss @ miss + turn @ turn) * weight * weight)
         rounding = ROUNDING * _size(velocity) + ROUNDING * radius * _size(start.spin[i])

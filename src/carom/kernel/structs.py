@@ -16,13 +16,7 @@ import numpy as np
 from llvmlite import ir
 from numba import config, types
 from numba.core import cgutils
-from numba.core.typing.templates import (
-    AbstractTemplate,
-    AttributeTemplate,
-    infer_getattr,
-    infer_global,
-    signature,
-)
+from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global, signature
 from numba.extending import (
     NativeValue,
     lower_builtin,
@@ -101,9 +95,7 @@ def _field(hint: Any) -> _Field:
         if item.type == VEC:
             planes = np.dtype((np.float64, (3, mark.count)))
             return _Field(_SpanType(VEC, _SLOT, _SLOT * mark.count), planes, mark.count)
-        return _Field(
-            _SpanType(item.type, item.dtype.itemsize, _SLOT), np.dtype((item.dtype, mark.count)), mark.count
-        )
+        return _Field(_SpanType(item.type, item.dtype.itemsize, _SLOT), np.dtype((item.dtype, mark.count)), mark.count)
     if get_origin(hint) is Span:
         item = _field(get_args(hint)[0])
         return _Field(_SpanType(item.type, item.dtype.itemsize, _SLOT), np.dtype((np.uint64, 2)))
@@ -229,14 +221,10 @@ def _item_address(context: Any, builder: Any, kind: _SpanType, span: Any, index:
 @lower_builtin(operator.getitem, _SpanType, types.Integer)
 def _get_item(context: Any, builder: Any, call: Any, values: Any) -> Any:
     span = call.args[0]
-    return _read(
-        context, builder, span.item, _item_address(context, builder, span, *values), span.part_stride
-    )
+    return _read(context, builder, span.item, _item_address(context, builder, span, *values), span.part_stride)
 
 
 @lower_builtin(operator.setitem, _SpanType, types.Integer, types.Any)
 def _set_item(context: Any, builder: Any, call: Any, values: Any) -> None:
     span = call.args[0]
-    _write(
-        builder, span.item, _item_address(context, builder, span, *values[:2]), values[2], span.part_stride
-    )
+    _write(builder, span.item, _item_address(context, builder, span, *values[:2]), values[2], span.part_stride)

@@ -27,9 +27,7 @@ def _locate(knots: Span[float], buckets: Span[int], places: Places, i: int) -> t
 
 @inlined
 def _cubic(patches: Span[float], first: int, x: float) -> float:
-    return fused(
-        fused(fused(patches[first + 3], x, patches[first + 2]), x, patches[first + 1]), x, patches[first]
-    )
+    return fused(fused(fused(patches[first + 3], x, patches[first + 2]), x, patches[first + 1]), x, patches[first])
 
 
 @kernel

@@ -53,9 +53,7 @@ def _lowers(function: Any, result: Any, *arguments: Any) -> Callable[[Any], None
         return result if matches(given) else None
 
     def typer(context: Any) -> Any:  # Numba reads the number of arguments from the signature
-        return (lambda a: typed(a), lambda a, b: typed(a, b), lambda a, b, c: typed(a, b, c))[
-            len(arguments) - 1
-        ]
+        return (lambda a: typed(a), lambda a, b: typed(a, b), lambda a, b, c: typed(a, b, c))[len(arguments) - 1]
 
     def register(emit: Any) -> None:
         def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -32,15 +32,11 @@ class Curve:
         given = {name: getattr(self, name) for name in ("speed", "reynolds", "spin_ratio")}
         axes = {name: _axis(name, points) for name, points in given.items() if points is not None}
         if not axes or {"speed", "reynolds"} <= axes.keys():
-            raise InputError(
-                "A Curve needs speed, reynolds or spin_ratio, or spin_ratio with one of the others."
-            )
+            raise InputError("A Curve needs speed, reynolds or spin_ratio, or spin_ratio with one of the others.")
         values = finite_floats("values", self.values)
         shape = tuple(len(points) for points in axes.values())
         if values.shape != shape:
-            raise InputError(
-                f"values must have shape {shape} to match {' and '.join(axes)}, not {values.shape}."
-            )
+            raise InputError(f"values must have shape {shape} to match {' and '.join(axes)}, not {values.shape}.")
         number("The largest of values", np.abs(values).max(), high=_LARGEST_COEFFICIENT)
         rows = values.tolist()
         store(self, values=tuple(map(tuple, rows) if values.ndim == 2 else rows), **axes)

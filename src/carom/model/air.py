@@ -25,9 +25,7 @@ class Air:
     wind: Vector
     viscosity: float
 
-    def __init__(
-        self, *, density: float = 1.204, wind: ArrayLike = (0, 0, 0), viscosity: float = 1.813e-5
-    ) -> None:
+    def __init__(self, *, density: float = 1.204, wind: ArrayLike = (0, 0, 0), viscosity: float = 1.813e-5) -> None:
         store(
             self,
             density=number("density", density, low=0, high=1e5),
@@ -37,12 +35,7 @@ class Air:
 
     @classmethod
     def at(
-        cls,
-        *,
-        altitude: float = 0,
-        temperature_c: float = 20,
-        humidity: float = 0,
-        wind: ArrayLike = (0, 0, 0),
+        cls, *, altitude: float = 0, temperature_c: float = 20, humidity: float = 0, wind: ArrayLike = (0, 0, 0)
     ) -> Self:
         """The air at an altitude in metres, a temperature and a relative humidity from 0 to 1."""
         altitude = number("altitude", altitude, low=-1000, high=12000)

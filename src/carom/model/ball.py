@@ -61,6 +61,4 @@ def _fade(pair: tuple[float, float]) -> tuple[float, float]:
         floor, speed = pair
     except (TypeError, ValueError):
         raise InputError(f"friction_fade must be a pair (floor, speed), but is {pair!r}.") from None
-    return number("friction_fade floor", floor, low=0, high=MOST_FRICTION), positive(
-        "friction_fade speed", speed
-    )
+    return number("friction_fade floor", floor, low=0, high=MOST_FRICTION), positive("friction_fade speed", speed)

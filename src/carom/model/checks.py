@@ -76,9 +76,7 @@ def finite_floats(name: str, value: Any) -> Array:
     bad = np.argwhere(~(np.abs(result) <= LARGEST))
     if len(bad):
         place = tuple(bad[0].tolist())
-        raise InputError(
-            f"{name}{list(place)} must be finite and within {LARGEST:g}, but is {result[place]}."
-        )
+        raise InputError(f"{name}{list(place)} must be finite and within {LARGEST:g}, but is {result[place]}.")
     result.flags.writeable = False
     return result
 

@@ -66,17 +66,13 @@ class Scene:
                 raise InputError(f"{solid.name!r} captures balls, so it belongs in sensors, not in solids.")
         for sensor in self.sensors:
             if isinstance(sensor, Box) and min(sensor.size) == 0:
-                raise InputError(
-                    f"The sensor {sensor.name!r} has a side of 0, so no ball can be in it. Widen it."
-                )
+                raise InputError(f"The sensor {sensor.name!r} has a side of 0, so no ball can be in it. Widen it.")
         triangles = sum(len(solid.faces) for solid in self.solids if isinstance(solid, Mesh))
         if triangles > MOST_TRIANGLES:
             raise InputError(f"A scene may have {MOST_TRIANGLES:,} triangles, but this has {triangles:,}.")
 
 
-def _shapes(
-    role: str, given: Iterable[Shape], kinds: tuple[type[Shape], ...], most: int
-) -> tuple[Shape, ...]:
+def _shapes(role: str, given: Iterable[Shape], kinds: tuple[type[Shape], ...], most: int) -> tuple[Shape, ...]:
     if not isinstance(given, Iterable):
         raise InputError(f"{role} must be a list of shapes, but is {given!r}. Put it in brackets.")
     shapes = tuple(given)
@@ -93,9 +89,7 @@ def _name_all(shapes: tuple[Shape, ...], reserved: tuple[str, ...]) -> tuple[Sha
     """Number the shapes that have no name. Shapes that share one act as one thing, such as a hoop's rim."""
     taken = {shape.name for shape in shapes}
     for name in taken.intersection(reserved):
-        raise InputError(
-            f"The name {name!r} belongs to the scene's ground. Rename the shape, or pass ground=None."
-        )
+        raise InputError(f"The name {name!r} belongs to the scene's ground. Rename the shape, or pass ground=None.")
     counts: Counter[str] = Counter()
     named = []
     for shape in shapes:

@@ -7,17 +7,7 @@ from typing import TypedDict, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from carom.model.checks import (
-    FASTEST,
-    Array,
-    Vector,
-    finite_floats,
-    instance,
-    number,
-    positive,
-    store,
-    vector,
-)
+from carom.model.checks import FASTEST, Array, Vector, finite_floats, instance, number, positive, store, vector
 from carom.model.errors import InputError, unknown
 from carom.model.surface import Surface, check_surface
 
@@ -107,12 +97,7 @@ class Box(Shape):
         super().__init__(**options)
         sides = vector("size", size)
         number("Each side of size", min(sides), low=0)
-        store(
-            self,
-            center=vector("center", center),
-            size=sides,
-            rotation_deg=vector("rotation_deg", rotation_deg),
-        )
+        store(self, center=vector("center", center), size=sides, rotation_deg=vector("rotation_deg", rotation_deg))
 
     @property
     def axes(self) -> Array:
@@ -148,15 +133,10 @@ class Cylinder(Shape):
     radius: float
     height: float
 
-    def __init__(
-        self, center: ArrayLike, radius: float, height: float, **options: Unpack[ShapeOptions]
-    ) -> None:
+    def __init__(self, center: ArrayLike, radius: float, height: float, **options: Unpack[ShapeOptions]) -> None:
         super().__init__(**options)
         store(
-            self,
-            center=vector("center", center),
-            radius=positive("radius", radius),
-            height=positive("height", height),
+            self, center=vector("center", center), radius=positive("radius", radius), height=positive("height", height)
         )
 
 
@@ -175,9 +155,7 @@ class Mesh(Shape):
         points, corners = finite_floats("vertices", vertices), finite_floats("faces", faces)
         for name, array in (("vertices", points), ("faces", corners)):
             if array.ndim != 2 or array.shape[1] != 3 or not len(array):
-                raise InputError(
-                    f"{name} must have shape (N, 3) with N above 0, but has shape {array.shape}."
-                )
+                raise InputError(f"{name} must have shape (N, 3) with N above 0, but has shape {array.shape}.")
         if len(corners) > MOST_TRIANGLES:
             raise InputError(f"A mesh may have {MOST_TRIANGLES:,} triangles, but this has {len(corners):,}.")
         bad = np.argwhere((corners < 0) | (corners >= len(points)) | (corners % 1 != 0))

@@ -32,9 +32,7 @@ class Surface:
             restitution=number("restitution", self.restitution, low=0, high=1),
             friction=number("friction", self.friction, low=0, high=MOST_FRICTION),
             rolling=number("rolling", self.rolling, low=0, high=MOST_FRICTION),
-            tangential_restitution=number(
-                "tangential_restitution", self.tangential_restitution, low=0, high=1
-            ),
+            tangential_restitution=number("tangential_restitution", self.tangential_restitution, low=0, high=1),
         )
         if self.spin_friction is not None:
             store(self, spin_friction=number("spin_friction", self.spin_friction, low=0, high=MOST_FRICTION))

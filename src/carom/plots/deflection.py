@@ -32,9 +32,7 @@ def plot_deflection(deflection: Deflection, ax: Axes | None = None, *, units: Sy
     )
     radius = math.dist(centre, point)
     reach = max(float(np.linalg.norm(samples - centre, axis=1).max()), 4 * radius)
-    ax.plot(
-        *samples.T, "o", color=style.BLUE, markerfacecolor=style.PAPER, mew=1.4, label="samples", zorder=4
-    )
+    ax.plot(*samples.T, "o", color=style.BLUE, markerfacecolor=style.PAPER, mew=1.4, label="samples", zorder=4)
     label = f"in at {deflection.incoming_deg:z.1f}°"
     ax.plot(*path.T, color=style.BLUE, linewidth=style.LINE_WIDTH, label=label)
     _draw_angle(ax, centre, deflection.normal, deflection.incoming_deg + 180, _WEDGE * reach, "incidence")

@@ -57,9 +57,7 @@ def fit_figure(fit: Fit, *, title: str | None = None, units: System = "metric") 
         plot_fit(fit, ax, view=view, units=units)
         if 0 < index < len(views):
             ax.get_legend().remove()
-    heading = (
-        f"{style.literal(title or 'Fit')}: RMS residual {Units(units).brief(float(f'{fit.rms:.2g}'), 'size')}"
-    )
+    heading = f"{style.literal(title or 'Fit')}: RMS residual {Units(units).brief(float(f'{fit.rms:.2g}'), 'size')}"
     colour = style.RED if fit.warnings else style.INK
     heading += ". No flight fits this track" if fit.warnings else ""
     figure.suptitle(heading, x=0.01, ha="left", color=colour, fontsize=style.TITLE_SIZE, fontweight="bold")
@@ -123,9 +121,7 @@ def _draw_path(ax: Axes, fit: Fit, view: View, units: Units) -> None:
         (fit.times[-1], _horizon(fit), "--", "Predicted"),
     ):
         if end > start:
-            times = np.union1d(
-                np.linspace(start, end, _PATH_POINTS), events[(events > start) & (events < end)]
-            )
+            times = np.union1d(np.linspace(start, end, _PATH_POINTS), events[(events > start) & (events < end)])
             path = _project(fit, view, times, fit.shot.sample(times).position) * scale
             ax.plot(*path.T, dashes, color=style.BLUE, linewidth=_PATH_WIDTH, label=label)
     if view != "top" and fit.ground_height is not None:
@@ -150,9 +146,7 @@ def _draw_residuals(ax: Axes, fit: Fit, units: Units) -> None:
     ax.axhline(0, color=style.SOLID, linewidth=1)
     for axis in np.flatnonzero(np.ptp(fit.positions, axis=0)):
         colour = (style.BLUE, style.ORANGE, style.GREEN)[axis]
-        ax.plot(
-            fit.times[~fit.outliers], residuals[~fit.outliers, axis], ".", color=colour, label="xyz"[axis]
-        )
+        ax.plot(fit.times[~fit.outliers], residuals[~fit.outliers, axis], ".", color=colour, label="xyz"[axis])
     if fit.outliers.any():
         far = residuals[fit.outliers]
         worst = np.clip(far[np.arange(len(far)), np.abs(far).argmax(axis=1)], -limit, limit)

@@ -40,9 +40,7 @@ def flight(ax: Axes, trace: Trace, view: str, units: Units) -> None:
     if shot.carry > shot.ball.radius:
         text += f", carry {units.text(shot.carry, 'length')}"
     text += f", {units.text(shot.flight_time, 'time', 2)} in the air"
-    top = trace.points(view, units)[
-        np.argmax(trace.heights(trace.samples)[trace.samples.time <= shot.flight_time])
-    ]
+    top = trace.points(view, units)[np.argmax(trace.heights(trace.samples)[trace.samples.time <= shot.flight_time])]
     across = trace.points(view, units)[: trace.framed, 0]
     # Aligning by the apex's share of the width keeps the text inside the axes.
     radius = units.value(shot.ball.radius, "length")

@@ -96,10 +96,7 @@ def plot_odds_map(chart: "OddsMap", ax: Axes | None = None, *, units: System = "
         vmin=0,
     )
     scale = ax.figure.colorbar(
-        cells,
-        ax=ax,
-        format=PercentFormatter(1, decimals=0 if chart.probability.max() > 0.1 else None),
-        pad=0.02,
+        cells, ax=ax, format=PercentFormatter(1, decimals=0 if chart.probability.max() > 0.1 else None), pad=0.02
     )
     scale.ax.tick_params(colors=style.MUTED, labelsize=style.SMALL_SIZE, length=0)
     scale.ax.spines[:].set_visible(False)
@@ -115,6 +112,4 @@ def plot_odds_map(chart: "OddsMap", ax: Axes | None = None, *, units: System = "
 def _edges(centres: Array) -> Array:
     """Cell edges, which Matplotlib can't infer for a single row or column."""
     halves = np.diff(centres) / 2 if len(centres) > 1 else np.array([0.5])
-    return np.concatenate(
-        [centres[:1] - halves[0], (centres[1:] + centres[:-1]) / 2, centres[-1:] + halves[-1]]
-    )
+    return np.concatenate([centres[:1] - halves[0], (centres[1:] + centres[:-1]) / 2, centres[-1:] + halves[-1]])

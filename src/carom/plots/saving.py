@@ -39,9 +39,7 @@ def is_animation(path: str | os.PathLike[str]) -> bool:
     return suffix == ".gif"
 
 
-def save_animation(
-    figure: Figure, path: str | os.PathLike[str], frames: int, show: Callable[[int], object]
-) -> None:
+def save_animation(figure: Figure, path: str | os.PathLike[str], frames: int, show: Callable[[int], object]) -> None:
     """Write a looping GIF at `FRAME_RATE`. `show(i)` moves the figure's artists to frame i.
 
     Only artists made with `animated=True` may change: all else is drawn once.

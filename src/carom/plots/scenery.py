@@ -68,12 +68,7 @@ def _artists(shapes: list[Shape], axes: list[int], scale: float, look: dict[str,
         if isinstance(plane, Plane) and np.hypot(*(normal := np.take(plane.normal, axes))) > _FACE_ON:
             point = normal * np.dot(plane.normal, plane.point) / (normal @ normal) * scale
             slope = -normal[0] / normal[1] if normal[1] else np.inf
-            line = {
-                "color": look["ec"],
-                "ls": look.get("ls", "-"),
-                "lw": look["lw"],
-                "zorder": look["zorder"],
-            }
+            line = {"color": look["ec"], "ls": look.get("ls", "-"), "lw": look["lw"], "zorder": look["zorder"]}
             yield AxLine(tuple(point), None, slope, **line)
 
 

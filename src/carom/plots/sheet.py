@@ -116,9 +116,9 @@ def _sheet(
     for view in chosen:
         check_view(view)
     rows = _rows(traces, chosen, units)
-    keys = [
-        Line2D([], [], label=trace.label or "the ball", **line_look(trace)) for trace in traces
-    ] + mark_keys(traces, chosen)
+    keys = [Line2D([], [], label=trace.label or "the ball", **line_look(trace)) for trace in traces] + mark_keys(
+        traces, chosen
+    )
     lines = textwrap.wrap(style.literal(title or ""), _TITLE_LETTERS)
     columns = _legend_columns(keys)
     below_title = _TOP + _TITLE_LINE * len(lines)

@@ -100,12 +100,7 @@ def draw_view(ax: Axes, traces: list[Trace], view: str, units: Units) -> None:
 
 def line_look(trace: Trace) -> dict[str, Any]:
     width = style.LINE_WIDTH * (0.75 if trace.dashed else 1)
-    return {
-        "color": trace.colour,
-        "linewidth": width,
-        "linestyle": "--" if trace.dashed else "-",
-        "zorder": 3,
-    }
+    return {"color": trace.colour, "linewidth": width, "linestyle": "--" if trace.dashed else "-", "zorder": 3}
 
 
 def mark_keys(traces: list[Trace], views: Sequence[str]) -> list[Line2D]:
@@ -135,9 +130,7 @@ def bounds(traces: list[Trace], view: str, units: Units) -> tuple[Array, Array]:
     return low - margin, high + margin + (0, 0 if view == "top" else _HEADROOM * size[1])
 
 
-def _with_nearby_solids(
-    low: Array, high: Array, scene: Scene, view: str, units: Units
-) -> tuple[Array, Array]:
+def _with_nearby_solids(low: Array, high: Array, scene: Scene, view: str, units: Units) -> tuple[Array, Array]:
     """Widen a box to take in the solids near it, as far as they are near."""
     reach = _NEARBY * (high - low).max()
     near_low, near_high = low - reach, high + reach
@@ -171,9 +164,7 @@ def _draw_space(ax: Axes, traces: list[Trace], view: str, units: Units) -> None:
     for trace in traces:
         points = trace.points(view, units)
         radius = units.value(trace.shot.ball.radius, "length")
-        ax.add_artist(
-            Circle(tuple(points[0]), radius, facecolor=style.PAPER, edgecolor=style.MUTED, zorder=2)
-        )
+        ax.add_artist(Circle(tuple(points[0]), radius, facecolor=style.PAPER, edgecolor=style.MUTED, zorder=2))
         _draw_marks(ax, trace, view, units)
     if paths == 1:
         if view == "top":

@@ -64,9 +64,7 @@ def traces_of(
     shots: Shot | Iterable[Shot], labels: str | Sequence[str] | None, units: Units, first_colour: int = 0
 ) -> list[Trace]:
     """A shot in a vacuum that repeats one in air takes its colour, dashed."""
-    given = [
-        instance("Each shot", shot, Shot) for shot in (shots if isinstance(shots, Iterable) else [shots])
-    ]
+    given = [instance("Each shot", shot, Shot) for shot in (shots if isinstance(shots, Iterable) else [shots])]
     if not given:
         raise InputError("There are no shots to draw. Give one Shot, or a list of them.")
     names = [labels] if isinstance(labels, str) else labels
@@ -106,9 +104,7 @@ def _twin_in_air(shots: list[Shot], index: int) -> int:
     twins = [
         place
         for place, other in enumerate(shots)
-        if shot.scene.air is None
-        and other.scene.air
-        and (other.ball, other.launch) == (shot.ball, shot.launch)
+        if shot.scene.air is None and other.scene.air and (other.ball, other.launch) == (shot.ball, shot.launch)
     ]
     return min(twins, key=lambda place: abs(place - index), default=index)
 
@@ -117,17 +113,12 @@ def _samples(shot: Shot) -> Samples:
     end = shown_time(shot)
     own = shot.sample().time
     impacts = [event.time * _JUST_BEFORE for event in takewhile(lambda event: event.time <= end, shot.events)]
-    return shot.sample(
-        np.unique(np.concatenate([own[own < end], impacts, np.linspace(0, end, _EVEN_SAMPLES)]))
-    )
+    return shot.sample(np.unique(np.concatenate([own[own < end], impacts, np.linspace(0, end, _EVEN_SAMPLES)])))
 
 
 def _room(shots: list[Shot]) -> float:
     """How far from its start a path deserves to be followed."""
-    if any(
-        shot.status != "rest" or shot.scene.solids or shot.scene.sensors or not has_flight(shot)
-        for shot in shots
-    ):
+    if any(shot.status != "rest" or shot.scene.solids or shot.scene.sensors or not has_flight(shot) for shot in shots):
         return np.inf
     if len(shots) > 1 and len({shot.carry for shot in shots}) == 1:
         return np.inf  # the flights are one, so it is the rolls that are compared

@@ -156,8 +156,7 @@ def _frame(footage: Footage, axes: list[int]) -> Array:
     action = np.concatenate([centres.min(axis=0) - radii, centres.max(axis=0) + radii])
     pockets = [sensor for sensor in footage.scene.sensors if sensor.captures]
     settings = [
-        [polygon for shape in shapes for polygon in outlines(shape, axes)]
-        for shapes in (footage.scene.solids, pockets)
+        [polygon for shape in shapes for polygon in outlines(shape, axes)] for shapes in (footage.scene.solids, pockets)
     ]
     for setting in (*settings, _nearest_on_walls(footage, axes)):
         wider = np.concatenate([action, *setting])
@@ -250,9 +249,7 @@ def _draw_balls(ax: Axes, footage: Footage, places: Array, diameters: Array, ani
 
     def show(row: int) -> None:
         balls.set_offsets(places[row])
-        balls.set_alpha(
-            np.where(footage.captured_at <= footage.times[row], _CAPTURED_ALPHA, 1).tolist() or None
-        )
+        balls.set_alpha(np.where(footage.captured_at <= footage.times[row], _CAPTURED_ALPHA, 1).tolist() or None)
         if footage.has_trails:
             trails.set_segments(list(places[: row + 1].swapaxes(0, 1)))
         for column, label in labels.items():

@@ -33,9 +33,7 @@ def soccer(*, crisis: float = 0.655, fast_drag: float = 0.135) -> Aero:
     drag = fast + np.outer(_SOCCER_SUBCRITICAL_SHARE, _SOCCER_SUBCRITICAL_DRAG - fast)
     reynolds = [share * crisis * _SOCCER_CRISIS for share in _SOCCER_FLOW]
     return Aero(
-        drag=Curve(drag.tolist(), reynolds=reynolds, spin_ratio=_SOCCER_SPIN_RATIOS),
-        lift=_SOCCER_LIFT,
-        spin_decay=3e-4,
+        drag=Curve(drag.tolist(), reynolds=reynolds, spin_ratio=_SOCCER_SPIN_RATIOS), lift=_SOCCER_LIFT, spin_decay=3e-4
     )
 
 

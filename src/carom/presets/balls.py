@@ -35,15 +35,7 @@ _BILLIARD: Mapping[str, Any] = {
 # those on a rigid floor.
 _PRESETS = (
     BallPreset(
-        Ball(
-            0.43,
-            0.11,
-            inertia=_SHELL,
-            aero=aerodynamics.soccer(),
-            restitution=0.8,
-            friction=0.6,
-            sport="soccer",
-        ),
+        Ball(0.43, 0.11, inertia=_SHELL, aero=aerodynamics.soccer(), restitution=0.8, friction=0.6, sport="soccer"),
         "grass",
         "Drag and lift: Goff and Carre, second-hand, with the drag crisis fitted to Hawk-Eye tracks of a "
         "match. Bounce and roll: estimates within FIFA's tests.",
@@ -92,13 +84,7 @@ _PRESETS = (
     ),
     BallPreset(
         Ball(
-            0.61,
-            0.12,
-            inertia=_SHELL,
-            aero=aerodynamics.BASKETBALL,
-            restitution=0.79,
-            friction=0.7,
-            sport="basketball",
+            0.61, 0.12, inertia=_SHELL, aero=aerodynamics.BASKETBALL, restitution=0.79, friction=0.7, sport="basketball"
         ),
         "wood",
         "Drag and lift: estimates. Bounce: FIBA's drop test.",

@@ -14,9 +14,7 @@ from carom.model.surface import Surface
 from carom.presets import balls
 
 
-def _contact(
-    restitution: float, friction: float, rolling: float, spin_friction: float | None = None
-) -> Surface:
+def _contact(restitution: float, friction: float, rolling: float, spin_friction: float | None = None) -> Surface:
     return Surface(restitution=restitution, friction=friction, rolling=rolling, spin_friction=spin_friction)
 
 

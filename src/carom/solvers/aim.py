@@ -139,9 +139,7 @@ def checked_aim(
     if off is None and math.hypot(*question.way) < _NEAREST:
         raise InputError("The target is where the ball starts. Move one of them.")
     if not shooter.scene.gravity and (speed is None or to_rest):
-        raise InputError(
-            "Without gravity, no speed is the right one and no ball comes to rest. Give a speed."
-        )
+        raise InputError("Without gravity, no speed is the right one and no ball comes to rest. Give a speed.")
     if to_rest and question.target_velocity.any():
         raise InputError("A ball can't come to rest at a moving target. Drop one of the two.")
     if question.over is not None:
@@ -167,9 +165,7 @@ def _check_off(question: Aim, off: str) -> None:
     if question.to_rest and off == GROUND:
         raise InputError("A ball that comes to rest may bounce on the ground anyway. Drop off.")
     if question.speed is None and not (question.to_rest or question.elevation_deg):
-        raise InputError(
-            "A bank shot needs a speed, an elevation other than 0, or to come to rest at its target."
-        )
+        raise InputError("A bank shot needs a speed, an elevation other than 0, or to come to rest at its target.")
 
 
 def answers_to(question: Aim) -> list[Answer]:
@@ -179,8 +175,7 @@ def answers_to(question: Aim) -> list[Answer]:
     except LostError:
         raise lost() from None
     return sorted(
-        answers,
-        key=lambda each: (round(each.launch.elevation_deg, _SAME_ELEVATION_DIGITS), each.launch.speed),
+        answers, key=lambda each: (round(each.launch.elevation_deg, _SAME_ELEVATION_DIGITS), each.launch.speed)
     )
 
 

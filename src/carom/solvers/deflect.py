@@ -86,10 +86,7 @@ def deflect(
     """
     samples = _checked_positions(positions)
     clock, duration = _clock(times, len(samples))
-    surface, body = (
-        Surface(restitution=restitution, friction=friction),
-        None if ball is None else presets.ball(ball),
-    )
+    surface, body = (Surface(restitution=restitution, friction=friction), None if ball is None else presets.ball(ball))
     radius = body.radius if body else 0.0
     angle = math.radians(number("edge_deg", edge_deg) % 180)
     normal = np.array([-math.sin(angle), math.cos(angle)])
@@ -103,9 +100,7 @@ def deflect(
     velocity = np.asarray(polynomial.polyval(moment, polynomial.polyder(arc)))
     pace = math.hypot(*velocity)
     if pace <= _ROUNDING * np.ptp(samples, axis=0).max():
-        raise InputError(
-            "The path comes to a stop at the contact, so it has no direction. Check the samples."
-        )
+        raise InputError("The path comes to a stop at the contact, so it has no direction. Check the samples.")
     if speed is not None:
         speed = positive("speed", speed, high=FASTEST)
     elif duration is not None:
@@ -121,9 +116,7 @@ def deflect(
         incoming_deg=_angle((1, 0), incoming),
         incidence_deg=abs(incidence),
         outgoing_deg=_angle((1, 0), outgoing) if moves else None,
-        rebound_deg=(-rebound if incidence > 0 else rebound if incidence else abs(rebound))
-        if moves
-        else None,
+        rebound_deg=(-rebound if incidence > 0 else rebound if incidence else abs(rebound)) if moves else None,
         turn_deg=_angle(incoming, outgoing) if moves else None,
         speed_ratio=ratio if moves else 0.0,
         incoming_speed=speed,
@@ -145,9 +138,7 @@ def _checked_positions(positions: ArrayLike) -> Array:
         )
     if np.array_equal(samples[-1], samples[-2]):
         x, y = samples[-1]
-        raise InputError(
-            f"The last two positions are both ({x:g}, {y:g}), so show no direction. Give two that differ."
-        )
+        raise InputError(f"The last two positions are both ({x:g}, {y:g}), so show no direction. Give two that differ.")
     return samples
 
 
@@ -164,9 +155,7 @@ def _clock(times: ArrayLike | None, count: int) -> tuple[Array, float | None]:
         return np.linspace(-1, 0, count), None
     given = finite_floats("times", times)
     if given.shape != (count,):
-        raise InputError(
-            f"times must have one for each of the {count} positions, but has shape {given.shape}."
-        )
+        raise InputError(f"times must have one for each of the {count} positions, but has shape {given.shape}.")
     for index in np.flatnonzero(np.diff(given) <= _ROUNDING * np.ptp(given)):
         raise InputError(f"times must rise, but {given[index]:g} is followed by {given[index + 1]:g}.")
     duration = positive("The span of times", np.ptp(given))
@@ -195,9 +184,7 @@ def _rim_ratio(spin: float, radius: float, speed: float | None) -> float:
     return number("spin × radius / speed", spin and spin * radius / (speed or 1), low=-FASTEST, high=FASTEST)
 
 
-def _rebound(
-    incoming: Array, normal: Array, rim: float, ball: Ball | None, surface: Surface
-) -> tuple[Array, float]:
+def _rebound(incoming: Array, normal: Array, rim: float, ball: Ball | None, surface: Surface) -> tuple[Array, float]:
     """Velocity and rim speed after the engine's impact, with the edge as its ground and all scaled to 1."""
     along = np.array([normal[1], -normal[0]])
     unit_ball = Ball(1, 1) if ball is None else Ball(1, 1, inertia=ball.inertia)
@@ -211,6 +198,4 @@ def _angle(start: ArrayLike, end: Array) -> float:
     """Degrees anticlockwise from one direction to another. Rounding never turns 180 into -180."""
     x, y = np.asarray(start)
     sine = x * end[1] - y * end[0]
-    return math.degrees(
-        math.atan2(sine if abs(sine) > _ROUNDING * math.hypot(*end) else 0.0, x * end[0] + y * end[1])
-    )
+    return math.degrees(math.atan2(sine if abs(sine) > _ROUNDING * math.hypot(*end) else 0.0, x * end[0] + y * end[1]))

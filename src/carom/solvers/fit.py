@@ -173,10 +173,7 @@ def _settle_ground(trial: Trial, ground_may_move: bool) -> tuple[Unknowns, Array
     if ground_may_move and not unknowns.grounded:
         lowest = trial.path[:, 2].min()
         if lowest > -_GROUND_SLACK * trial.robust_noise():
-            unknowns, values[GROUND_HEIGHT] = (
-                unknowns.varied(),
-                lowest - unknowns.ball.radius - _CLEARANCE,
-            )
+            unknowns, values[GROUND_HEIGHT] = (unknowns.varied(), lowest - unknowns.ball.radius - _CLEARANCE)
             values[HEIGHT] -= values[GROUND_HEIGHT]
             notes.append(
                 f"The ball dips into a ground at z = 0, so the ground was put under its lowest point, at "

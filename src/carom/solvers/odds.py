@@ -165,9 +165,7 @@ def odds_map(
     fresh = trial.run(draws_for(max(count, _USUAL_SHOTS), seed, stream=1), speed, elevation_deg)[1]
     velocity, spin = scattered(launch, Scatter(), draws[:1], speed, elevation_deg)
     best = Launch(velocity[0], position=launch.position, spin=spin[0])
-    return OddsMap(
-        outcome, across, up, probability, best, chance_of(int((fresh == outcome).sum()), len(fresh))
-    )
+    return OddsMap(outcome, across, up, probability, best, chance_of(int((fresh == outcome).sum()), len(fresh)))
 
 
 def _grid(trial: Trial, speeds: ArrayLike | None, elevations_deg: ArrayLike | None) -> tuple[Array, Array]:

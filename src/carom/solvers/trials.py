@@ -45,9 +45,7 @@ def chance_of(count: int, total: int) -> Chance:
     pull = _CONFIDENCE_SIGMAS**2
     centre = (count + pull / 2) / (total + pull)
     half = _CONFIDENCE_SIGMAS * math.sqrt(count * (total - count) / total + pull / 4) / (total + pull)
-    return Chance(
-        count / total, centre - half if count else 0.0, centre + half if count < total else 1.0, count
-    )
+    return Chance(count / total, centre - half if count else 0.0, centre + half if count < total else 1.0, count)
 
 
 @dataclass(frozen=True)
@@ -77,9 +75,7 @@ class Trial:
     ) -> Self:
         instance("scatter", scatter, Scatter)
         if rule is not None and not callable(rule):
-            raise InputError(
-                f"rule must be a function from Shots to an outcome for each shot, but is {rule!r}."
-            )
+            raise InputError(f"rule must be a function from Shots to an outcome for each shot, but is {rule!r}.")
         if until is None:
             until = "rest" if isinstance(scene, Scene) and (scene.solids or scene.sensors) else "landing"
         meant = simulate(ball, launch, scene, until=until)
@@ -88,9 +84,7 @@ class Trial:
             raise InputError("This launch never ends in this scene. Set until to a number of seconds.")
         return cls(meant.ball, launch, scatter, meant.scene, rule, until, threads, executor)
 
-    def run(
-        self, draws: Array, speed: float | Array, elevation_deg: float | Array
-    ) -> tuple[Shots, NDArray[np.str_]]:
+    def run(self, draws: Array, speed: float | Array, elevation_deg: float | Array) -> tuple[Shots, NDArray[np.str_]]:
         velocity, spin = scattered(self.launch, self.scatter, draws, speed, elevation_deg)
         shots = simulate_many(
             self.ball,

@@ -32,9 +32,7 @@ def on_page(position: ArrayLike) -> Array:
 
 def paint_stadium(canvas: Canvas) -> None:
     rng = random.Random(4)
-    canvas.gradient(
-        (0, 0, WIDTH, _STAND_TOP + 20), (13, 20, 50), (30, 46, 98), (84, 78, 136), (226, 138, 116)
-    )
+    canvas.gradient((0, 0, WIDTH, _STAND_TOP + 20), (13, 20, 50), (30, 46, 98), (84, 78, 136), (226, 138, 116))
     for _ in range(70):
         star = (rng.uniform(0, WIDTH), rng.uniform(0, 200))
         canvas.circle(star, rng.uniform(0.5, 1.1), faded(theme.WHITE, rng.uniform(0.2, 0.7)))
@@ -45,9 +43,7 @@ def paint_stadium(canvas: Canvas) -> None:
     for metres in range(-10, 32, 5):
         near, far = _across(metres), _across(metres + 2.5)
         canvas.polygon([*near, *far[::-1]], _GRASS[1])
-    canvas.gradient(
-        (0, _PITCH_TOP, WIDTH, FOOTER - _PITCH_TOP), (5, 20, 20, 70), (5, 20, 20, 0), (5, 20, 20, 150)
-    )
+    canvas.gradient((0, _PITCH_TOP, WIDTH, FOOTER - _PITCH_TOP), (5, 20, 20, 70), (5, 20, 20, 0), (5, 20, 20, 150))
     for metres in range(5, 30, 5):
         x = SPOT + metres * METRE
         canvas.line([(x, GROUND + 2), (x - 4, GROUND + 8)], faded(_CHALK, 0.7), 1.5)
@@ -104,9 +100,7 @@ def _paint_goal(canvas: Canvas, foot: Array, near: bool) -> None:
         _paint_net(canvas, side + back, -2 * _DEPTH, up, 0.3)
         _paint_net(canvas, side + up, -2 * _DEPTH, back, 0.4)
     _paint_net(canvas, side, back, up, 0.42 if near else 0.16)
-    canvas.line(
-        [side + up, side + up + back, side + back, side], faded(theme.TEXT, 0.85 if near else 0.4), 1.5
-    )
+    canvas.line([side + up, side + up + back, side + back, side], faded(theme.TEXT, 0.85 if near else 0.4), 1.5)
     for end in (side, foot + up):
         canvas.line([side + up, end], theme.WHITE if near else (206, 214, 228), 5, round_ends=True)
 
@@ -129,14 +123,7 @@ KEEPER = Kit(theme.ORANGE, (190, 84, 40), theme.WHITE)
 
 
 def draw_person(
-    canvas: Canvas,
-    kit: Kit,
-    x: float,
-    facing: int,
-    *,
-    stride: float,
-    hands: Point | None = None,
-    jump: float = 0,
+    canvas: Canvas, kit: Kit, x: float, facing: int, *, stride: float, hands: Point | None = None, jump: float = 0
 ) -> None:
     """`stride` swings the near leg forward, in radians. `hands` is a place on the page for both of them."""
     hip = np.array([x, GROUND - jump - 3 - 37 * math.cos(min(abs(stride), 0.5))])
@@ -179,7 +166,5 @@ def draw_flag(canvas: Canvas, foot: Point, wind: float, time: float) -> None:
     x = top[0] + math.copysign(14 + 16 * lift, wind) * along
     y = top[1] + 8 + 16 * (1 - lift) * along**2 + 2.5 * along * np.sin(6 * along - (3 + 8 * lift) * time)
     half = 7.5 * (1 - along)
-    canvas.polygon(
-        np.concatenate([np.stack([x, y - half], -1), np.stack([x, y + half], -1)[::-1]]), theme.GOLD
-    )
+    canvas.polygon(np.concatenate([np.stack([x, y - half], -1), np.stack([x, y + half], -1)[::-1]]), theme.GOLD)
     canvas.line([foot, top], theme.TEXT, 2)

@@ -64,9 +64,7 @@ class Layout:
     real: bool = False
     wind: float = 0.0
 
-    def _with(
-        self, solids: list[carom.Box | carom.Capsule], sensors: list[carom.Box | carom.Plane]
-    ) -> carom.Scene:
+    def _with(self, solids: list[carom.Box | carom.Capsule], sensors: list[carom.Box | carom.Plane]) -> carom.Scene:
         air = carom.Air(wind=(self.wind, 0, 0)) if self.real else None
         ground = _REAL_GRASS if self.real else _CLASSIC_GRASS
         return carom.Scene(air=air, ground=ground, solids=solids, sensors=sensors)
@@ -90,9 +88,7 @@ class Layout:
             [
                 _slab((crossed, back), (0, top), name="goal"),
                 _slab((crossed, back), (top, _SKY), name="over"),
-                _slab(
-                    (self.keeper - half, self.keeper + half), (0, KEEPER_REACH), name="keeper", captures=True
-                ),
+                _slab((self.keeper - half, self.keeper + half), (0, KEEPER_REACH), name="keeper", captures=True),
                 carom.Plane((_BEHIND, 0, 0), (1, 0, 0), name="behind"),
             ],
         )

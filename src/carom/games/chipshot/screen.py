@@ -44,9 +44,7 @@ class Chipshot(Screen):
         def slot(left: float, width: float) -> tuple[float, float, float, float]:
             return left, 618, width, 44
 
-        self.speed = Slider(
-            "Speed", slot(36, 300), 12, (0, TOP_SPEED), step=rounds.SPEED_STEP, shown="{:.1f} m/s"
-        )
+        self.speed = Slider("Speed", slot(36, 300), 12, (0, TOP_SPEED), step=rounds.SPEED_STEP, shown="{:.1f} m/s")
         self.angle = Slider("Angle", slot(360, 260), 35, (0, 90), step=rounds.ANGLE_STEP, shown="{:.1f}°")
         spins = (-TOP_SPIN_RPM, TOP_SPIN_RPM)
         self.spin = Slider("Backspin", slot(644, 180), 0, spins, step=20, shown="{:.0f} rpm")

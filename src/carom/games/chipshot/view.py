@@ -81,9 +81,7 @@ class Pitch:
         if attempt is None:
             self._draw_aim(canvas, kick)
         elif not attempt.held:
-            canvas.trail(
-                self.trail[-_STREAK_POINTS::2] + self.trail[-1:], faded(theme.GOLD, 0.6), 1.3 * _RADIUS
-            )
+            canvas.trail(self.trail[-_STREAK_POINTS::2] + self.trail[-1:], faded(theme.GOLD, 0.6), 1.3 * _RADIUS)
         self._draw_ball(canvas, ball)
         art.draw_goal(canvas, goal, near=True)
         self._sparks.draw(canvas)
@@ -118,9 +116,7 @@ class Pitch:
         angle = math.radians(kick.angle_deg)
         ahead = np.array([math.cos(angle), -math.sin(angle)])
         sweep = np.linspace(0, angle, 16)
-        canvas.line(
-            BALL_AT_REST + 44 * np.stack([np.cos(sweep), -np.sin(sweep)], -1), faded(theme.WHITE, 0.6), 1.5
-        )
+        canvas.line(BALL_AT_REST + 44 * np.stack([np.cos(sweep), -np.sin(sweep)], -1), faded(theme.WHITE, 0.6), 1.5)
         canvas.arrow(BALL_AT_REST, BALL_AT_REST + ahead * kick.speed * AIM_LENGTH, theme.GOLD, 4)
 
     def _draw_hint(self, canvas: Canvas, kick: Kick, path: Array) -> None:

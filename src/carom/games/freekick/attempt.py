@@ -101,9 +101,7 @@ class Attempt:
     def _begin_beat(self) -> None:
         beat = len(self.poses)
         self.poses.append(next(self._moves))
-        for name, home, place in zip(
-            keeper.PARTS, self.poses[0].centres, self.poses[-1].centres, strict=True
-        ):
+        for name, home, place in zip(keeper.PARTS, self.poses[0].centres, self.poses[-1].centres, strict=True):
             self.world.move(name, (place - home - self.world.offset(name)) / BEAT)
         if self.situation.wall and beat <= len(_JUMP):
             self.world.move(WALL, (0, 0, (wall_lift(beat * BEAT) - self.world.offset(WALL)[2]) / BEAT))

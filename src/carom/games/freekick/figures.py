@@ -50,9 +50,7 @@ def _trunk(shirt: Color, skin: Color, hair: Color) -> list[_Limb]:
     ]
 
 
-def draw_defender(
-    canvas: Canvas, camera: Camera, place: tuple[float, float], lift: float, number: int
-) -> None:
+def draw_defender(canvas: Canvas, camera: Camera, place: tuple[float, float], lift: float, number: int) -> None:
     sprite = canvas.sprite((camera, place), lambda: _defender(canvas.scale, camera, place, number))
     canvas.blit(sprite, camera.project([(*place, lift), (*place, lift + MAN_HEIGHT)]).mean(axis=0))
 
@@ -61,10 +59,7 @@ def _defender(pixels: float, camera: Camera, place: tuple[float, float], number:
     """Painted at twice the size and shrunk. `pixels` is how many make a page unit."""
     skin, sleeve = _SKINS[number % len(_SKINS)], mixed(_RED, _DARK, 0.22)
     limbs = _legs(skin, theme.TEXT, _RED, 0.01) + _trunk(_RED, skin, _HAIRS[number % len(_HAIRS)])
-    limbs += [
-        _Limb((0.2, 1.18), (0.04, 0.93), 0.085, skin),
-        _Limb((0.195, 1.42), (0.205, 1.22), 0.11, sleeve),
-    ]
+    limbs += [_Limb((0.2, 1.18), (0.04, 0.93), 0.085, skin), _Limb((0.195, 1.42), (0.205, 1.22), 0.11, sleeve)]
     soles, crown = camera.project([(*place, 0), (*place, MAN_HEIGHT)])
     scale = camera.scale((*place, 1))
     middle, reach = (soles + crown) / 2, abs(crown - soles) / 2 + MAN_WIDTH * scale

@@ -73,9 +73,7 @@ class Film:
         return between, turned(self._orientations[frame], state.spin, since)
 
     def path(self, start: float, end: float, stride: int = 4) -> Array:
-        return np.array(
-            [*self._path[self._frame(start) : self._frame(end) : stride], self.ball_at(end)[0].position]
-        )
+        return np.array([*self._path[self._frame(start) : self._frame(end) : stride], self.ball_at(end)[0].position])
 
     @cached_property
     def ghost(self) -> carom.Shot:

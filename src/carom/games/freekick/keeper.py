@@ -130,9 +130,7 @@ def _dive(
 def _meeting(situation: Situation, pose: Pose, seen: carom.State) -> tuple[Array, int] | None:
     """The nearest point at which he thinks he could play the ball, and the beats until it is there."""
     guess = carom.Launch(seen.velocity, position=seen.position, spin=seen.spin * _SPIN_READ)
-    path = (
-        carom.simulate(BALL, guess, situation.open_ground, until=_LOOK_AHEAD[-1]).sample(_LOOK_AHEAD).position
-    )
+    path = carom.simulate(BALL, guess, situation.open_ground, until=_LOOK_AHEAD[-1]).sample(_LOOK_AHEAD).position
     in_play = np.logical_and.accumulate(path[:, 0] < 0)
     # A ball that seems to be just clearing the bar is worth covering all the same.
     crossing = in_play & ~np.append(in_play[1:], True)

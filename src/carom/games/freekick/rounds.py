@@ -4,16 +4,7 @@ from dataclasses import replace
 from random import Random
 
 from carom.games.freekick.attempt import Outcome
-from carom.games.freekick.situations import (
-    CORNER,
-    FREE_KICK,
-    GROUNDS,
-    LOB,
-    POWER_SHOT,
-    WINDS,
-    Situation,
-    situation_of,
-)
+from carom.games.freekick.situations import CORNER, FREE_KICK, GROUNDS, LOB, POWER_SHOT, WINDS, Situation, situation_of
 
 BALLS = 10
 TOUR = "All in turn"

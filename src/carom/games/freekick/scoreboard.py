@@ -58,6 +58,4 @@ def draw_verdict(canvas: Canvas, film: Film, played: Round, age: float) -> None:
     if played.over:
         facts, onward = f"You scored {played.goals} of {BALLS}", "a new round"
     detail = f"{facts}.  R for the replay, Space for {onward}"
-    parts.banner(
-        canvas, outcome.value, detail, theme.GREEN if scored else theme.ORANGE, age, x=STAGE[2] / 2, y=530
-    )
+    parts.banner(canvas, outcome.value, detail, theme.GREEN if scored else theme.ORANGE, age, x=STAGE[2] / 2, y=530)

@@ -57,9 +57,7 @@ class FreeKick(Screen):
         self.kind = Choice("", (_LEFT, 28, _WIDE, 32), (TOUR, *KINDS), compact=True, on_change=self.new_round)
         self.ground = Choice("", (_LEFT, 66, _WIDE, 32), list(GROUNDS), compact=True, on_change=self._weather)
         self.wind = Choice("", (_LEFT, 104, _WIDE, 32), list(WINDS), compact=True, on_change=self._weather)
-        caption = partial(
-            in_words, left_right=("curls right", "curls left"), below_above=("backspin", "topspin")
-        )
+        caption = partial(in_words, left_right=("curls right", "curls left"), below_above=("backspin", "topspin"))
         self.boot = SpinPad("Boot", (_LEFT, 148, _WIDE, 176), football, caption)
         self.aim = Slider("Aim", (_LEFT, 334, _WIDE, 44), 0, AIMS_DEG, step=0.1, shown="{:+.1f}°")
         self.lift = Slider("Lift", (_LEFT, 386, _WIDE, 44), 0, LIFTS_DEG, step=0.1, shown="{:.1f}°")
@@ -152,9 +150,7 @@ class FreeKick(Screen):
         self.round.helped, start = True, self.chosen
         for tick in range(_GLIDE_TICKS):
             left = (1 - tick / _GLIDE_TICKS) ** 3
-            aim, lift, power = (
-                end + (begin - end) * left for begin, end in zip(start[:3], found[:3], strict=True)
-            )
+            aim, lift, power = (end + (begin - end) * left for begin, end in zip(start[:3], found[:3], strict=True))
             self._take_up(Kick(aim, lift, power, found.boot))
             yield
         self._take_up(found)
@@ -248,9 +244,7 @@ class FreeKick(Screen):
     def _sound(self, events: list[carom.Event]) -> None:
         for event in events:
             if event.kind == "bounce" and not self.replay:
-                self.context.speaker.play(
-                    _TONES.get(event.other or "", sound.BOUNCE), event.impulse / _LOUDEST
-                )
+                self.context.speaker.play(_TONES.get(event.other or "", sound.BOUNCE), event.impulse / _LOUDEST)
 
     def draw(self, canvas: Canvas) -> None:
         with canvas.clipped(STAGE):
@@ -283,9 +277,7 @@ class FreeKick(Screen):
         film, last = self.film, self.last_film
         view.draw_ground(canvas, camera, moment)
         if last and (film is last or (not film and last.attempt.situation == moment.situation)):
-            canvas.dots(
-                view.visible(camera, last.path(0, last.verdict_time)), faded(theme.WHITE, 0.5), 1.6, gap=9
-            )
+            canvas.dots(view.visible(camera, last.path(0, last.verdict_time)), faded(theme.WHITE, 0.5), 1.6, gap=9)
         if film:
             streak = view.visible(camera, film.path(film.duration - _STREAK, film.duration))
             canvas.trail(streak, faded(theme.WHITE, 0.4), 1.4 * view.ball_size(camera, moment.ball))

@@ -80,11 +80,7 @@ def situation_of(kind: str, rng: Random) -> Situation:
         spot, keeper, men = (-0.8, side * (venues.PITCH_WIDTH / 2 - 0.5)), (-1.8, side * 2.8), 0
         wind_deg = -side * rng.uniform(0, 110)  # no boot can curl a corner in against a strong wind
     elif kind == LOB:
-        spot, keeper, men = (
-            (-venues.PITCH_LENGTH / 2, side * rng.uniform(0, 14)),
-            (-rng.uniform(13, 15), 0.0),
-            0,
-        )
+        spot, keeper, men = ((-venues.PITCH_LENGTH / 2, side * rng.uniform(0, 14)), (-rng.uniform(13, 15), 0.0), 0)
     elif kind == POWER_SHOT:
         spot, keeper, men = (-rng.uniform(27, 30), side * rng.uniform(1, 6)), (-0.6, -side * 0.6), 2
     else:

@@ -70,9 +70,7 @@ def _paint_grass(canvas: Canvas, camera: Camera, color: Color) -> None:
     for index, (root, tip) in enumerate(
         zip(camera.project(roots).tolist(), camera.project(tips).tolist(), strict=True)
     ):
-        pygame.draw.line(
-            canvas.surface, shades[index % 2], canvas.pixel(root), canvas.pixel(tip), round(canvas.scale)
-        )
+        pygame.draw.line(canvas.surface, shades[index % 2], canvas.pixel(root), canvas.pixel(tip), round(canvas.scale))
 
 
 def _markings() -> Iterator[Array]:
@@ -81,9 +79,7 @@ def _markings() -> Iterator[Array]:
     yield np.array([(-PITCH_LENGTH, -side), (goal_line, -side), (goal_line, side), (-PITCH_LENGTH, side)])
     yield np.array([(-PITCH_LENGTH / 2, -side), (-PITCH_LENGTH / 2, side)])
     for depth, width in _BOXES:
-        yield np.array(
-            [(goal_line, -width / 2), (-depth, -width / 2), (-depth, width / 2), (goal_line, width / 2)]
-        )
+        yield np.array([(goal_line, -width / 2), (-depth, -width / 2), (-depth, width / 2), (goal_line, width / 2)])
     beyond_box = math.degrees(math.acos((_BOXES[0][0] - _PENALTY_SPOT) / _CIRCLE))
     yield _arc((-_PENALTY_SPOT, 0), _CIRCLE, 180 - beyond_box, 180 + beyond_box)
     yield _arc((-_PENALTY_SPOT, 0), _LINE / 2, 0, 360, 8)
@@ -92,9 +88,7 @@ def _markings() -> Iterator[Array]:
     yield _arc((0, -side), 1, 90, 180, 10)
 
 
-def _arc(
-    centre: tuple[float, float], radius: float, start_deg: float, end_deg: float, points: int = 24
-) -> Array:
+def _arc(centre: tuple[float, float], radius: float, start_deg: float, end_deg: float, points: int = 24) -> Array:
     turns = np.radians(np.linspace(start_deg, end_deg, points))
     return np.column_stack([centre[0] + radius * np.cos(turns), centre[1] + radius * np.sin(turns)])
 
@@ -115,9 +109,7 @@ def _paint_stand(canvas: Canvas, camera: Camera, start: Array, end: Array) -> No
         return  # the camera is in it
 
     def edge(depth: float, height: float) -> list[Array]:
-        return [
-            point + (outward + hand * along) * depth + _UP * height for point, hand in ((start, -1), (end, 1))
-        ]
+        return [point + (outward + hand * along) * depth + _UP * height for point, hand in ((start, -1), (end, 1))]
 
     back, roof = edge(_STAND_DEPTH, _STAND_HEIGHT), edge(_STAND_DEPTH, _STAND_HEIGHT + 1.1)
     _fill(canvas, camera, [start, end, *back[::-1]], _STAND)
@@ -143,32 +135,21 @@ def _paint_boards(canvas: Canvas, camera: Camera, start: Array, end: Array) -> N
         color = _BOARDS[index % len(_BOARDS)]
         _fill(canvas, camera, [a, b, b + rise, a + rise], color)
         for x, y, scale in _in_view(camera, (a + b + rise)[None] / 2) if square_on else ():
-            canvas.text(
-                "C A R O M", (x, y), 0.5 * scale, mixed(color, theme.TEXT, 0.35), anchor="center", bold=True
-            )
+            canvas.text("C A R O M", (x, y), 0.5 * scale, mixed(color, theme.TEXT, 0.35), anchor="center", bold=True)
 
 
 def _in_view(camera: Camera, points: Array) -> list[list[float]]:
     """Each visible point's place on the page, and its page units to the metre."""
     depths, places = camera.depth(points), camera.project(points)
     area = np.array(camera.area)
-    seen = (depths > 10 * NEAR) & np.all(
-        (places > area[:2] - 40) & (places < area[:2] + area[2:] + 40), axis=1
-    )
+    seen = (depths > 10 * NEAR) & np.all((places > area[:2] - 40) & (places < area[:2] + area[2:] + 40), axis=1)
     return np.column_stack([places[seen], camera.focal / depths[seen]]).tolist()  # type: ignore[no-any-return]
 
 
-def _paint_crowd(
-    canvas: Canvas, camera: Camera, seats: Array, gloom: float, rng: np.random.Generator
-) -> None:
-    shirts, face = (
-        [mixed(shirt, _STAND, gloom) for shirt in _CROWD],
-        mixed((214, 164, 130), _STAND, gloom + 0.08),
-    )
+def _paint_crowd(canvas: Canvas, camera: Camera, seats: Array, gloom: float, rng: np.random.Generator) -> None:
+    shirts, face = ([mixed(shirt, _STAND, gloom) for shirt in _CROWD], mixed((214, 164, 130), _STAND, gloom + 0.08))
     people = _in_view(camera, seats)
-    for (x, y, scale), shirt in zip(
-        people, rng.integers(len(shirts), size=len(people)).tolist(), strict=True
-    ):
+    for (x, y, scale), shirt in zip(people, rng.integers(len(shirts), size=len(people)).tolist(), strict=True):
         pixels = scale * canvas.scale
         pygame.draw.circle(canvas.surface, shirts[shirt], canvas.pixel((x, y)), 0.21 * pixels)
         pygame.draw.circle(canvas.surface, face, canvas.pixel((x, y - 0.28 * scale)), 0.12 * pixels)
@@ -201,9 +182,7 @@ def paint_goal(canvas: Canvas, camera: Camera) -> None:
     for sheet in (corners[1], corners[:, 0], corners[:, 1], corners[:, :, 1]):
         _fill(canvas, camera, sheet.reshape(4, 3)[[0, 1, 3, 2]], faded(theme.TEXT, 0.05))
         for first, last in (sheet, sheet.swapaxes(0, 1)):
-            for ends in camera.project(
-                np.linspace(first, last, round(math.dist(first[0], last[0]) / mesh) + 1)
-            ):
+            for ends in camera.project(np.linspace(first, last, round(math.dist(first[0], last[0]) / mesh) + 1)):
                 canvas.line(ends, cord, 0.3)
     for frame, color, width in ((corners[1], theme.MUTED, 0.04), (corners[0], theme.WHITE, 2 * POST_RADIUS)):
         path = camera.project(frame.reshape(4, 3)[[0, 1, 3, 2]])

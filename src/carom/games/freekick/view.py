@@ -45,9 +45,7 @@ def before_kick(situation: Situation) -> Moment:
 
 def during(film: Film, time: float) -> Moment:
     state, orientation = film.ball_at(time)
-    return Moment(
-        film.attempt.situation, state.position, orientation, film.attempt.pose_at(time), wall_lift(time)
-    )
+    return Moment(film.attempt.situation, state.position, orientation, film.attempt.pose_at(time), wall_lift(time))
 
 
 def draw_ground(canvas: Canvas, camera: Camera, moment: Moment) -> None:
@@ -73,14 +71,8 @@ def draw_play(canvas: Canvas, camera: Camera, moment: Moment) -> None:
     """The goal, the players and the ball, from the farthest to the nearest."""
     paint_goal = partial(stadium.paint_goal, camera=camera)
     things: list[tuple[float, Callable[[], None]]] = [
-        (
-            math.inf,
-            partial(canvas.layer, (camera, "goal"), paint_goal, stadium.goal_area(camera), clear=True),
-        ),
-        (
-            float(camera.depth(moment.keeper.feet)),
-            partial(figures.draw_keeper, canvas, camera, moment.keeper),
-        ),
+        (math.inf, partial(canvas.layer, (camera, "goal"), paint_goal, stadium.goal_area(camera), clear=True)),
+        (float(camera.depth(moment.keeper.feet)), partial(figures.draw_keeper, canvas, camera, moment.keeper)),
     ]
     for number, place in enumerate(moment.situation.wall):
         draw = partial(figures.draw_defender, canvas, camera, place, moment.wall_lift, number)

@@ -18,8 +18,7 @@ EXPERIMENTS = {
         ghosts=True,
     ),
     "Backspin and topspin": Experiment(
-        "Why does a golfer want backspin?",
-        tuple(Throw("golf", 60, 20, spin) for spin in (3000, 0, -1500)),
+        "Why does a golfer want backspin?", tuple(Throw("golf", 60, 20, spin) for spin in (3000, 0, -1500))
     ),
     "Drop or throw": Experiment(
         "One is dropped and two are thrown level. Which lands first?",

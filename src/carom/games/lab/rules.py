@@ -63,9 +63,7 @@ class Flight:
         air = carom.Air(wind=(experiment.wind, 0, 0)) if experiment.air else None
         scene = carom.Scene(gravity=experiment.gravity, air=air, ground=experiment.surface)
         start = (0, 0, throw.height + self.ball.radius)
-        launch = carom.Launch.aimed(
-            throw.speed, throw.angle_deg, backspin_rpm=throw.backspin_rpm, position=start
-        )
+        launch = carom.Launch.aimed(throw.speed, throw.angle_deg, backspin_rpm=throw.backspin_rpm, position=start)
         self.shot = carom.simulate(self.ball, launch, scene, until=LONGEST)
         events = self.shot.events
         rolls = next((event.time for event in events if event.kind in ("roll", "rest")), LONGEST)
@@ -75,9 +73,7 @@ class Flight:
             self.duration, self._last = self.shot.flight_time, self.shot.landing
         self.bounces = [event for event in events[:_MOST_CORNERS] if event.time <= self.duration]
         corners = [event.time for event in self.bounces]
-        self.times = np.union1d(
-            np.linspace(0, self.duration, _PATH_POINTS * (1 + experiment.bounces)), corners
-        )
+        self.times = np.union1d(np.linspace(0, self.duration, _PATH_POINTS * (1 + experiment.bounces)), corners)
         samples = self.shot.sample(self.times)
         self.spins = samples.spin[:, 1]
         self.path = samples.position[:, ::2] - (0, self.ball.radius)
@@ -100,11 +96,7 @@ class Flight:
 
     def _energies(self, state: carom.State) -> tuple[float, float, float]:
         travel = self.ball.mass * state.speed**2 / 2
-        return (
-            travel,
-            max(state.kinetic_energy - travel, 0.0),
-            self.ball.mass * self._gravity * self.height(state),
-        )
+        return (travel, max(state.kinetic_energy - travel, 0.0), self.ball.mass * self._gravity * self.height(state))
 
 
 def flights_of(experiment: Experiment) -> list[Flight]:
@@ -121,8 +113,7 @@ def captions(throws: Sequence[Throw]) -> list[str]:
     forms = {"angle_deg": "{:g}°", "backspin_rpm": "{:g} rpm", "speed": "{:g} m/s", "height": "from {:g} m"}
     differing = [name for name in forms if len({getattr(throw, name) for throw in throws}) > 1][:1]
     return [
-        ", ".join([throw.ball, *(forms[name].format(getattr(throw, name)) for name in differing)])
-        for throw in throws
+        ", ".join([throw.ball, *(forms[name].format(getattr(throw, name)) for name in differing)]) for throw in throws
     ]
 
 

@@ -37,22 +37,11 @@ def _row(top: float, height: float = 44) -> Area:
 class Lab(Screen):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.preset = Choice(
-            "Experiment", _row(26, 54), list(EXPERIMENTS), compact=True, on_change=self._load
-        )
+        self.preset = Choice("Experiment", _row(26, 54), list(EXPERIMENTS), compact=True, on_change=self._load)
         self._make_throw_controls()
         self._make_shared_controls()
         self._make_playback_controls()
-        throw = (
-            self.chosen,
-            self.add,
-            self.remove,
-            self.ball,
-            self.speed,
-            self.angle,
-            self.spin,
-            self.height,
-        )
+        throw = (self.chosen, self.add, self.remove, self.ball, self.speed, self.angle, self.spin, self.height)
         shared = (self.air, self.wind, self.gravity, self.surface, self.landing)
         playback = (self.play, self.pace, self.clock, self.arrows, self.png, self.csv)
         self.controls = Controls(self.preset, *throw, *shared, *playback)
@@ -114,10 +103,7 @@ class Lab(Screen):
     def _add(self) -> None:
         throws = self.experiment.throws
         twin = throws[self._index]._replace(angle_deg=(throws[-1].angle_deg + _NEW_ANGLE_STEP) % 90)
-        self.experiment, self.chosen.value = (
-            replace(self.experiment, throws=(*throws, twin)),
-            LETTERS[len(throws)],
-        )
+        self.experiment, self.chosen.value = (replace(self.experiment, throws=(*throws, twin)), LETTERS[len(throws)])
         self._rebuild()
 
     def _remove(self) -> None:
@@ -143,10 +129,7 @@ class Lab(Screen):
         self.ball.value, self.speed.value, self.angle.value, self.spin.value, self.height.value = throw
         self.air.value = "Compare" if experiment.ghosts else "On" if experiment.air else "Off"
         self.wind.value, self.gravity.value = experiment.wind, experiment.gravity
-        self.surface.value, self.landing.value = (
-            experiment.surface,
-            "Bounce" if experiment.bounces else "Stop",
-        )
+        self.surface.value, self.landing.value = (experiment.surface, "Bounce" if experiment.bounces else "Stop")
         self.chosen.options = list(LETTERS[:count])
         self.add.enabled, self.remove.enabled = count < len(LETTERS), count > 1
         self.wind.enabled = experiment.air
@@ -192,14 +175,7 @@ class Lab(Screen):
 
     def hints(self) -> Sequence[Hint]:
         time = [("Space", self.play.label.lower()), ("← →", "scrub"), ("S", "slow")]
-        edits = [
-            ("N", "next"),
-            ("R", "reset"),
-            ("1-4", "ball"),
-            ("A", "air"),
-            ("V", "arrows"),
-            ("Tab", "controls"),
-        ]
+        edits = [("N", "next"), ("R", "reset"), ("1-4", "ball"), ("A", "air"), ("V", "arrows"), ("Tab", "controls")]
         return [*time, *edits, ("P", "PNG"), ("C", "CSV")]
 
     def key_down(self, key: int) -> None:

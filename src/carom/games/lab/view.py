@@ -63,9 +63,7 @@ class Chart:
         self._origin = np.array([_LEFT - low * self._metre, _FLOOR])
         fastest = max(flight.top_speed for flight in flights)
         pulls = (
-            np.linalg.norm(force) / each.ball.mass
-            for each in flights
-            for force in vars(each.launch_forces).values()
+            np.linalg.norm(force) / each.ball.mass for each in flights for force in vars(each.launch_forces).values()
         )
         self._per_speed, self._per_pull = (
             _VELOCITY_ARROW / max(fastest, 1),
@@ -171,9 +169,7 @@ def _draw_table_headings(canvas: Canvas) -> None:
         x += 10 + canvas.text(name, (x + 10, 557), 12, theme.MUTED if name == "lost" else color)
 
 
-def _draw_row(
-    canvas: Canvas, index: int, caption: str, flight: Flight, state: carom.State, *, chosen: bool
-) -> None:
+def _draw_row(canvas: Canvas, index: int, caption: str, flight: Flight, state: carom.State, *, chosen: bool) -> None:
     y, shot = row_middle(index), flight.shot
     if chosen:
         canvas.box((22, y - 12, 920, 24), theme.RAISED, 7)
@@ -197,6 +193,4 @@ def _draw_energy(canvas: Canvas, energy: Energy, y: float) -> None:
             canvas.box((x, y - 6, width + 0.5, 12), color)
             x += width
     kept = total - energy.lost
-    canvas.text(
-        f"{kept:.{(kept < 100) + (kept < 10)}f} J", (_BAR_LEFT + _BAR_WIDTH, y), 14, anchor="midright"
-    )
+    canvas.text(f"{kept:.{(kept < 100) + (kept < 10)}f} J", (_BAR_LEFT + _BAR_WIDTH, y), 14, anchor="midright")

@@ -52,9 +52,7 @@ class Computer:
         left = settings.face - self._ball.radius - ball.position[0] * self._side
         if left <= 0:
             return self._goal
-        arrival = carom.simulate(
-            self._ball, carom.Launch(ball.velocity, position=ball.position), self._court
-        ).end
+        arrival = carom.simulate(self._ball, carom.Launch(ball.velocity, position=ball.position), self._court).end
         doubt = (ball.speed / settings.speed) ** 0.7 * (1 + left / settings.court[0])
         half_bat = settings.reach + self._ball.radius
         return float(arrival.position[1] + half_bat * (self._misjudgement * doubt + self._placement))

@@ -71,10 +71,7 @@ class Settings:
         for side, name in SIDE_NAMES.items():
             sensors.append(carom.Plane((side * ends, 0, 0), (-side, 0, 0), name=f"{name} end", captures=True))
             if bats:
-                center, size = (
-                    (side * (self.face + BAT_THICKNESS / 2), 0, 0),
-                    (BAT_THICKNESS, 2 * self.reach, 1),
-                )
+                center, size = ((side * (self.face + BAT_THICKNESS / 2), 0, 0), (BAT_THICKNESS, 2 * self.reach, 1))
                 solids.append(carom.Box(center, size, name=name, surface=_GRIPPY if self.spin else _SMOOTH))
         air = carom.Air() if self.spin else None
         return carom.Scene(gravity=0, air=air, ground=None, solids=solids, sensors=sensors)
@@ -190,11 +187,7 @@ class Match:
         if (ball := self.ball) is None:
             return
         slant, turned_round = _slant(ball), ball.velocity[0] * self.toward <= 0
-        if (
-            turned_round
-            or abs(slant) > STEEPEST * 1.001
-            or not math.isclose(ball.speed, self.speed, rel_tol=0.01)
-        ):
+        if turned_round or abs(slant) > STEEPEST * 1.001 or not math.isclose(ball.speed, self.speed, rel_tol=0.01):
             self.world.kick("ball", self._velocity(slant), spin=(0, 0, 0))
 
 

@@ -141,9 +141,7 @@ class Pong(Screen):
         self.court.draw(canvas)
         match, middle = self.match, WIDTH / 2
         for side, anchor in ((LEFT, "midright"), (RIGHT, "midleft")):
-            canvas.text(
-                str(match.score[side]), (middle + side * 56, 48), 56, COLORS[side], anchor=anchor, bold=True
-            )
+            canvas.text(str(match.score[side]), (middle + side * 56, 48), 56, COLORS[side], anchor=anchor, bold=True)
             canvas.text(self._name(side), (middle + side * 156, 50), 20, COLORS[side], anchor=anchor)
         canvas.text(f"first to {match.settings.target}", (middle, 50), 13, theme.MUTED, anchor="center")
         parts.readout(canvas, (100, 48), "Rally", str(match.rally))

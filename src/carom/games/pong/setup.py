@@ -28,12 +28,8 @@ class Setup:
         self.court = Choice("Court", _slot(1, 0, 54), list(COURTS), value="Usual")
         self.bat = Slider("Bat size", _slot(1, 1, 44), _USUAL.bat * _CM, (16, 70), step=2, shown="{:g} cm")
         self.ball = Slider("Ball size", _slot(1, 2, 44), _USUAL.ball * _CM, (4, 20), shown="{:g} cm")
-        self.speed = Slider(
-            "Serve speed", _slot(1, 3, 44), _USUAL.speed, (1, 8), step=0.2, shown="{:.1f} m/s"
-        )
-        self.hit_zone = Slider(
-            "Hit zone", _slot(1, 4, 44), 100 * _USUAL.hit_zone, (0, 50), step=5, shown="+{:g}%"
-        )
+        self.speed = Slider("Serve speed", _slot(1, 3, 44), _USUAL.speed, (1, 8), step=0.2, shown="{:.1f} m/s")
+        self.hit_zone = Slider("Hit zone", _slot(1, 4, 44), 100 * _USUAL.hit_zone, (0, 50), step=5, shown="+{:g}%")
         settings = {name: widget for name, widget in vars(self).items() if isinstance(widget, Setting)}
         context.remember("pong", **settings)
         for widget in settings.values():

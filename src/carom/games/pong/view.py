@@ -89,9 +89,7 @@ class Court:
             canvas.box((left - 4, y, width + 8, 7), mixed(theme.EDGE, theme.TEXT, 0.55), 3.5)
 
     def _draw_bat(self, canvas: Canvas, side: int) -> None:
-        x, y = self.on_page(
-            (side * (self._settings.face + BAT_THICKNESS / 2), self._match.bat(side))
-        ).tolist()
+        x, y = self.on_page((side * (self._settings.face + BAT_THICKNESS / 2), self._match.bat(side))).tolist()
         width, height = BAT_THICKNESS * self.metre, self._settings.bat * self.metre
         hits = (play.event.time for play in self.recent if play.side == side and play.kind is Kind.BAT)
         flash = max(1 - (self._match.world.time - next(hits, -_FLASH)) / _FLASH, 0)

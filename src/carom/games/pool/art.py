@@ -30,15 +30,7 @@ _STRETCH: Array = np.array([SCALE, -SCALE])
 _RAIL = 0.135
 """m from a cushion's nose to the table's edge."""
 _CLOTH, _CUSHION, _WOOD, _IVORY = (18, 112, 92), (10, 84, 70), (96, 54, 34), (250, 246, 232)
-_HUES = (
-    (250, 196, 30),
-    (36, 96, 224),
-    (226, 48, 44),
-    (132, 68, 196),
-    (252, 124, 28),
-    (40, 176, 72),
-    (150, 44, 52),
-)
+_HUES = ((250, 196, 30), (36, 96, 224), (226, 48, 44), (132, 68, 196), (252, 124, 28), (40, 176, 72), (150, 44, 52))
 _COLORS: dict[str, Color] = {WHITE: _IVORY, BLACK: (28, 28, 34)} | {
     name: hue for group in GROUPS.values() for name, hue in zip(group, _HUES, strict=True)
 }

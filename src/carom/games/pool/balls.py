@@ -49,9 +49,7 @@ class Balls:
         for age, event in self._drops:
             share = age / _DROP_TIME
             at = art.on_page(event.position + (_POCKETS[event.other] - event.position) * math.sqrt(share))
-            art.draw_pool_ball(
-                canvas, event.ball, at, art.BALL * (1 - 0.3 * share), self._orientations[event.ball]
-            )
+            art.draw_pool_ball(canvas, event.ball, at, art.BALL * (1 - 0.3 * share), self._orientations[event.ball])
             canvas.circle(at, art.BALL, theme.faded(theme.BLACK, share))
         for name, at in places.items():
             art.draw_pool_ball(canvas, name, at, art.BALL, self._orientations[name])

@@ -73,9 +73,7 @@ class Turn(NamedTuple):
 class Match:
     """A world that is at rest is never changed, only replaced, so that turns and guides can keep it."""
 
-    def __init__(
-        self, world: carom.World, *, practice: bool = False, standing: Standing | None = None
-    ) -> None:
+    def __init__(self, world: carom.World, *, practice: bool = False, standing: Standing | None = None) -> None:
         self.world, self.practice = world, practice
         self.standing = standing or Standing(hand=Hand.ANYWHERE if practice else Hand.BEHIND_LINE)
         self.history: list[Turn] = []

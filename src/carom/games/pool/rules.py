@@ -90,9 +90,7 @@ def after_eight_ball(standing: Standing, on_table: Collection[str], report: Repo
     after = replace(standing, breaking=False, hand=Hand.NOWHERE, fault=fault, run=standing.run + len(own))
     if BLACK in report.gone and not standing.breaking:
         fault = fault or ("" if BLACK in targets else "the black went down too soon")
-        return replace(
-            after, winner=1 - player if fault else player, fault=fault, run=0 if fault else after.run
-        )
+        return replace(after, winner=1 - player if fault else player, fault=fault, run=0 if fault else after.run)
     if fault or not own:
         return replace(after, player=1 - player, hand=Hand.ANYWHERE if fault else Hand.NOWHERE, run=0)
     if standing.solids is None and not standing.breaking:

@@ -31,9 +31,7 @@ def draw_scoreboard(canvas: Canvas, match: Match, names: Sequence[str], best_run
 def _draw_player(canvas: Canvas, match: Match, player: int, name: str, left: float) -> None:
     group, on_table = match.standing.group(player), match.world.names
     canvas.text(name, (left, _TOP + 20), 17, bold=True)
-    canvas.text(
-        group or "open table", (left + _CARD_WIDTH - 32, _TOP + 20), 13, theme.MUTED, anchor="midright"
-    )
+    canvas.text(group or "open table", (left + _CARD_WIDTH - 32, _TOP + 20), 13, theme.MUTED, anchor="midright")
     remaining = [ball for ball in GROUPS[group] if ball in on_table] if group else []
     for seat, ball in enumerate([*GROUPS[group or "solids"], BLACK]):
         at = (left + 12 + seat * 29, _TOP + 50)

@@ -79,9 +79,7 @@ class Pool(Screen):
         return not (self.match.rolling or self.match.over or self._is_computer(self.match.standing.player))
 
     def rack(self) -> None:
-        self.match = Match(
-            billiards.rack(seed=self.rng.getrandbits(32)), practice=self.mode.value == PRACTICE
-        )
+        self.match = Match(billiards.rack(seed=self.rng.getrandbits(32)), practice=self.mode.value == PRACTICE)
         self.balls = Balls()
         self._interrupt()
         self.cueing.take_up(Stroke(0, _BREAK_POWER))
@@ -185,9 +183,7 @@ class Pool(Screen):
         self._enable()
 
     def _let_computer_play(self) -> None:
-        self._robot = self._robot or robot.take_turn(
-            self.match, self.cueing, LEVELS[self.level.value], self.rng
-        )
+        self._robot = self._robot or robot.take_turn(self.match, self.cueing, LEVELS[self.level.value], self.rng)
         try:
             self.thinking = next(self._robot)
         except StopIteration:
@@ -228,9 +224,7 @@ class Pool(Screen):
         with canvas.clipped(art.ROOM):
             self._draw_play(canvas)
         if self.at_table:
-            advice = scoreboard.advice_for(
-                match, carrying=bool(self.cueing.carried), locked=self.cueing.locked
-            )
+            advice = scoreboard.advice_for(match, carrying=bool(self.cueing.carried), locked=self.cueing.locked)
         else:
             advice = "Trying shots…" if self.thinking else ""
         scoreboard.draw_scoreboard(canvas, match, self.names, self.context.store.best(_BEST_RUN), advice)
@@ -242,27 +236,17 @@ class Pool(Screen):
         match, stroke = self.match, self.cueing.stroke
         aiming = not (match.rolling or match.over or self.cueing.carried)
         guide = None
-        if (
-            aiming
-            and self.guide.value != "Off"
-            and (self.at_table or (self.context.demo and not self.thinking))
-        ):
+        if aiming and self.guide.value != "Off" and (self.at_table or (self.context.demo and not self.thinking)):
             guide = self._guide_for(match.world, stroke, short=self.guide.value == "Short")
             free = match.practice or match.standing.breaking
-            art.draw_guide(
-                canvas, guide, legal=free or guide.target in match.standing.targets(match.world.names)
-            )
+            art.draw_guide(canvas, guide, legal=free or guide.target in match.standing.targets(match.world.names))
         self.balls.draw(canvas, match.world)
         if self.at_table and match.may_move(WHITE):
             at = art.on_page(spots_of(match.world)[self.cueing.carried or WHITE])
             art.draw_ring(canvas, at, art.BALL + 6, theme.BLUE, 2)
         if aiming:
             art.draw_cue(
-                canvas,
-                spots_of(match.world)[WHITE],
-                stroke.heading_deg,
-                4 + stroke.power * 0.7,
-                stroke.tip[0],
+                canvas, spots_of(match.world)[WHITE], stroke.heading_deg, 4 + stroke.power * 0.7, stroke.tip[0]
             )
         elif match.rolling and self._age < _FOLLOW_THROUGH:
             before, _, played = match.history[-1]

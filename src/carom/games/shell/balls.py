@@ -41,12 +41,7 @@ def turned(orientation: Array, spin: ArrayLike, dt: float) -> Array:
 
 
 def draw_ball(
-    canvas: Canvas,
-    center: Point,
-    radius: float,
-    skin: Skin,
-    orientation: Array = UNTURNED,
-    view: Array = SIDE_VIEW,
+    canvas: Canvas, center: Point, radius: float, skin: Skin, orientation: Array = UNTURNED, view: Array = SIDE_VIEW
 ) -> None:
     """The picture is cached, so a ball that has not turned costs one blit."""
     pixels, facing = max(round(radius * canvas.scale * 2) / 2, 1.5), view @ orientation

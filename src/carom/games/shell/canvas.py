@@ -44,9 +44,7 @@ class Canvas:
 
     def pixel_rect(self, area: Area) -> pygame.Rect:
         left, top = map(round, self.pixel(area[:2]))
-        return pygame.Rect(
-            left, top, max(round(area[2] * self.scale), 1), max(round(area[3] * self.scale), 1)
-        )
+        return pygame.Rect(left, top, max(round(area[2] * self.scale), 1), max(round(area[3] * self.scale), 1))
 
     def sprite(self, key: Hashable, make: Callable[[], pygame.Surface]) -> pygame.Surface:
         """What `make` returned when this key was last asked for."""

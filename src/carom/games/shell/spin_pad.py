@@ -76,9 +76,7 @@ class SpinPad(Setting[Offset]):
         canvas.box((x, y - reach, 1, 2 * reach), faint)
         canvas.circle(self.point_of(self.value), 9 + hovered, theme.NIGHT)
         canvas.circle(self.point_of(self.value), 7 + hovered, self._ink(theme.GOLD))
-        canvas.text(
-            self._caption(self.value), (x, top + height - 10), 13, self._ink(theme.TEXT), anchor="center"
-        )
+        canvas.text(self._caption(self.value), (x, top + height - 10), 13, self._ink(theme.TEXT), anchor="center")
 
 
 def in_words(offset: Offset, left_right: tuple[str, str], below_above: tuple[str, str]) -> str:

@@ -50,9 +50,7 @@ class Widget:
 
 
 class Button(Widget):
-    def __init__(
-        self, label: str, area: Area, action: Callable[[], object], *, primary: bool = False
-    ) -> None:
+    def __init__(self, label: str, area: Area, action: Callable[[], object], *, primary: bool = False) -> None:
         super().__init__(label, area)
         self.action, self.primary = action, primary
 
@@ -130,9 +128,7 @@ class Slider(Setting[float]):
         left, top, width, _ = self.area
         canvas.text(self.label, (left + 2, top + 11), 14, self._ink(theme.MUTED))
         figure = self.shown.format(self.value).replace("-", "−")
-        canvas.text(
-            figure, (left + width - 2, top + 11), 15, self._ink(theme.TEXT), anchor="midright", bold=True
-        )
+        canvas.text(figure, (left + width - 2, top + 11), 15, self._ink(theme.TEXT), anchor="midright", bold=True)
         x, y = self.point_of(self.value)
         zero = self.point_of(max(self.span[0], 0))[0]
         canvas.box((left + 2, y - 3, width - 4, 6), self._ink(theme.EDGE), 3)

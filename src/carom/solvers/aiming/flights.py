@@ -50,9 +50,7 @@ class Flights:
         has_table = feels_air and (isinstance(aero.drag, Curve) or isinstance(aero.lift, Curve))
         self._nudges = _TABLE_NUDGES if has_table else _SMOOTH_NUDGES
         self.blur = self._nudges[True]
-        self.heading_matters = (
-            feels_air and shooter.spin_turns and bool(aero.lift or aero.lift_slope or aero.magnus)
-        )
+        self.heading_matters = feels_air and shooter.spin_turns and bool(aero.lift or aero.lift_slope or aero.magnus)
 
     def length_of(self, speed: float) -> float:
         """The length of the first three unknowns at a speed."""

@@ -31,17 +31,11 @@ def obstacle(shooter: Shooter, answer: Answer, target: Array, over: Array | None
             return _named(touch.other)
     if min(math.dist(arrival, target), math.dist(shot.end.position, target)) > slack:
         free = simulate(
-            shooter.ball,
-            answer.launch,
-            shooter.open_air,
-            until=answer.time,
-            tolerance=flight_tolerance(distance),
+            shooter.ball, answer.launch, shooter.open_air, until=answer.time, tolerance=flight_tolerance(distance)
         )
         origin = shooter.start if answer.launch.position is None else 0.0
         if math.dist(free.end.position + origin, target) > slack:
-            raise SolverError(
-                f"The launch that was found, {answer.launch}, misses its target when simulated."
-            )
+            raise SolverError(f"The launch that was found, {answer.launch}, misses its target when simulated.")
         # It began in lasting contact, which raises no event.
         return _named(GROUND if touch is None else touch.other)
     if trap := shooter.trap_passed(shot, answer.time):

@@ -67,9 +67,7 @@ class Shooter:
         fixed = (0.0, 0.0, 0.0) if spin is None else vector("spin", spin, limit=FASTEST)
         # The engine refuses a start that is inside something.
         simulate(packed.ball, Launch((0.0, 0.0, 0.0), position=place), scene, until=0.0)
-        return cls(
-            packed.ball, packed.scenery.scene, place, np.array(place or packed.home), fixed, back, side
-        )
+        return cls(packed.ball, packed.scenery.scene, place, np.array(place or packed.home), fixed, back, side)
 
     @property
     def spin_turns(self) -> bool:
@@ -83,9 +81,7 @@ class Shooter:
         level = math.hypot(x, y)
         speed = math.hypot(level, z)
         ahead, left = (x / level, y / level) if level else (1.0, 0.0)
-        lean, upright = (
-            (self.sidespin * z / speed, self.sidespin * level / speed) if speed else (0, self.sidespin)
-        )
+        lean, upright = (self.sidespin * z / speed, self.sidespin * level / speed) if speed else (0, self.sidespin)
         return self.backspin * left - lean * ahead, 0.0 - self.backspin * ahead - lean * left, upright
 
     def launch(self, velocity: Sequence[float]) -> Launch:
@@ -105,9 +101,7 @@ class Shooter:
         if not self.traps:
             return scene
         sensors = map(_harmless, scene.sensors)
-        return Scene(
-            gravity=scene.gravity, air=scene.air, ground=scene.ground, solids=scene.solids, sensors=sensors
-        )
+        return Scene(gravity=scene.gravity, air=scene.air, ground=scene.ground, solids=scene.solids, sensors=sensors)
 
     @cached_property
     def traps(self) -> set[str | None]:

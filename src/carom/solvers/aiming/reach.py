@@ -31,9 +31,7 @@ class Reach:
         self._shooter, self._speed, self._heading = shooter, speed, heading
         self._rise = height - shooter.start[2]
         self._along = np.array([math.cos(heading), math.sin(heading), 0.0])
-        self._axes = np.array(
-            [[-self._along[1], self._along[0], 0, 0], [0, 0, 1, 0], [0] * 4, [*-self._along, 0]]
-        )
+        self._axes = np.array([[-self._along[1], self._along[0], 0, 0], [0, 0, 1, 0], [0] * 4, [*-self._along, 0]])
         self._unit, self._best, self._first_log_time = 1.0, math.inf, 0.0
         self._flights: Flights
         self._trace = self._traced() if shooter.scene.gravity else None

@@ -71,9 +71,7 @@ class Rebounds:
     @cached_property
     def _is_supported(self) -> bool:
         shooter = self.aim.shooter
-        drop = simulate(
-            shooter.ball, Launch((0, 0, 0), position=shooter.position), shooter.course, until=_DROP_TIME
-        )
+        drop = simulate(shooter.ball, Launch((0, 0, 0), position=shooter.position), shooter.course, until=_DROP_TIME)
         return bool(shooter.start[2] - drop.end.position[2] < shooter.scene.gravity * _DROP_TIME**2 / 4)
 
     @property
@@ -98,9 +96,7 @@ class Rebounds:
             return np.zeros(1)
         if self.aim.speed:
             return elevation_ladder(upward=self._is_supported, fine=self.aim.off is None)
-        return speed_ladder(
-            math.sqrt(self.aim.shooter.scene.gravity * self._fan[1]), to_rest=self.aim.to_rest
-        )
+        return speed_ladder(math.sqrt(self.aim.shooter.scene.gravity * self._fan[1]), to_rest=self.aim.to_rest)
 
     def _search(self, headings: Array) -> list[Answer]:
         passes = [[self._try(heading, rung) for rung in self._ladder] for heading in headings]
@@ -108,18 +104,14 @@ class Rebounds:
         around = np.pad(misses, 1, constant_values=math.inf)
         # Judging along one line at a time keeps a seed in each of the narrow valleys that cross the fan.
         beside = (
-            (around[1:-1, :-2], around[1:-1, 2:])
-            if len(self._ladder) > 1
-            else (around[:-2, 1:-1], around[2:, 1:-1])
+            (around[1:-1, :-2], around[1:-1, 2:]) if len(self._ladder) > 1 else (around[:-2, 1:-1], around[2:, 1:-1])
         )
         seeds = np.argwhere((misses <= np.minimum(*beside)) & np.isfinite(misses)).tolist()
         found: list[Answer] = []
         for row, column in sorted(seeds, key=lambda seed: misses[seed[0], seed[1]])[:_MOST_SEEDS]:
             miss, answer, _ = self._refined(headings[row], self._ladder[column])
             velocity = answer.launch.velocity
-            is_new = all(
-                math.dist(velocity, other.launch.velocity) > _SAME * answer.launch.speed for other in found
-            )
+            is_new = all(math.dist(velocity, other.launch.velocity) > _SAME * answer.launch.speed for other in found)
             if is_new and _size(miss) <= _CONTACT_SLACK * allowed_miss(self._fan[1]):
                 found.append(answer)
         return found
@@ -137,12 +129,7 @@ class Rebounds:
         # Starting from ones makes SciPy's relative steps the same for every seed.
         start = np.ones(1 if self.level else 2)
         fitted = least_squares(
-            residuals,
-            start,
-            x_scale=0.1,
-            diff_step=start * _DIFFERENCE_STEP,
-            gtol=1e-12,
-            max_nfev=_MOST_EVALUATIONS,
+            residuals, start, x_scale=0.1, diff_step=start * _DIFFERENCE_STEP, gtol=1e-12, max_nfev=_MOST_EVALUATIONS
         )
         return attempt(fitted.x)
 
@@ -151,9 +138,7 @@ class Rebounds:
         speed = aim.speed or math.exp(min(rung, math.log(TOP_SPEED)))
         elevation = rung if aim.speed else math.radians(aim.elevation_deg or 0.0)
         level = speed * math.cos(elevation)
-        return aim.shooter.launch(
-            (level * math.cos(heading), level * math.sin(heading), speed * math.sin(elevation))
-        )
+        return aim.shooter.launch((level * math.cos(heading), level * math.sin(heading), speed * math.sin(elevation)))
 
     def _try(self, heading: float, rung: float) -> _Pass:
         shooter, launch = self.aim.shooter, self._launch(heading, rung)
@@ -244,9 +229,7 @@ class Rebounds:
             return math.inf, 0.0
         best = int(np.argmax([each.farthest for each in passes]))
         bounds = ladder[max(best - 1, 0)], ladder[min(best + 1, len(ladder) - 1)]
-        peak = minimize_scalar(
-            lambda rung: -direct._try(heading, rung).farthest, bounds=bounds, method="bounded"
-        )
+        peak = minimize_scalar(lambda rung: -direct._try(heading, rung).farthest, bounds=bounds, method="bounded")
         reach, elevation = max((float(-peak.fun), peak.x), (passes[best].farthest, ladder[best]))
         return reach, math.degrees(elevation)
 

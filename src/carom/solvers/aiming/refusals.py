@@ -21,9 +21,7 @@ def refusal(aim: Aim, arcs: Arcs) -> CaromError:
             "Try another elevation, or leave it out for the gentlest launch."
         )
     speed = aim.speed or TOP_SPEED
-    if not aim.target_velocity.any() and (
-        error := _too_far(aim, speed) or too_high(aim.shooter, speed, aim.target[2])
-    ):
+    if not aim.target_velocity.any() and (error := _too_far(aim, speed) or too_high(aim.shooter, speed, aim.target[2])):
         return error
     # Turning spin may add arcs that were overlooked, so with it only the reach or the height is evidence.
     if arcs.searched and (aim.target_velocity.any() or not aim.shooter.spin_turns):

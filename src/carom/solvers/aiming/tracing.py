@@ -52,9 +52,7 @@ class LostError(Exception):
     """Newton's method failed between two nodes of a curve, or the system's budget ran out."""
 
 
-def newton(
-    system: System, guess: Array, normal: Array | None, *, exact: bool, far: bool = False
-) -> Node | None:
+def newton(system: System, guess: Array, normal: Array | None, *, exact: bool, far: bool = False) -> Node | None:
     """The node on the plane through the guess; or with no normal, where the measure is zero."""
     point, last_size = guess, math.inf
     for _ in range(_FAR_STEPS if far else _CORRECTOR_STEPS):
@@ -171,9 +169,7 @@ class Trace:
 
     def _edge(self, inside: Node, outside: Node, allows: Callable[[Array], bool], margin: float) -> Node:
         first, sign = inside, math.copysign(1, (outside.point - inside.point) @ inside.tangent)
-        for _ in range(
-            math.ceil(math.log2(max(math.dist(inside.point, outside.point) / _EDGE_PRECISION, 1)))
-        ):
+        for _ in range(math.ceil(math.log2(max(math.dist(inside.point, outside.point) / _EDGE_PRECISION, 1)))):
             middle = self._settled((inside.point + outside.point) / 2, inside.tangent)
             inside, outside = (middle, outside) if allows(middle.point) else (inside, middle)
         backed = self._settled(inside.point - inside.tangent * (sign * margin), inside.tangent)

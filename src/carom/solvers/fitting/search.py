@@ -27,16 +27,7 @@ from carom.solvers.fitting.descent import (
     descend,
 )
 from carom.solvers.fitting.points import Points
-from carom.solvers.fitting.unknowns import (
-    CLIMB,
-    GROUND_HEIGHT,
-    HEIGHT,
-    POSITION,
-    RESTITUTION,
-    SPIN,
-    VELOCITY,
-    Unknowns,
-)
+from carom.solvers.fitting.unknowns import CLIMB, GROUND_HEIGHT, HEIGHT, POSITION, RESTITUTION, SPIN, VELOCITY, Unknowns
 
 _MOST_SEARCHED = 300
 """Points. A longer track is thinned for the search, and used whole in the last descent."""

@@ -36,9 +36,7 @@ class _Results(NamedTuple):
 
     endings: Records
     courses: Records
-
-    def part(self, rows: slice) -> "_Results":
-        return _Results(self.endings[rows], self.courses[rows])
+    refused: int = 0
 
 
 class Shots:
@@ -54,7 +52,7 @@ class Shots:
     landing_position: Array
 
     def __init__(self, results: _Results, names: tuple[str, ...]) -> None:
-        endings, courses = self._results = results
+        endings, courses, _ = self._results = results
         self._names = names
         self.carry = endings["carry"]
         self.apex = endings["apex"]
@@ -122,17 +120,17 @@ class _Job(NamedTuple):
         return _FLIGHTS_PER_CHUNK if self.in_lanes else _SHOTS_PER_CHUNK
 
 
-def _work(job: _Job, packed: PackedBall, results: _Results, starts: deque[int], stop: threading.Event) -> None:
-    """Take chunks until none is left."""
+def _work(job: _Job, packed: PackedBall, results: _Results, starts: deque[int], stop: threading.Event) -> int:
+    """Take chunks until none is left, and return the number of launches that were refused."""
     runner = Runner(packed.scenery, Block(Volley), "solo") if job.in_lanes else Runner(packed.scenery)
     while not stop.is_set():
         try:
             start = starts.popleft()
         except IndexError:
-            return
+            break
         rows = slice(start, start + job.chunk)
         part = job.part(rows)
-        runner.load(part.position, part.velocity, part.spin, *results.part(rows))
+        runner.load(part.position, part.velocity, part.spin, results.endings[rows], results.courses[rows])
         runner.prepare(packed, job.goal, job.tolerance * (1 if job.in_lanes else BOUNCING_SHARE))
         done, resume = False, False
         while not (done or stop.is_set()):
@@ -141,6 +139,7 @@ def _work(job: _Job, packed: PackedBall, results: _Results, starts: deque[int], 
             else:
                 resume = runner.run(resume) == layout.PAUSED
                 done = runner.launches["done"] == len(part.velocity)
+    return int(runner.launches["refused"])
 
 
 def _run_here(job: _Job, threads: int = 1) -> _Results:
@@ -153,12 +152,10 @@ def _run_here(job: _Job, threads: int = 1) -> _Results:
     with ThreadPoolExecutor(max(extra, 1)) as pool:
         helpers = [pool.submit(_work, job, packed, results, starts, stop) for _ in range(extra)]
         try:
-            _work(job, packed, results, starts, stop)
-            for helper in helpers:
-                helper.result()
+            refused = _work(job, packed, results, starts, stop) + sum(helper.result() for helper in helpers)
         finally:
             stop.set()
-    return results
+    return results._replace(refused=refused)
 
 
 def _run_on(executor: Executor, job: _Job) -> _Results:
@@ -169,8 +166,9 @@ def _run_on(executor: Executor, job: _Job) -> _Results:
             rows = slice(start, start + size)
             pending.append((rows, executor.submit(_run_here, job.part(rows))))
             while pending and (len(pending) >= _MOST_PENDING_TASKS or rows.stop >= len(job.velocity)):
-                for whole, part in zip(results.part(pending[0][0]), pending[0][1].result(), strict=True):
-                    whole[...] = part
+                done, part = pending[0][0], pending[0][1].result()
+                results.endings[done], results.courses[done] = part.endings, part.courses
+                results = results._replace(refused=results.refused + part.refused)
                 pending.popleft()
     finally:
         for _, future in pending:
@@ -238,9 +236,10 @@ def simulate_many(
         raise InputError(f"executor must be a concurrent.futures.Executor, but is {executor!r}.")
     thread_count = _thread_count(threads)
     results = _run_here(job, thread_count) if executor is None else _run_on(executor, job)
-    if len(bad := np.flatnonzero(results.endings["status"] == layout.INVALID)):
+    if results.refused:
+        first = np.argmax(results.endings["status"] == layout.INVALID)
         warnings.warn(
-            f"{len(bad):,} of the launches, first row {bad[0]}, are not finite, are out of range or start inside "
+            f"{results.refused:,} of the launches, first row {first}, are not finite, are out of range or start inside "
             'something. Their status is "invalid".',
             RuntimeWarning,
             stacklevel=2,

@@ -21,6 +21,17 @@ def copied(records: Records) -> Records:
     return records.view(np.uint8).copy().view(records.dtype)
 
 
+def bytes_of(records: Records) -> memoryview:
+    """A live view of records. Using it is several times quicker than going through NumPy."""
+    return records.view(np.uint8).data
+
+
+def slot_of(struct: type[Struct], field: str) -> int:
+    """A field's index among the struct's 8-byte slots."""
+    fields: Any = struct.dtype.fields
+    return int(fields[field][1]) // 8
+
+
 class Block:
     """One zeroed struct, and the arrays that its spans point at."""
 
@@ -29,7 +40,8 @@ class Block:
         start = memory.ctypes.data
         padding = -start % _CACHE_LINE  # vector loads that straddle two lines take twice as long
         self.address = start + padding
-        self.fields: Any = np.frombuffer(memory, struct.dtype, 1, padding)[0]
+        self.record = np.frombuffer(memory, struct.dtype, 1, padding)
+        self.fields: Any = self.record[0]
         self._held: dict[tuple[str, ...], NDArray[Any]] = {}
 
     def link(self, array: NDArray[Any], *path: str) -> None:

@@ -14,7 +14,7 @@ from carom.kernel.tolerances import LIFT_FADE
 from carom.model.aero import Aero, Curve
 from carom.model.air import Air
 from carom.model.ball import Ball
-from carom.model.checks import Vector, instance
+from carom.model.checks import instance
 from carom.model.scene import Scene
 
 DEFAULT_SCENE = Scene()
@@ -29,7 +29,7 @@ class PackedBall(Block):
         super().__init__(Kind)
         self.ball, self.scenery = ball, scenery
         self.surfaces = [presets.surface(surface, ball) for surface in scenery.surfaces]
-        self.home: Vector = (0.0, 0.0, 0.0 if scenery.scene.ground is None else ball.radius)
+        self.home = np.array([0.0, 0.0, 0.0 if scenery.scene.ground is None else ball.radius])
         kind, air = self.fields, scenery.scene.air
         for name in ("mass", "radius", "inertia", "restitution", "friction"):
             kind[name] = getattr(ball, name)

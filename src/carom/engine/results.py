@@ -62,7 +62,7 @@ def kinetic_energy(ball: Ball, velocity: Array, spin: Array) -> Any:
 
 def state_of(ball: Ball, time: float, snapshot: Any) -> State:
     """From a kernel snapshot: a record, or its nine floats."""
-    position, velocity, spin = np.frombuffer(snapshot.tobytes()).reshape(3, 3) + 0.0
+    position, velocity, spin = np.frombuffer(snapshot).reshape(3, 3) + 0.0
     return State(float(time), position, velocity, spin, float(kinetic_energy(ball, velocity, spin)))
 
 
@@ -124,12 +124,12 @@ class Event:
         if self.kind in ("enter", "exit"):
             return self.position
         radius = self._cast.balls[int(self._field("ball"))].radius
-        return np.asarray(self.position - self.normal * radius)
+        return self.position - self.normal * radius
 
     @property
     def normal(self) -> Array:
         """The unit normal, from the other party toward the ball. Zero if nothing touches it."""
-        return np.array(self._field("normal")) + 0.0
+        return np.array(self._field("normal") + 0.0)
 
     @property
     def impulse(self) -> float:

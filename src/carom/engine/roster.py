@@ -80,7 +80,7 @@ class Roster:
         self._make_room(ball.radius, now)
         slot = self._vacant[0]
         self.hall.bodies[slot]["kind"] = packed.address
-        position = packed.home if launch.position is None else tuple(launch.position.tolist())
+        position = tuple((packed.home if launch.position is None else launch.position).tolist())
         if not self._edit(edits.ADD, slot, now, position, tuple(launch.velocity.tolist()), tuple(launch.spin.tolist())):
             contact, cast = self.hall.bench["contact"], self.cast
             other = (

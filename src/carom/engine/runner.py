@@ -7,18 +7,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from carom.engine.hall import Hall
-from carom.engine.memory import Block, Records
+from carom.engine.memory import Block, Records, bytes_of, slot_of
 from carom.engine.packing import PackedBall
 from carom.engine.scenery import Scenery
 from carom.kernel import tolerances
 from carom.kernel.compiler import Entry
-from carom.kernel.layout import Record
+from carom.kernel.layout import Launches, Record
 from carom.kernel.loop import run_arena
 from carom.kernel.open_ground import Solo, run_open_ground
 from carom.model.checks import FASTEST, LARGEST, Array, number, positive
 from carom.model.errors import InputError, unknown
 
 _EVENT_ROOM = 256
+_DONE = slot_of(Launches, "done")
 
 
 class Goal(NamedTuple):
@@ -66,17 +67,18 @@ class Runner:
         self._entry = self.entry_for(scenery)
         self.events: Records
         self.block = block or (Block(Solo) if scenery.is_open else Hall(scenery, 1))
-        root = self.block.fields
+        root = self.block.record
         for name in path:
             root = root[name]
-        self.bench, self.launches = root["bench"], root["launches"]
+        self.bench, self.launches, self._bench_record = root["bench"][0], root["launches"][0], root["bench"]
         if isinstance(self.block, Hall):
             self.events, self._body = self.block.events, self.block.bodies[0]
         else:
-            self.events, self._body = np.empty(_EVENT_ROOM, Record.dtype), root["body"]
+            self.events, self._body = np.empty(_EVENT_ROOM, Record.dtype), root["body"][0]
             self.block.link(self.events, *path, "bench", "events")
         self.bench["tracing"] = True
         self.launches["farthest"], self.launches["fastest"] = 2 * LARGEST, 4 * FASTEST
+        self._progress = bytes_of(root["launches"]).cast("q")
         self._settings: tuple[Any, ...] = ()
 
     @staticmethod
@@ -89,7 +91,7 @@ class Runner:
             self.block.link(array, *self._path, "launches", name)
 
     def prepare(self, packed: PackedBall, goal: Goal, tolerance: float) -> None:
-        self.launches["done"] = 0
+        self._progress[_DONE] = 0
         if self._settings != (packed, goal, tolerance):
             self._settings = packed, goal, tolerance
             bench = self.bench

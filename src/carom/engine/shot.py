@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from carom.engine.memory import Block, Records
+from carom.engine.memory import Block, Records, slot_of
 from carom.engine.packing import pack, scenery_of
 from carom.engine.readout import along_pieces
 from carom.engine.results import Cast, Event, Forces, Samples, State, events_of, kinetic_energy, state_of
@@ -22,6 +22,7 @@ from carom.model.scene import Scene
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_STATUS, _CARRY, _APEX = (slot_of(layout.Ending, field) for field in ("status", "carry", "apex"))
 _PATH_POINTS, _POINTS_PER_PIECE = 400, 24
 _MOST_SAMPLES = 10_000_000
 _END_SLACK = 1e-9
@@ -34,8 +35,8 @@ class Trace(NamedTuple):
     ending: bytes
     course: bytes
     landing: bytes
-    pieces: bytes
-    events: bytes
+    pieces: bytearray
+    events: bytearray
 
 
 class Shot:
@@ -63,7 +64,7 @@ class Shot:
     @property
     def status(self) -> str:
         """Why it ended: "landed", "rest", "time", "captured" (by a sensor), "endless" or "budget"."""
-        return layout.STATUS_NAMES[int(self._ending["status"])]
+        return layout.STATUS_NAMES[memoryview(self._trace.ending).cast("q")[_STATUS]]
 
     @cached_property
     def events(self) -> list[Event]:
@@ -86,12 +87,12 @@ class Shot:
     @property
     def carry(self) -> float:
         """The level distance from launch to landing, or to the end if it never landed."""
-        return float(self._ending["carry"])
+        return memoryview(self._trace.ending).cast("d")[_CARRY]
 
     @property
     def apex(self) -> float:
         """The greatest height of the ball's underside."""
-        return float(self._ending["apex"])
+        return memoryview(self._trace.ending).cast("d")[_APEX]
 
     @property
     def flight_time(self) -> float:

@@ -4,11 +4,12 @@ import threading
 
 import numpy as np
 
+from carom.engine.memory import bytes_of, slot_of
 from carom.engine.packing import PackedBall, pack
 from carom.engine.runner import Runner, checked_tolerance, goal_of
 from carom.engine.scenery import Scenery
 from carom.engine.shot import Shot, Trace
-from carom.kernel.layout import INVALID, PAUSED, Course, Ending, Piece, Record
+from carom.kernel.layout import INVALID, PAUSED, Bench, Course, Ending, Piece, Record
 from carom.model.ball import Ball
 from carom.model.checks import instance
 from carom.model.launch import Launch
@@ -17,6 +18,8 @@ from carom.model.scene import Scene
 SHOT_TOLERANCE = 1e-6
 """m. A lone shot is cheap, so it is run closer than a batch."""
 _PIECE_ROOM = 256
+_PIECE_COUNT, _EVENT_COUNT = slot_of(Bench, "piece_count"), slot_of(Bench, "event_count")
+_PIECE_SIZE, _EVENT_SIZE = Piece.dtype.itemsize, Record.dtype.itemsize
 
 
 class _Recorder(Runner):
@@ -24,31 +27,38 @@ class _Recorder(Runner):
 
     def __init__(self, scenery: Scenery) -> None:
         super().__init__(scenery)
-        self._start, pieces = np.zeros((3, 3)), np.empty(_PIECE_ROOM, Piece.dtype)
-        self._ending, self._course = np.zeros(1, Ending.dtype), np.zeros(1, Course.dtype)
-        self.load(self._start[0:1], self._start[1:2], self._start[2:3], self._ending, self._course)
+        start, pieces = np.zeros((3, 3)), np.empty(_PIECE_ROOM, Piece.dtype)
+        ending, course = np.zeros(1, Ending.dtype), np.zeros(1, Course.dtype)
+        self.load(start[0:1], start[1:2], start[2:3], ending, course)
         self.block.link(pieces, "bench", "pieces")
         self.bench["keeps_events"] = True
-        self._pieces, self._events = pieces.view(np.uint8).data, self.events.view(np.uint8).data
-        self._status, self._landing = self._ending["status"], self.bench["landing"]
+        self._position, self._velocity, self._spin = start
+        self._pieces, self._events, self._counts = (
+            bytes_of(pieces),
+            bytes_of(self.events),
+            bytes_of(self._bench_record).cast("q"),
+        )
+        self._ending, self._course, self._landing = (
+            bytes_of(ending),
+            bytes_of(course),
+            bytes_of(self._bench_record["landing"]),
+        )
+        self._status = ending["status"].data
 
     def record(self, packed: PackedBall, launch: Launch) -> Trace:
-        start, bench = self._start, self.bench
-        start[0] = packed.home if launch.position is None else launch.position
-        start[1], start[2] = launch.velocity, launch.spin
-        pieces, events, paused = [], [], False
+        self._position[...] = packed.home if launch.position is None else launch.position
+        self._velocity[...], self._spin[...] = launch.velocity, launch.spin
+        counts, pieces, events, paused = self._counts, bytearray(), bytearray(), False
         while True:
             paused = self.run(paused) == PAUSED
-            pieces.append(self._pieces[: int(bench["piece_count"]) * Piece.dtype.itemsize].tobytes())
-            events.append(self._events[: int(bench["event_count"]) * Record.dtype.itemsize].tobytes())
+            pieces += self._pieces[: counts[_PIECE_COUNT] * _PIECE_SIZE]
+            events += self._events[: counts[_EVENT_COUNT] * _EVENT_SIZE]
             if not paused:
                 break
-            bench["piece_count"] = bench["event_count"] = 0
+            counts[_PIECE_COUNT] = counts[_EVENT_COUNT] = 0
         if self._status[0] == INVALID:
-            raise self.overlap(packed, start[0, 2])
-        return Trace(
-            self._ending.tobytes(), self._course.tobytes(), self._landing.tobytes(), b"".join(pieces), b"".join(events)
-        )
+            raise self.overlap(packed, self._position[2])
+        return Trace(self._ending.tobytes(), self._course.tobytes(), self._landing.tobytes(), pieces, events)
 
 
 class _Recorders(threading.local):

@@ -108,5 +108,6 @@ def end_trace(bench: Bench, body: Body, status: int, launches: Launches) -> None
 def refuse(launches: Launches) -> None:
     """Results start as zeros, so a refused row holds no NaN."""
     launches.endings[launches.done].status = INVALID
+    launches.refused += 1
     if launches.courses.size > 0:
         launches.courses[launches.done].solid = launches.courses[launches.done].sensor = NONE

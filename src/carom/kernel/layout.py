@@ -18,7 +18,7 @@ BOUNCE, HIT, ENTER, EXIT, ROLL, REST, SQUEEZED = range(len(EVENT_NAMES))
 STATUS_NAMES = ("landed", "rest", "time", "captured", "endless", "budget", "invalid")
 LANDED, AT_REST, TIME_UP, TAKEN, ENDLESS, OVER_BUDGET, INVALID, PAUSED = range(len(STATUS_NAMES) + 1)
 
-LANES = 32
+LANES = 48
 """Balls that fly side by side. Their working set fits a first-level cache."""
 STAGES = 7
 
@@ -214,6 +214,7 @@ class Launches(Struct):
     farthest: float
     fastest: float
     done: int
+    refused: int
 
 
 class Motion(Struct):

@@ -37,16 +37,12 @@ _USUAL_TOLERANCE = 1e-3
 _FIRST_STEP, _SLOWEST_RATE = 1.3, 0.3
 
 
-@kernel
-def _add_scaled(total: VecRow, base: VecRow, rate: VecRow, step: Row, weight: float, count: int) -> None:
+@inlined
+def _add_rates(total: VecRow, base: VecRow, a: VecRow, b: VecRow, step: Row, first: int, count: int) -> None:
+    """Add two stages' rates at once, by the weights from `first` on. That halves the passes over memory."""
+    a_weight, b_weight = _WEIGHTS[first], _WEIGHTS[first + 1]
     for i in range(count):
-        total[i] = base[i] + rate[i] * (weight * step[i])
-
-
-@kernel
-def _accumulate(total: VecRow, rate: VecRow, step: Row, weight: float, count: int) -> None:
-    for i in range(count):
-        total[i] += rate[i] * (weight * step[i])
+        total[i] = base[i] + (a[i] * a_weight + b[i] * b_weight) * step[i]
 
 
 @kernel
@@ -120,15 +116,16 @@ def _judge(lanes: Lanes, body: Body, count: int, tolerance: float) -> None:
 
 @kernel
 def _move_to_stage(lanes: Lanes, stage: int, spin_varies: bool, count: int) -> None:
-    start, trial, step, weight = lanes.start, lanes.trial, lanes.step, _WEIGHTS[stage * STAGES]
-    _add_scaled(trial.velocity, start.velocity, lanes.rates[0].velocity, step, weight, count)
+    start, trial, step, row = lanes.start, lanes.trial, lanes.step, stage * STAGES
+    a, b = lanes.rates[0], lanes.rates[min(1, stage - 1)]  # a stage that is yet to come has no weight
+    _add_rates(trial.velocity, start.velocity, a.velocity, b.velocity, step, row, count)
     if spin_varies:
-        _add_scaled(trial.spin, start.spin, lanes.rates[0].spin, step, weight, count)
-    for earlier in range(1, stage):
-        weight = _WEIGHTS[stage * STAGES + earlier]
-        _accumulate(trial.velocity, lanes.rates[earlier].velocity, step, weight, count)
+        _add_rates(trial.spin, start.spin, a.spin, b.spin, step, row, count)
+    for earlier in range(2, stage, 2):
+        a, b = lanes.rates[earlier], lanes.rates[min(earlier + 1, stage - 1)]
+        _add_rates(trial.velocity, trial.velocity, a.velocity, b.velocity, step, row + earlier, count)
         if spin_varies:
-            _accumulate(trial.spin, lanes.rates[earlier].spin, step, weight, count)
+            _add_rates(trial.spin, trial.spin, a.spin, b.spin, step, row + earlier, count)
 
 
 @kernel
@@ -147,7 +144,7 @@ def attempt_step(lanes: Lanes, body: Body, count: int, tolerance: float) -> None
         if supported:
             free = rates.velocity[0]
             rates.velocity[0], rates.spin[0] = support_rates(body, trial.velocity[0], trial.spin[0], free)
-        if stage == 0:
+        if stage == 0 and (count > 1 or lanes.step[0] <= 0.0):
             _guess_first_steps(lanes, body, count, tolerance)
     _judge(lanes, body, count, tolerance)
 

@@ -2,7 +2,8 @@
 
 import math
 from dataclasses import dataclass
-from typing import Self
+from types import ModuleType
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -51,7 +52,8 @@ class Launch:
         Both spins are across the flight: backspin about the level axis, and sidespin about the axis
         that is upright for a level shot and leans back with the elevation.
         """
-        velocity, spin = aimed_vectors(
+        velocity, spin = _aimed(
+            math,
             number("speed", speed, low=0, high=FASTEST),
             number("elevation_deg", elevation_deg, low=-90, high=90),
             number("heading_deg", heading_deg),
@@ -87,7 +89,7 @@ class Launch:
         return self._spin_share(0.0, 1.0)
 
     def _spin_share(self, back: float, side: float) -> float:
-        _, one_rpm = aimed_vectors(0.0, self.elevation_deg, self.heading_deg, back, side)
+        _, one_rpm = _aimed(math, 0.0, self.elevation_deg, self.heading_deg, back, side)
         return float(self.spin @ one_rpm) / RPM**2
 
     def _key(self) -> tuple[object, ...]:
@@ -112,17 +114,23 @@ def aimed_vectors(
     sidespin_rpm: ArrayLike = 0.0,
 ) -> tuple[Array, Array]:
     """Velocity and spin as `Launch.aimed` defines them. Arguments broadcast, and results end in an axis of 3."""
-    given = (speed, elevation_deg, heading_deg, backspin_rpm, sidespin_rpm)
-    if not all(type(value) is float for value in given):
-        given = np.broadcast_arrays(*given)  # type: ignore[assignment]
-    pace, elevation, heading, back_rpm, side_rpm = np.array(given, dtype=np.float64)
-    rise, run = np.sin(np.radians(elevation)), np.cos(np.radians(elevation))
-    left, ahead = np.sin(np.radians(heading)), np.cos(np.radians(heading))
+    given = np.broadcast_arrays(speed, elevation_deg, heading_deg, backspin_rpm, sidespin_rpm)
+    velocity, spin = _aimed(np, *np.array(given, dtype=np.float64))
+    return np.stack(velocity, axis=-1), np.stack(spin, axis=-1)
+
+
+def _aimed(maths: ModuleType, speed: Any, elevation: Any, heading: Any, back_rpm: Any, side_rpm: Any) -> Any:
+    """With `math` for floats, which is ten times quicker, or with NumPy for arrays."""
+    rise, run = maths.sin(maths.radians(elevation)), maths.cos(maths.radians(elevation))
+    left, ahead = maths.sin(maths.radians(heading)), maths.cos(maths.radians(heading))
     back, side = back_rpm * RPM, side_rpm * RPM
-    velocity = (pace * run * ahead, pace * run * left, pace * rise)
-    spin = (back * left - side * rise * ahead, -back * ahead - side * rise * left, side * run)
     # Adding zero clears the negative zeros that would otherwise be printed.
-    return np.stack(velocity, axis=-1) + 0.0, np.stack(spin, axis=-1) + 0.0
+    velocity = speed * run * ahead + 0.0, speed * run * left + 0.0, speed * rise + 0.0
+    return velocity, (
+        back * left - side * rise * ahead + 0.0,
+        0.0 - back * ahead - side * rise * left,
+        side * run + 0.0,
+    )
 
 
 def _frozen(values: Vector) -> Array:

@@ -67,7 +67,15 @@ class Shooter:
         fixed = (0.0, 0.0, 0.0) if spin is None else vector("spin", spin, limit=FASTEST)
         # The engine refuses a start that is inside something.
         simulate(packed.ball, Launch((0.0, 0.0, 0.0), position=place), scene, until=0.0)
-        return cls(packed.ball, packed.scenery.scene, place, np.array(place or packed.home), fixed, back, side)
+        return cls(
+            packed.ball,
+            packed.scenery.scene,
+            place,
+            np.array(packed.home if place is None else place),
+            fixed,
+            back,
+            side,
+        )
 
     @property
     def spin_turns(self) -> bool:

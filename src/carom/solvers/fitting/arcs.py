@@ -41,7 +41,7 @@ class Arc:
         return np.outer((times - self.first) ** 2, self._fall)
 
     def positions(self, times: Array) -> Array:
-        return self._basis(times) @ self._coefficients + self._fallen(times)
+        return np.asarray(self._basis(times) @ self._coefficients + self._fallen(times))
 
     def state(self, time: float) -> tuple[Array, Array]:
         """Position and velocity."""

@@ -164,7 +164,7 @@ def spare_values(trial: Trial) -> float:
 
 def _strictly(trial: Trial) -> Array:
     variance = max(trial.squares[trial.inliers].sum() / spare_values(trial), LEAST_NOISE**2)
-    return trial.inliers / (variance * trial.redundancy)  # type: ignore[no-any-return]
+    return trial.inliers / (variance * trial.redundancy)
 
 
 REACH = Effort(lambda trial: _softly(trial, 0.85), least_gain=3.0, most_steps=12)

@@ -11,7 +11,7 @@ from carom import presets
 from carom.engine.simulate import simulate
 from carom.model.aero import Curve
 from carom.model.ball import Ball
-from carom.model.checks import Array
+from carom.model.checks import Array, vector
 from carom.model.errors import InputError
 from carom.model.launch import Launch
 from carom.model.scene import GROUND, Scene
@@ -148,12 +148,12 @@ class Unknowns:
         if "drag" in extras:
             ball = replace(ball, aero=replace(ball.aero, drag=values[DRAG]))
         if "wind" in extras and scene.air is not None:
-            scene = replace(scene, air=replace(scene.air, wind=(*values[WIND], scene.air.wind[2])))
+            scene = replace(scene, air=replace(scene.air, wind=vector("wind", (*values[WIND], scene.air.wind[2]))))
         if "gravity" in extras:
             scene = replace(scene, gravity=values[GRAVITY])
         if not self.grounded:
             return ball, scene if scene.ground is None else replace(scene, ground=None)
-        if contact := {name: values[EXTRAS[name]] for name in _SURFACE if name in extras}:
+        if contact := {name: float(values[EXTRAS[name]]) for name in _SURFACE if name in extras}:
             scene = replace(scene, ground=replace(self.surface, **contact))
         if values[GROUND_HEIGHT] != 0:
             floor = Plane((0, 0, values[GROUND_HEIGHT]), (0, 0, 1), name=GROUND, surface=scene.ground)
@@ -169,7 +169,7 @@ class Unknowns:
         try:
             ball, scene = self._kept_setting(lowered)
             shot = simulate(ball, self.launch(lowered), scene, until=times[-1], tolerance=_TOLERANCE)
-            return shot.sample(times).position + np.array([0, 0, lift])
+            return np.asarray(shot.sample(times).position + np.array([0, 0, lift]))
         except InputError:
             return None
 
@@ -201,6 +201,6 @@ class Unknowns:
 
 def _spin_spreads(ball: Ball, speed: float) -> tuple[float, float]:
     """Across and along the flight, in rad/s."""
-    if ball.sport in presets.BALLS:
+    if ball.sport is not None and ball.sport in presets.BALLS:
         return presets.BALLS[ball.sport].usual_spin
     return (_PLAIN_SPIN_RATIO * speed / ball.radius,) * 2

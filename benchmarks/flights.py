@@ -41,14 +41,16 @@ def batch():
 
     ours = measure("Carom", carom_flights(BALL), len(velocity))
     measure("Carom, one thread", carom_flights(BALL, threads=1), len(velocity))
-    baseline = measure("NumPy RK4", lambda v, w: numpy_rk4.landings(v, w, *LAW), 300_000, ours=ours)
+    plain = measure("NumPy RK4, plain", lambda v, w: numpy_rk4.plain_landings(v, w, *LAW), 100_000, ours=ours)
+    tuned = measure("NumPy RK4, tuned", lambda v, w: numpy_rk4.landings(v, w, *LAW), 300_000, ours=ours)
     if installed("diffrax"):
         measure("Diffrax", flight_peers.diffrax_landing(*LAW)[1], 10_000, ours=ours)
     if installed("mujoco"):
         measure("MuJoCo", lambda v, w: flight_peers.mujoco_landings(v, w, BALL, THICK_AIR.density, G), 2000, ours=ours)
+    # The preset has other forces, so its error is against its own flights at a tolerance of 1 nm.
     close = carom_flights("soccer", tolerance=1e-9)(velocity[:CHECKED], spin[:CHECKED])[:, :2]
     preset = measure("Carom, soccer preset", carom_flights("soccer"), len(velocity), exact=close)
-    show("  against NumPy RK4 above", f"{preset / baseline:.1f}x", "(error against 1e-9 m)")
+    show("  its lead over NumPy RK4", f"{preset / plain:.1f}x plain", f"{preset / tuned:.1f}x tuned")
 
 
 def single_shot():

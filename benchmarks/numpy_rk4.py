@@ -1,4 +1,6 @@
-"""The baseline for flights: classical Runge-Kutta, vectorised as well as NumPy allows."""
+"""The baseline for flights: classical Runge-Kutta, vectorised with NumPy, both plainly and tuned."""
+
+from functools import partial
 
 import numpy as np
 
@@ -29,17 +31,20 @@ def touchdown(start, end, velocity, end_velocity, step=STEP):
     return start + share * (a + share * (square + share * cube))
 
 
+def _step(acceleration, position, velocity, spin):
+    k1 = acceleration(velocity, spin)
+    k2 = acceleration(velocity + STEP / 2 * k1, spin)
+    k3 = acceleration(velocity + STEP / 2 * k2, spin)
+    k4 = acceleration(velocity + STEP * k3, spin)
+    middle = k2 + k3
+    return position + STEP * (velocity + STEP / 6 * (k1 + middle)), velocity + STEP / 6 * (k1 + 2 * middle + k4)
+
+
 def _chunk(velocity, turning, drag, gravity):
     landings = np.empty_like(velocity)
     position, rows = np.zeros_like(velocity), np.arange(velocity.shape[1])
     while len(rows):
-        k1 = _acceleration(velocity, turning, drag, gravity)
-        k2 = _acceleration(velocity + STEP / 2 * k1, turning, drag, gravity)
-        k3 = _acceleration(velocity + STEP / 2 * k2, turning, drag, gravity)
-        k4 = _acceleration(velocity + STEP * k3, turning, drag, gravity)
-        middle = k2 + k3
-        end = position + STEP * (velocity + STEP / 6 * (k1 + middle))
-        end_velocity = velocity + STEP / 6 * (k1 + 2 * middle + k4)
+        end, end_velocity = _step(partial(_acceleration, drag=drag, gravity=gravity), position, velocity, turning)
         down = end[2] < 0
         landed, flying = np.flatnonzero(down), np.flatnonzero(~down)
         if len(landed):
@@ -57,3 +62,21 @@ def landings(velocity, spin, drag, lift, gravity):
         for i in range(0, len(velocity), CHUNK)
     ]
     return np.concatenate(parts, axis=1)[:2].T
+
+
+def plain_landings(velocity, spin, drag, lift, gravity):
+    """The same method as it is usually written: a row for each ball, `np.cross`, and boolean masks."""
+
+    def acceleration(v, w):
+        return lift * np.cross(w, v) - drag * np.linalg.norm(v, axis=1, keepdims=True) * v - (0, 0, gravity)
+
+    found = np.empty((len(velocity), 2))
+    for first in range(0, len(velocity), CHUNK):
+        v, w = velocity[first : first + CHUNK], spin[first : first + CHUNK]
+        x, rows = np.zeros_like(v), first + np.arange(len(v))
+        while len(rows):
+            end, end_v = _step(acceleration, x, v, w)
+            down = end[:, 2] < 0
+            found[rows[down]] = touchdown(x[down].T, end[down].T, v[down].T, end_v[down].T)[:2].T
+            x, v, w, rows = end[~down], end_v[~down], w[~down], rows[~down]
+    return found

@@ -1,5 +1,6 @@
 """Balls against balls and walls."""
 
+import gc
 import math
 import os
 import subprocess
@@ -8,12 +9,13 @@ import time
 from pathlib import Path
 
 import numpy as np
+from scipy.spatial import KDTree
 
 import carom
-from benchmarks.timing import installed, show
+from benchmarks.timing import installed, seconds, show
 from tests.lab import POOL_RADIUS, at, pool_ball, space, surface, walls
 
-FRAME = 1 / 60
+FRAME, FRAMES = 1 / 60, 121
 
 
 def pool_break():
@@ -78,16 +80,12 @@ def _pymunk_gas(count):
 
 
 def _time_gas(name, make, count):
-    from scipy.spatial import KDTree
-
     frame, state = make(count)
     start_energy = (list(state())[1] ** 2).sum()
-    for _ in range(30):
-        frame()
-    start = time.perf_counter()
-    for _ in range(60):
-        frame()
-    taken = (time.perf_counter() - start) / 60
+    gc.collect()
+    gc.freeze()  # as a game would after loading, so that Python's full sweeps have little to visit
+    taken = seconds(frame, repeats=FRAMES)
+    gc.unfreeze()
     positions, velocities = state()
     overlaps = len(KDTree(positions).query_pairs(2 * POOL_RADIUS * (1 - 1e-3)))
     drift = (velocities**2).sum() / start_energy - 1

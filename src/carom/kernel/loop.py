@@ -31,6 +31,7 @@ from carom.kernel.motion import bring_to, load_launch, plan
 from carom.kernel.pieces import position_at, spin_at, velocity_at
 from carom.kernel.predict import predict, sensor_bit
 from carom.kernel.schedule import retire
+from carom.kernel.structs import prefetch
 from carom.kernel.tolerances import (
     CROWD_SETTLE_HEIGHT,
     JAM_IMPACTS,
@@ -135,6 +136,16 @@ def _handle(arena: Arena, body: Body) -> None:
 
 
 @kernel
+def _prefetch_next(arena: Arena) -> None:
+    """A large world doesn't fit the cache, so ask early for this event's partner and the likely next ball."""
+    queue, body = arena.queue, arena.bodies[arena.queue[1].ball]
+    prefetch(body)
+    prefetch(arena.bodies[queue[2 + (queue[2].ball == body.index)].ball])
+    if body.due_kind == MEETS_BALL:
+        prefetch(arena.bodies[body.due_other])
+
+
+@kernel
 def _run(arena: Arena) -> int:
     """Handle every event up to the bench's end time, or until there is a reason to stop."""
     bench = arena.bench
@@ -145,6 +156,8 @@ def _run(arena: Arena) -> int:
         if bench.work >= bench.pause_at or log_full or 0 < bench.pieces.size <= bench.piece_count + 1:
             return PAUSED
         arena.now = arena.queue[1].time
+        if arena.cells.size > 0:
+            _prefetch_next(arena)
         _handle(arena, arena.bodies[arena.queue[1].ball])
         if bench.to_landing and bench.course.landed:
             return LANDED

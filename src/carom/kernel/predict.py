@@ -21,6 +21,7 @@ from carom.kernel.detect import Leeway, first_contact, first_exit
 from carom.kernel.layout import NONE, Body, Piece
 from carom.kernel.pieces import add_motion, bounds, higher, may_come_within, start_path, time_to_travel
 from carom.kernel.schedule import enqueue, neighbours, refile, time_in_cell
+from carom.kernel.structs import prefetch
 from carom.kernel.tolerances import FACE_MARGIN, LOOK_AHEAD, NOISE_SPEED, ROUNDING, SLACK
 from carom.kernel.touch import offset_at, shapes_near, sweep_meets, touch_shape, within_skin
 from carom.kernel.vectors import ZERO, Vec, norm
@@ -105,7 +106,10 @@ def _look_at_sensors(arena: Arena, body: Body, leeway: Leeway) -> None:
 def _look_at_balls(arena: Arena, body: Body, leeway: Leeway) -> None:
     path, relative = arena.bench.path, arena.relative
     low, high = bounds(path, body.due - arena.now, body.radius)
-    for place in range(neighbours(arena, body, low, high)):
+    count = neighbours(arena, body, low, high)
+    for place in range(count if arena.cells.size > 0 else 0):
+        prefetch(arena.bodies[arena.found[place]].piece)
+    for place in range(count):
         other = arena.bodies[arena.found[place]]
         window = min(body.due, other.due) - arena.now
         if window > 0.0 and not (body.crowd != NONE and body.crowd == other.crowd and within_skin(body, other)):

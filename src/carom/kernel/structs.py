@@ -19,6 +19,7 @@ from numba.core import cgutils
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global, signature
 from numba.extending import (
     NativeValue,
+    intrinsic,
     lower_builtin,
     lower_getattr_generic,
     lower_setattr_generic,
@@ -30,7 +31,7 @@ from numba.extending import (
 from carom.kernel.vectors import VEC, Vec
 
 T = TypeVar("T")
-_SLOT = 8
+_SLOT, _CACHE_LINE = 8, 64
 _WORD = ir.IntType(64)
 _ADDRESS = cgutils.voidptr_t
 
@@ -208,6 +209,21 @@ def _set_field(context: Any, builder: Any, call: Any, values: Any, name: str) ->
 @lower_getattr_generic(_SpanType)
 def _get_size(context: Any, builder: Any, kind: _SpanType, span: Any, name: str) -> Any:
     return builder.extract_value(span, 1)
+
+
+@intrinsic
+def prefetch(context: Any, struct: _StructType) -> Any:
+    """Start loading a struct into the cache."""
+
+    def emit(context: Any, builder: Any, call: Any, values: Any) -> Any:
+        flag = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [_ADDRESS, flag, flag, flag])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [_ADDRESS], kind)
+        for offset in range(0, struct.struct.dtype.itemsize + _CACHE_LINE - 1, _CACHE_LINE):
+            builder.call(function, [builder.gep(values[0], [_WORD(offset)]), flag(0), flag(3), flag(1)])
+        return context.get_dummy_value()
+
+    return types.none(struct), emit
 
 
 def _item_address(context: Any, builder: Any, kind: _SpanType, span: Any, index: Any) -> Any:

@@ -15,7 +15,7 @@ import carom
 from benchmarks.timing import installed, seconds, show
 from tests.lab import POOL_RADIUS, at, pool_ball, space, surface, walls
 
-FRAME, FRAMES = 1 / 60, 121
+FRAME = 1 / 60
 
 
 def pool_break():
@@ -56,6 +56,7 @@ def _carom_gas(count):
 
 def _pymunk_gas(count):
     import pymunk
+    import pymunk.batch
 
     side, places, velocities = _gas_start(count)
     scale = 1 / POOL_RADIUS  # its defaults suit sizes near 1
@@ -76,29 +77,39 @@ def _pymunk_gas(count):
     def state():
         return (np.array([getattr(body, name) for body in bodies]) / scale for name in ("position", "velocity"))
 
-    return lambda: world.step(FRAME), state
+    def frame():
+        world.step(FRAME)
+        positions.clear()
+        pymunk.batch.get_space_bodies(world, pymunk.batch.BodyFields.POSITION, positions)
+
+    positions = pymunk.batch.Buffer()
+    return frame, state
 
 
-def _time_gas(name, make, count):
-    frame, state = make(count)
-    start_energy = (list(state())[1] ** 2).sum()
-    gc.collect()
-    gc.freeze()  # as a game would after loading, so that Python's full sweeps have little to visit
-    taken = seconds(frame, repeats=FRAMES)
-    gc.unfreeze()
-    positions, velocities = state()
-    overlaps = len(KDTree(positions).query_pairs(2 * POOL_RADIUS * (1 - 1e-3)))
-    drift = (velocities**2).sum() / start_energy - 1
-    show(f"{name}, {count:,} balls", f"{taken * 1e3:.2f} ms a frame", f"{overlaps} overlaps", f"energy {drift:+.1e}")
-    return taken
+def _energy(state):
+    _, velocities = state()
+    return (velocities**2).sum()
 
 
 def gas():
-    """Elastic balls in a flat box, a tenth covered, at 60 frames a second (real time is 16.7 ms)"""
-    few, many, most = (_time_gas("Carom", _carom_gas, count) for count in (1000, 10_000, 100_000))
-    show("  ten times the balls cost", f"{many / few:.1f}x", f"then {most / many:.1f}x")
+    """Elastic balls in a flat box, a tenth covered: a step and all positions, at 60 frames a second"""
+    runs = {f"Carom, {count:,} balls": _carom_gas(count) for count in (1000, 10_000, 100_000)}
     if installed("pymunk"):
-        show("  Carom's lead", f"{_time_gas('Pymunk', _pymunk_gas, 10_000) / many:.1f}x")
+        runs["Pymunk, 10,000 balls"] = _pymunk_gas(10_000)
+    energies = [_energy(state) for _, state in runs.values()]
+    gc.collect()
+    gc.freeze()  # as a game would after loading, so that Python's full sweeps have little to visit
+    # Taking turns spreads a busy spell of the machine over all of them.
+    times = np.median([[seconds(frame, repeats=15) for frame, _ in runs.values()] for _ in range(9)], axis=0)
+    gc.unfreeze()
+    for (name, (_, state)), taken, energy in zip(runs.items(), times, energies, strict=True):
+        overlaps = len(KDTree(next(iter(state()))).query_pairs(2 * POOL_RADIUS * (1 - 1e-3)))
+        show(
+            name, f"{taken * 1e3:.2f} ms a frame", f"{overlaps} overlaps", f"energy {_energy(state) / energy - 1:+.1e}"
+        )
+    show("  ten times the balls cost", f"{times[1] / times[0]:.1f}x", f"then {times[2] / times[1]:.1f}x")
+    if len(times) > 3:
+        show("  Carom's lead", f"{times[3] / times[1]:.2f}x")
 
 
 def _carom_passes(speed, gap):

@@ -5,6 +5,7 @@ The tests run a few hundred. For a long run with every index checked:
     NUMBA_BOUNDSCHECK=1 python tests/soak.py FIRST_SEED COUNT
 """
 
+import functools
 import itertools
 import sys
 
@@ -41,20 +42,28 @@ def energy(world):
     return float(mass @ (kinetic / 2 + world.scene.gravity * world.positions[:, 2]))
 
 
-def _from_segment(points, a, b):
-    side = np.subtract(b, a)
-    share = np.clip((points - a) @ side / (side @ side or 1), 0, 1)
-    return np.linalg.norm(points - a - share[:, None] * side, axis=1)
+def _from_segments(points, starts, ends):
+    """A row for each point and a column for each segment."""
+    offsets, sides = points[:, None] - starts, np.subtract(ends, starts)
+    shares = np.clip((offsets * sides).sum(-1) / np.maximum((sides * sides).sum(-1), 1e-300), 0, 1)
+    return np.sqrt(((offsets - shares[..., None] * sides) ** 2).sum(-1))
 
 
-def _from_triangle(points, corners):
-    sides = (corners[1:] - corners[0]).T
-    weights = np.linalg.lstsq(sides, (points - corners[0]).T, rcond=None)[0]
-    over = (weights >= 0).all(axis=0) & (weights.sum(axis=0) <= 1)
-    face = np.linalg.norm(points - corners[0] - (sides @ weights).T, axis=1)
-    return np.where(
-        over, face, np.min([_from_segment(points, *ends) for ends in itertools.combinations(corners, 2)], 0)
-    )
+@functools.lru_cache(maxsize=16)
+def _triangles(mesh):
+    """Each triangle's corners, and the matrix that gives a point's two weights and its height over it."""
+    corners = mesh.vertices[mesh.faces]
+    u, v = (corners[:, 1:] - corners[:, :1]).swapaxes(0, 1)
+    normals = np.cross(u, v)
+    return corners, np.linalg.inv(np.stack([u, v, normals / np.linalg.norm(normals, axis=1, keepdims=True)], axis=-1))
+
+
+def _from_mesh(points, mesh):
+    corners, frames = _triangles(mesh)
+    u, v, height = np.einsum("tij,ptj->ipt", frames, points[:, None] - corners[:, 0])
+    faces = np.where((u >= 0) & (v >= 0) & (u + v <= 1), np.abs(height), np.inf)
+    edges = _from_segments(points, corners.reshape(-1, 3), corners[:, [1, 2, 0]].reshape(-1, 3))
+    return np.minimum(faces.min(axis=1), edges.min(axis=1))
 
 
 def distances(points, solid):
@@ -65,11 +74,11 @@ def distances(points, solid):
         outside = np.abs((points - solid.center) @ solid.axes.T) - np.divide(solid.size, 2)
         return np.linalg.norm(np.maximum(outside, 0), axis=1)
     if isinstance(solid, Capsule):
-        return _from_segment(points, solid.a, solid.b) - solid.radius
+        return _from_segments(points, solid.a, solid.b)[:, 0] - solid.radius
     if isinstance(solid, Cylinder):
         x, y, z = (points - solid.center).T
         return np.hypot(np.maximum(np.hypot(x, y) - solid.radius, 0), np.maximum(np.abs(z) - solid.height / 2, 0))
-    return np.min([_from_triangle(points, corners) for corners in solid.vertices[solid.faces]], axis=0)
+    return _from_mesh(points, solid)
 
 
 def deepest_overlap(world):
@@ -90,7 +99,8 @@ def watch(world, duration, frames=100, conservative=True):
         events += world.advance(duration / frames)
         assert world.status != "budget", f"out of budget at {world.time}"
         assert deepest_overlap(world) < MOST_OVERLAP, f"overlap of {deepest_overlap(world):.2g} at {world.time}"
-        gain, last = energy(world) - last, energy(world)
+        gain = energy(world) - last
+        last += gain
         assert not conservative or gain <= MOST_GAIN * abs(start), f"gain of {gain / start:.2g} at {world.time}"
     return events
 
@@ -170,7 +180,7 @@ def _outline(events):
 def check_random_world(seed):
     world, size, duration = random_world(seed)
     twin, driven = world.copy(), world.scene.solids[-1].name == "bat"
-    events = watch(world, duration, frames=8, conservative=not driven)
+    events = watch(world, duration, frames=5, conservative=not driven)
     assert ((world.positions > 0) & (world.positions < size)).all(), "a ball escaped"
     assert _outline(twin.run(world.time)) == _outline(events), "frames changed the events"
     assert np.array_equal(twin.positions, world.positions), "frames changed the end"

@@ -5,7 +5,7 @@ import os
 import platform
 
 import carom
-from benchmarks import flights, startup, worlds
+from benchmarks import flights, frames, startup, worlds
 
 BENCHMARKS = {
     "batch": flights.batch,
@@ -14,6 +14,7 @@ BENCHMARKS = {
     "break": worlds.pool_break,
     "gas": worlds.gas,
     "wall": worlds.thin_wall,
+    "frames": frames.frames,
     "start": startup.first_results,
     "memory": startup.batch_memory,
 }

@@ -21,9 +21,9 @@ if TYPE_CHECKING:
     from carom.engine.simulate import simulate as simulate
     from carom.engine.warm import warm_up as warm_up
     from carom.engine.world import World as World
-    from carom.files.scenes import read_scene as read_scene
-    from carom.files.tracks import Track as Track
-    from carom.files.tracks import read_track as read_track
+    from carom.files.tracks.reader import Track as Track
+    from carom.files.tracks.reader import read_track as read_track
+    from carom.files.worlds.scenes import read_scene as read_scene
     from carom.model.aero import Aero as Aero
     from carom.model.aero import Curve as Curve
     from carom.model.air import Air as Air
@@ -62,8 +62,8 @@ _EXPORTS = {
     "engine.simulate": ("simulate",),
     "engine.warm": ("warm_up",),
     "engine.world": ("World",),
-    "files.scenes": ("read_scene",),
-    "files.tracks": ("Track", "read_track"),
+    "files.worlds.scenes": ("read_scene",),
+    "files.tracks.reader": ("Track", "read_track"),
     "model.aero": ("Aero", "Curve"),
     "model.air": ("Air",),
     "model.ball": ("Ball",),

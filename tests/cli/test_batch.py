@@ -14,7 +14,7 @@ import pytest
 from command_line import as_json, printed, refusal, run
 
 import carom
-from carom.files import batch
+from carom.files.launches import batch
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

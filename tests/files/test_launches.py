@@ -6,8 +6,8 @@ import pytest
 
 import carom
 from carom import InputError, Launch
-from carom.files import delimited
-from carom.files.launches import LaunchTable
+from carom.files.launches.reader import LaunchTable
+from carom.files.tables import delimited
 
 MPH = 0.44704
 FOOT = 0.3048

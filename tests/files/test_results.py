@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from carom import InputError
-from carom.files.results import write_table
+from carom.files.tables.writer import write_table
 
 
 def test_text_never_becomes_a_formula_and_numbers_stay_numbers(tmp_path):

@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from carom import CaromError, read_track
-from carom.files import delimited
-from carom.files.launches import LaunchTable
+from carom.files.launches.reader import LaunchTable
+from carom.files.tables import delimited
 
 fuzzed = settings(max_examples=150, derandomize=True, deadline=None, database=None)
 

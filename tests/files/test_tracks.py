@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from carom import InputError, read_track
-from carom.files import delimited
+from carom.files.tables import delimited
 
 TIMES = np.array([0, 0.1, 0.2, 0.3, 0.4])
 X = np.array([-0.25, 0.5, 1.25, 2, 2.75])

@@ -14,7 +14,7 @@ import pytest
 from busy_worlds import BUSY, MARBLE, a_break, a_pile, a_workshop, future
 
 from carom import InputError, Launch, Surface, World, presets
-from carom.files import saves
+from carom.files.worlds import saves
 
 FORMAT_1 = Path(__file__).with_name("world-format-1.json")
 """Written by the first release. Never write it again: it stands for the files that users have."""

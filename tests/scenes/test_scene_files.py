@@ -3,7 +3,7 @@
 import pytest
 
 from carom import Air, Box, InputError, Launch, Surface, billiards, presets, read_scene, venues
-from carom.files import scenes
+from carom.files.worlds import scenes
 
 BALL = '[[balls]]\nball = "tennis"\n'
 BOX = '[[solids]]\nshape = "box"\ncenter = [5, 0, 0]\nsize = [1, 1, 1]\n'

@@ -18,7 +18,7 @@ from carom.files.units import quantity
 from carom.model.errors import CaromError, InputError
 
 if TYPE_CHECKING:
-    from carom.files.batch import Summary
+    from carom.files.launches.batch import Summary
 
 _RUNNING = Group("Running")
 _CONNECT_SECONDS = 10
@@ -83,8 +83,8 @@ def batch(
         file: A text table, a workbook or a Parquet file.
         output: A .csv, .tsv or .parquet file for the results, in SI units. Without it, only a summary.
     """
-    from carom.files.batch import Batch
-    from carom.files.launches import LaunchTable
+    from carom.files.launches.batch import Batch
+    from carom.files.launches.reader import LaunchTable
 
     chosen, until = ball.build(), running.goal
     place, start = scene.build(chosen), LaunchOptions(height=reading.height).start(chosen)

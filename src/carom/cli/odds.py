@@ -127,7 +127,7 @@ def _launch(setting: Setting, flags: LaunchOptions) -> "Launch":
 
 def _options(setting: Setting, meant: "Launch", counting: _Counting) -> dict[str, Any]:
     """The arguments that the count and the map share."""
-    from carom.files.scenes import read_until
+    from carom.files.worlds.scenes import read_until
 
     scene, typed = setting.scene, counting.until
     until = setting.until if typed is None else typed if typed == "landing" else read_until(typed, "--until")

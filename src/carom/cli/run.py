@@ -16,7 +16,7 @@ from carom.model.errors import InputError
 
 if TYPE_CHECKING:
     from carom import Event, World
-    from carom.files.scenes import SceneFile
+    from carom.files.worlds.scenes import SceneFile
 
 _MOST_ROWS, _MOST_BALL_ROWS, _BOUNCES_IN_A_ROW = 300, 40, 4
 _MOST_UNFINISHED_EVENTS = 1000
@@ -53,7 +53,7 @@ def run(file: Path, /, *, output: _Output | None = None) -> None:
     Args:
         file: A scene written in TOML, or a saved world (.json).
     """
-    from carom.files.scenes import read_until
+    from carom.files.worlds.scenes import read_until
 
     output = output or _Output()
     _check(output)
@@ -89,7 +89,7 @@ def _is_save(path: Path) -> bool:
 
 
 def _read(file: Path) -> "SceneFile":
-    from carom.files.scenes import SceneFile, read_scene_file
+    from carom.files.worlds.scenes import SceneFile, read_scene_file
 
     return SceneFile(carom.World.load(file)) if _is_save(file) else read_scene_file(file)
 

@@ -25,7 +25,7 @@ def setting_of(file: Path | None, ball_flags: BallOptions, scene_flags: SceneOpt
     if file is None:
         ball = ball_flags.build()
         return Setting(ball, ball_flags.title, scene_flags.build(ball))
-    from carom.files.scenes import read_scene_file
+    from carom.files.worlds.scenes import read_scene_file
 
     world, until, _ = read_scene_file(file)
     if len(world.names) > 1:

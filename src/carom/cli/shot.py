@@ -146,7 +146,7 @@ def _result(shot: "Shot") -> dict[str, Any]:
 def _write_paths(path: Path, shots: list["Shot"], labels: list[str], step: float) -> None:
     import polars as pl
 
-    from carom.files.results import write_table
+    from carom.files.tables.writer import write_table
 
     rows = sum(map(shown_time, shots)) / step
     if rows > _MOST_ROWS:

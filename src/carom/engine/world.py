@@ -161,14 +161,14 @@ class World:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the world to a JSON file, whole or not at all."""
-        from carom.files import saves
+        from carom.files.worlds import saves
 
         saves.save_world(self, path)
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> "World":
         """Read a saved world. It goes on exactly as the unbroken one would."""
-        from carom.files import saves
+        from carom.files.worlds import saves
 
         return saves.load_world(path)
 

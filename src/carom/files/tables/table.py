@@ -11,11 +11,11 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from carom.files.binary_tables import parquet_body, parquet_names, sheet_grids
-from carom.files.cells import as_text, parse_cell
-from carom.files.delimited import text_grids
-from carom.files.grid import FAULT, LINE, Chunks, Grid, is_filled
-from carom.files.headings import Heading, is_unit, parse_heading, unit_in_cell
+from carom.files.tables.binary import parquet_body, parquet_names, sheet_grids
+from carom.files.tables.cells import as_text, parse_cell
+from carom.files.tables.delimited import text_grids
+from carom.files.tables.grid import FAULT, LINE, Chunks, Grid, is_filled
+from carom.files.tables.headings import Heading, is_unit, parse_heading, unit_in_cell
 from carom.model.checks import Array
 from carom.model.errors import InputError
 

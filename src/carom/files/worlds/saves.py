@@ -14,10 +14,10 @@ from carom.engine.roster import MOST_BALLS
 from carom.engine.runner import checked_tolerance
 from carom.engine.snapshot import Entrant, Moved, Snapshot, Surfaces
 from carom.engine.world import World
-from carom.files import save_format as saved
 from carom.files.atomic import written_whole
-from carom.files.documents import Document, read_json
-from carom.files.parts import SHAPES, Builder
+from carom.files.worlds import save_format as saved
+from carom.files.worlds.documents import Document, read_json
+from carom.files.worlds.parts import SHAPES, Builder
 from carom.model.aero import Aero, Curve
 from carom.model.air import Air
 from carom.model.ball import Ball

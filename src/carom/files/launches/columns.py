@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from carom.files.fields import Field, check_parts, check_titles, no_column, only, settle
-from carom.files.headings import Role
-from carom.files.table import Table
+from carom.files.tables.fields import Field, check_parts, check_titles, no_column, only, settle
+from carom.files.tables.headings import Role
+from carom.files.tables.table import Table
 from carom.model.errors import InputError
 
 VELOCITY = ("vx", "vy", "vz")

@@ -10,9 +10,9 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 import carom
-from carom.files.cells import parse_cell
-from carom.files.headings import Role
-from carom.files.table import Table
+from carom.files.tables.cells import parse_cell
+from carom.files.tables.headings import Role
+from carom.files.tables.table import Table
 from carom.files.units import convert
 from carom.model.checks import Array
 from carom.model.launch import RPM, aimed_vectors

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from carom.files.documents import Document
+from carom.files.worlds.documents import Document
 from carom.model.shapes import Box, Capsule, Cylinder, Mesh, Plane, Shape
 
 SHAPES: dict[str, type[Shape]] = {"plane": Plane, "box": Box, "capsule": Capsule, "cylinder": Cylinder, "mesh": Mesh}

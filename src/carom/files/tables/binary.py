@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from carom.files.grid import FAULT, HEAD_ROWS, LINE, Chunks, Grid, fit_width, is_filled
+from carom.files.tables.grid import FAULT, HEAD_ROWS, LINE, Chunks, Grid, fit_width, is_filled
 from carom.model.errors import InputError, unknown
 
 if TYPE_CHECKING:

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import polars as pl
 
-from carom.files.cells import as_text
-from carom.files.fields import Field, check_parts, check_titles, no_column, only, same_unit, settle
-from carom.files.headings import PIXELS, Role, unit_of_kind
-from carom.files.table import Table
+from carom.files.tables.cells import as_text
+from carom.files.tables.fields import Field, check_parts, check_titles, no_column, only, same_unit, settle
+from carom.files.tables.headings import PIXELS, Role, unit_of_kind
+from carom.files.tables.table import Table
 from carom.files.units import convert
 from carom.model.checks import Array
 from carom.model.errors import InputError

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from carom.files.cells import as_text, is_missing
-from carom.files.fields import Field, Vocabulary, no_column, taken
-from carom.files.grid import FAULT, LINE
-from carom.files.headings import PIXELS
-from carom.files.table import Table, open_table
-from carom.files.track_columns import AXES, ROLES, choose_fields, clock_seconds, with_units
-from carom.files.track_parts import Choice, Indices, labelled_rows, one_run, side_by_side
+from carom.files.tables.cells import as_text, is_missing
+from carom.files.tables.fields import Field, Vocabulary, no_column, taken
+from carom.files.tables.grid import FAULT, LINE
+from carom.files.tables.headings import PIXELS
+from carom.files.tables.table import Table, open_table
+from carom.files.tracks.columns import AXES, ROLES, choose_fields, clock_seconds, with_units
+from carom.files.tracks.several import Choice, Indices, labelled_rows, one_run, side_by_side
 from carom.model.checks import Array, positive
 from carom.model.errors import InputError
 

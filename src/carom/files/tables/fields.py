@@ -11,9 +11,9 @@ from itertools import chain, groupby, permutations
 import numpy as np
 import polars as pl
 
-from carom.files.cells import COMMA, POINT, Cell, likeliest_mark, parse_cell, read_numbers
-from carom.files.headings import PIXELS, Role, match_role, parse_heading, stated_unit, unit_of_kind
-from carom.files.table import Column, Table, listed
+from carom.files.tables.cells import COMMA, POINT, Cell, likeliest_mark, parse_cell, read_numbers
+from carom.files.tables.headings import PIXELS, Role, match_role, parse_heading, stated_unit, unit_of_kind
+from carom.files.tables.table import Column, Table, listed
 from carom.files.units import convert
 from carom.model.checks import Array
 from carom.model.errors import InputError, unknown

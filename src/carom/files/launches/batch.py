@@ -11,8 +11,8 @@ import numpy as np
 import polars as pl
 
 from carom.engine.batch import Shots, simulate_many
-from carom.files.launches import Launches, LaunchTable
-from carom.files.results import write_table
+from carom.files.launches.reader import Launches, LaunchTable
+from carom.files.tables.writer import write_table
 from carom.model.ball import Ball
 from carom.model.checks import Array, Vector
 from carom.model.errors import InputError

@@ -9,10 +9,10 @@ from msgspec import UNSET
 
 from carom import billiards, presets, venues
 from carom.engine.world import World
-from carom.files import scene_format as sections
-from carom.files.documents import Document, read_toml
-from carom.files.parts import Builder
 from carom.files.units import quantity
+from carom.files.worlds import scene_format as sections
+from carom.files.worlds.documents import Document, read_toml
+from carom.files.worlds.parts import Builder
 from carom.model.aero import Curve
 from carom.model.air import Air
 from carom.model.ball import Ball

@@ -9,13 +9,13 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from carom.files import statcast
-from carom.files.cells import as_text
-from carom.files.fields import Field, Vocabulary, no_column, only, settle, taken
-from carom.files.grid import FAULT, LINE, rechunked
-from carom.files.headings import PIXELS
-from carom.files.launch_columns import HEIGHTS, POSITION, ROLES, SIDED, SPIN, VELOCITY, choose_fields
-from carom.files.table import Table, listed, open_table
+from carom.files.launches import statcast
+from carom.files.launches.columns import HEIGHTS, POSITION, ROLES, SIDED, SPIN, VELOCITY, choose_fields
+from carom.files.tables.cells import as_text
+from carom.files.tables.fields import Field, Vocabulary, no_column, only, settle, taken
+from carom.files.tables.grid import FAULT, LINE, rechunked
+from carom.files.tables.headings import PIXELS
+from carom.files.tables.table import Table, listed, open_table
 from carom.model.checks import FASTEST, LARGEST, Array
 from carom.model.errors import InputError
 from carom.model.launch import aimed_vectors

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import polars as pl
 
-from carom.files.grid import FAULT, HEAD_ROWS, LINE, Chunks, Grid, Row, fit_width, misfit
+from carom.files.tables.grid import FAULT, HEAD_ROWS, LINE, Chunks, Grid, Row, fit_width, misfit
 from carom.model.errors import InputError
 
 SPACES = " "

@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from carom.files.cells import as_text
-from carom.files.fields import Field, preferred
-from carom.files.grid import FAULT
-from carom.files.table import Table, listed
+from carom.files.tables.cells import as_text
+from carom.files.tables.fields import Field, preferred
+from carom.files.tables.grid import FAULT
+from carom.files.tables.table import Table, listed
 from carom.model.checks import Array
 from carom.model.errors import InputError
 

@@ -1,0 +1,1 @@
+"""Tables of launches, and the batch that simulates them."""

@@ -1,0 +1,1 @@
+"""Tracks: where a ball was seen, and when."""

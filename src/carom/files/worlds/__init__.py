@@ -1,0 +1,1 @@
+"""Scene files written by hand, and saved worlds."""

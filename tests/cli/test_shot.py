@@ -27,6 +27,7 @@ def test_the_report_in_both_systems():
     line = "shot --speed 20 --angle 45 --vacuum --until landing"
     assert "Carry           40.77 m" in printed(line)
     assert "Carry           133.78 ft" in printed(line, "--units", "imperial")
+    assert "Carry           44.59 yd" in printed(line, "--units", "yards")
     assert as_json(line, "--units", "imperial")["carry"] == pytest.approx(400 / G)
 
 

@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from carom.files.units import Amount, convert
 from carom.model.errors import unknown
 
-System = Literal["metric", "imperial"]
+System = Literal["metric", "imperial", "yards"]
+"""The last is imperial with lengths in yards, as golfers have them."""
 Kind = Literal["length", "size", "speed", "spin", "time", "angle", "mass", "energy"]
 
 # For each kind: its unit in the API, in metric output and in imperial output. A size is a short length.
@@ -33,11 +34,13 @@ class Units:
     system: System = "metric"
 
     def __post_init__(self) -> None:
-        if self.system not in ("metric", "imperial"):
-            raise unknown("units", self.system, ("metric", "imperial"))
+        if self.system not in get_args(System):
+            raise unknown("units", self.system, get_args(System))
 
     def unit(self, kind: Kind) -> str:
         """Such as "ft"."""
+        if self.system == "yards" and kind == "length":
+            return "yd"
         return _UNITS[kind][1 if self.system == "metric" else 2]
 
     def value(self, amount: Amount, kind: Kind) -> Amount:

@@ -32,7 +32,7 @@ def plot_fit(fit: Fit, ax: Axes | None = None, *, view: View | None = None, unit
     Args:
         ax: None makes a new pyplot figure.
         view: "side" or "top", at true scale; or "height" or "residuals", over time. None suits the track.
-        units: "metric" or "imperial".
+        units: "metric", "imperial" or "yards".
     """
     instance("fit", fit, Fit)
     view, shown = view or _usual_views(fit)[0], Units(units)

@@ -13,6 +13,7 @@ from carom.model.checks import Array, instance
 from carom.model.errors import unknown
 from carom.plots import style
 from carom.plots.scenery import SpaceView, axes_of, draw_scene
+from carom.plots.views import AXIS_NAMES
 
 if TYPE_CHECKING:
     from carom import Odds, OddsMap
@@ -22,7 +23,6 @@ _STRAYS, _FENCE = 5.0, 0.4
 """The frame holds all but this percent of the dots at each edge, and this share of their span more."""
 _MARGIN = 0.08
 """Room around the dots, as a share of their spread."""
-_AXIS_NAMES = ("Forward, x", "Left, y", "Height, z")
 _MOMENTS = {"landing": "land", "end": "end"}
 
 
@@ -41,7 +41,7 @@ def plot_odds(
         ax: None makes a new pyplot figure.
         at: Whether a dot is where its shot first landed, or where it ended.
         view: "top", "side" or "end".
-        units: "metric" or "imperial".
+        units: "metric", "imperial" or "yards".
     """
     instance("odds", odds, carom.Odds)
     if at not in tuple(_MOMENTS):
@@ -50,7 +50,7 @@ def plot_odds(
     places = odds.shots.landing_position if at == "landing" else odds.shots.end_position
     dots, outcomes = shown.value(places[:_MOST_DOTS, axes], "length"), odds.outcomes[:_MOST_DOTS]
     ax = style.axes_or_new(ax)
-    across, up = (shown.heading(_AXIS_NAMES[axis], "length") for axis in axes)
+    across, up = (shown.heading(AXIS_NAMES[axis], "length") for axis in axes)
     caught = " or are caught" if at == "landing" and "captured" in odds.shots.status[:_MOST_DOTS] else ""
     style.dress(ax, across, up, f"Where the shots {_MOMENTS[at]}{caught}")
     draw_scene(ax, odds.scene, view, units=units)

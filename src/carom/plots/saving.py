@@ -4,18 +4,21 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
 from carom.files.atomic import written_whole
+from carom.model.checks import Array
 from carom.model.errors import InputError
 
 FRAME_RATE = 25
 """Frames a second. A GIF counts in hundredths of a second, so this one is exact."""
 _STILL_DPI, _MOVING_DPI = 150, 90
 _LAST_FRAME_MS = 1200
+_SHORTEST_FILM, _LONGEST_FILM = 2.0, 10.0
 # Each format's metadata, less the date, so that the same picture gives the same file.
 _STILLS: dict[str, dict[str, None]] = {".png": {}, ".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
 
@@ -37,6 +40,15 @@ def is_animation(path: str | os.PathLike[str]) -> bool:
     if suffix not in (*_STILLS, ".gif"):
         raise InputError(f"Can't write {path}: a picture's name must end in .png, .svg, .pdf or .gif.")
     return suffix == ".gif"
+
+
+def film_clock(start: float, end: float) -> tuple[Array, list[str]]:
+    """The time of each frame, and its caption. From 2 to 10 s play in real time; all else is scaled to fit."""
+    duration = end - start
+    length = min(max(duration, _SHORTEST_FILM), _LONGEST_FILM)
+    times = np.linspace(start, end, round(length * FRAME_RATE) + 1 if duration else 1)
+    pace = "" if length == duration or not duration else f"  ({duration / length:.2g}× speed)"
+    return times, [f"{time:.2f} s{pace}" for time in times]
 
 
 def save_animation(figure: Figure, path: str | os.PathLike[str], frames: int, show: Callable[[int], object]) -> None:

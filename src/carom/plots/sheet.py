@@ -15,7 +15,7 @@ from carom import Shot
 from carom.files.display import System, Units
 from carom.model.checks import Array
 from carom.plots import style
-from carom.plots.saving import FRAME_RATE, save_animation
+from carom.plots.saving import film_clock, save_animation
 from carom.plots.shots import FLATTEST, TALLEST, bounds, check_view, draw_view, grown, line_look, mark_keys
 from carom.plots.traces import Trace, traces_of
 from carom.plots.views import PLANES, View
@@ -27,8 +27,6 @@ _TOP, _TITLE_LINE, _LEGEND_LINE = 0.15, 0.26, 0.21
 _INNER = _WIDTH - _LEFT - _RIGHT
 _TITLE_LETTERS, _LEGEND_LETTERS, _KEY_LETTERS = 88, 135, 8
 """How many letters fit on a line, and how many the key of a legend's entry is worth."""
-_SHORTEST_FILM, _LONGEST_FILM = 2.0, 8.0
-"""s. Other shots are slowed or hurried to fit."""
 _SMALLEST_BALL = 9.0
 """Points across."""
 
@@ -65,14 +63,11 @@ def animate_shot(
     title: str | None = None,
     units: System = "metric",
 ) -> None:
-    """Write `shot_figure` as a looping GIF. It plays in real time, unless that is under 2 s or over 8."""
+    """Write `shot_figure` as a looping GIF. It plays in real time, unless that is under 2 s or over 10."""
     shown = Units(units)
     traces = traces_of(shots, labels, shown)
     figure, panels = _sheet(traces, views, title, shown)
-    duration = max(trace.samples.time[trace.framed - 1] for trace in traces)
-    length = min(max(duration, _SHORTEST_FILM), _LONGEST_FILM)
-    times = np.linspace(0, duration, round(length * FRAME_RATE) + 1 if duration else 1)
-    pace = "" if length == duration or not duration else f"  ({duration / length:.2g}× speed)"
+    times, captions = film_clock(0, max(trace.samples.time[trace.framed - 1] for trace in traces))
     clock = figure.text(1 - _RIGHT / _WIDTH, 0.08 / figure.get_figheight(), "", ha="right", animated=True)
     clock.set(fontsize=style.SMALL_SIZE, color=style.INK)
     for ax in figure.axes:
@@ -81,7 +76,7 @@ def animate_shot(
     movers = [_mover(ax, trace, view, shown, times) for view, ax in panels for trace in traces]
 
     def show(frame: int) -> None:
-        clock.set_text(f"{times[frame]:.2f} s{pace}")
+        clock.set_text(captions[frame])
         for move in movers:
             move(frame)
 

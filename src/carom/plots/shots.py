@@ -15,7 +15,7 @@ from carom.model.errors import unknown
 from carom.plots import notes, style
 from carom.plots.scenery import SpaceView, axes_of, draw_scene, outlines
 from carom.plots.traces import Trace, traces_of
-from carom.plots.views import PLANES, View
+from carom.plots.views import AXIS_NAMES, PLANES, View
 
 FLATTEST, TALLEST = 0.2, 0.5
 """Bounds on the height over the width of a view of space. Empty room makes up the difference."""
@@ -26,7 +26,6 @@ _NEARBY = 0.35
 """Of the size of the paths."""
 _PATH = "carom-path"
 _TITLES = {"side": "Side view", "top": "Top view", "end": "End view"}
-_AXIS_NAMES = ("Forward, x", "Left, y", "Height, z")
 _BOUNCE: dict[str, Any] = {"marker": "o", "markersize": 5.5, "markerfacecolor": style.PAPER, "mew": 1.4}
 _REST: dict[str, Any] = {"marker": "s", "markersize": 5.5}
 
@@ -46,7 +45,7 @@ def plot_shot(
         ax: None makes a new pyplot figure.
         view: "side", "top" or "end", at true scale; or "height", "speed" or "energy", over time.
         labels: For the legend, one for each shot. By default, their speeds and angles.
-        units: "metric" or "imperial".
+        units: "metric", "imperial" or "yards".
     """
     shown = Units(units)
     check_view(view)
@@ -155,7 +154,7 @@ def _is_seen_to_rest(trace: Trace) -> bool:
 
 
 def _draw_space(ax: Axes, traces: list[Trace], view: str, units: Units) -> None:
-    across, up = (units.heading(_AXIS_NAMES[axis], "length") for axis in PLANES[view])
+    across, up = (units.heading(AXIS_NAMES[axis], "length") for axis in PLANES[view])
     style.dress(ax, across, up, _TITLES[view])
     ax.set_aspect("equal", adjustable="box")
     paths = sum(line.get_gid() == _PATH for line in ax.lines)

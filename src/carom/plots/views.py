@@ -9,6 +9,7 @@ View = Literal["side", "top", "end", "height", "speed", "energy"]
 
 PLANES: dict[str, tuple[int, int]] = {"side": (0, 2), "top": (0, 1), "end": (1, 2)}
 """The views of space, and the coordinates that each has across and up. The others are graphs over time."""
+AXIS_NAMES = ("Forward, x", "Left, y", "Height, z")
 
 _ENDLESS_FLIGHTS, _ENDLESS_SECONDS = 5, 10.0
 

@@ -17,7 +17,7 @@ from carom.files.display import System, Units
 from carom.model.checks import Array
 from carom.plots import style
 from carom.plots.footage import Footage, film, foresee
-from carom.plots.saving import FRAME_RATE, save_animation
+from carom.plots.saving import film_clock, save_animation
 from carom.plots.scenery import SpaceView, axes_of, draw_scene, outlines
 
 Show = Callable[[int], None]
@@ -44,7 +44,6 @@ _NAMED_COLOURS = {
 """A ball that is named for a colour, as snooker's are, has it."""
 _CAPTURED_ALPHA = 0.35
 _LONGEST_LABEL, _MOST_KEYS = 2, 12
-_SHORTEST_FILM, _LONGEST_FILM = 2.0, 10.0
 _AXIS_NAMES = ("x", "y", "Height, z")
 
 
@@ -94,16 +93,13 @@ def animate_world(
 ) -> None:
     """Write `world_figure` as a looping GIF. From 2 to 10 s play in real time; all else is scaled to fit."""
     end, corners = foresee(world, until)
-    duration = end - world.time
-    length = min(max(duration, _SHORTEST_FILM), _LONGEST_FILM)
-    times = np.linspace(world.time, end, round(length * FRAME_RATE) + 1 if duration else 1)
+    times, captions = film_clock(world.time, end)
     footage = film(world, end, [*corners, *times])
     figure, shows = _sheet(footage, views, title, Units(units), animated=True)
-    pace = "" if length == duration or not duration else f"  ({duration / length:.2g}× speed)"
     clock = figure.text(0.99, 0.01, "", ha="right", size=style.SMALL_SIZE, color=style.INK, animated=True)
 
     def show(frame: int) -> None:
-        clock.set_text(f"{times[frame]:.2f} s{pace}")
+        clock.set_text(captions[frame])
         for show_view in shows:
             show_view(int(np.searchsorted(footage.times, times[frame])))
 

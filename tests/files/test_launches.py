@@ -53,6 +53,12 @@ FORMS = {
         {},
     ),
     "sides in cells": ("Ball Speed,Launch Angle,Side Angle,Backspin,Sidespin\n100 mph,12°,3R,2400,R 1000", {}),
+    "sides beside units": (
+        f"Ball Speed (mph),Launch Ang.,Launch Dir.,Spin Rate,Spin Axis\n100,12,3.0° R,2600,Right {TILT}",
+        {},
+    ),
+    "told apart by their units": ("BALL,LAUNCH,BACK,SIDE,SIDE\nMPH,DEG,RPM,RPM,DEG\n100,12,2400,1000,3", {}),
+    "negative powers": ("v (m s⁻¹),angle,heading,backspin (rev.s-1),sidespin_rpm\n44.704,12,-3,40,-1000", {}),
     "german": ("speed (mph);angle;heading;backspin;sidespin\n100,0;12,0;-3,0;2.400;-1.000", {}),
     "told which side": ("v (mph),angle,direction,backspin,sidespin\n100,12,3,2400,1000", {"positive": "right"}),
     "mapped": (
@@ -92,6 +98,12 @@ def test_two_dimensions_are_a_side_view_unless_seen_from_above(table):
         ("pace,loft\n20,10", "'pace', 'loft'"),
         ("speed,angle,x,y\n20,10,0,2", "--column 'z=y'"),
         ('speed,angle,spin\n20,10,"2,500"', "--decimal"),
+        ("speed\tangle\tspin\n20\t10\t2.500", "--decimal"),
+        ("speed,theta\n20,0.26\n20,0.52\n20,0.79", "'elevation=theta:rad'"),
+        ("speed,angle,range,height\n20,45,40.8,10.2", "--column z=none"),
+        ("vx,vy,height\n10,5,2", "'vz=vy'"),
+        ("speed,angle,Drall (rpm)\n20,10,2500", "'backspin=Drall"),
+        ("speed,unit,angle\n50,mph,10", "'speed=speed:mph'"),
         ("speed,angle\n20,10\nangle,speed\n10,20", "Line 3 .* another table"),
     ],
 )
@@ -105,7 +117,7 @@ def test_bad_rows_get_their_line_and_a_reason(table, monkeypatch, block):
     monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", block)
     content = (
         'Title\n\nnote,speed,angle\n"two\nlines",10,0\n\nb,,5\nc,fast,5\nd,-1,5\ne,1,91\nf,inf,5\ng,1,2,3\n'
-        'note,speed,angle\n"stray quote,20,0\nh,30\ntee,40,0\n'
+        'note,speed,angle\n"stray quote,20,0\nh,30,\ntee,40,0\n'
     )
     chunks = table(content)
     lines = pl.concat(chunk.lines for chunk in chunks)
@@ -128,6 +140,20 @@ def test_bad_rows_get_their_line_and_a_reason(table, monkeypatch, block):
 def test_closing_averages_are_not_launches(table):
     (rows,) = table("kick,speed,angle\naverage,10,5\nhard,30,5\nAverage,20,5\nStd. Dev.,10,0\n")
     assert rows.problems.to_list() == [None, None, *["it sums up the rows above it"] * 2]
+
+
+def test_averages_after_each_club_are_not_launches(table):
+    content = "date,club,speed,angle\n1,7i,50,16\n,Average,50,16\n,Consistency,1,1\n2,PW,40,24\n"
+    assert table(content)[0].problems.is_null().to_list() == [True, False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("short", "sound"),
+    [("3,21,31,205", True), ("3,21,31", True), ("3,31,205", False), ("3,31,205,ok", False), ("21,31,205,", False)],
+)
+def test_a_short_row_is_trusted_only_if_it_lacks_its_last_cells(table, short, sound):
+    (rows,) = table(f"id,speed,angle,score,note\n1,20,30,200,ok\n2,22,33,210,\n{short}\n4,19,29,190,ok\n")
+    assert rows.problems.is_null().to_list() == [True, True, sound, True]
 
 
 def test_a_blank_is_zero_only_in_a_column_that_was_never_filled(table):
@@ -165,6 +191,13 @@ def test_a_statcast_spin_axis_of_180_is_backspin(table):
     np.testing.assert_allclose(rows.velocity, [[0, -130 * FOOT, 0]])
     lift = np.cross(rows.spin[0], rows.velocity[0])
     assert lift / np.linalg.norm(lift) == pytest.approx([0, 0, 1])
+
+
+def test_a_few_of_statcasts_columns_are_enough_to_know_it(table):
+    (hit,) = table("player_name,launch_speed,launch_angle\nA,50,0")
+    (pitch,) = table("x0,y0,z0,vx0,vy0,vz0\n-2,50,6,0,-130,0")
+    np.testing.assert_allclose([*hit.velocity, *pitch.velocity], [[50 * MPH, 0, 0], [0, -130 * FOOT, 0]], atol=1e-9)
+    np.testing.assert_allclose(pitch.position, [[-2 * FOOT, 50 * FOOT, 6 * FOOT]])
 
 
 def test_statcast_batted_balls_are_in_mph_and_go_where_they_were_fielded(table):

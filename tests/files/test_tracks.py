@@ -78,6 +78,24 @@ FORMS = {
     "newest first": "t,x,y\n" + "".join(reversed(rows().splitlines(keepends=True))),
     "totals": "shot,t,x,y\n" + rows("1,{t},{x},{y}") + "Total,1,6.25,7.53\n",
     "footer": CLEAN + "End of data\n",
+    "matlab": "% t x y\n" + rows("{t} {x} {y}"),
+    "lined up with tabs": "t\t\tx\t\ty\n" + rows("{t}\t{x}\t\t{y}"),
+    "tracker with subscripts": "t\tx_{mass A}\ty_{mass A}\n" + rows("{t}\t{x}\t{y}"),
+    "pasco": 'Time (s) Run 1,"x-Position, Object #1 (m)","y-Position, Object #1 (m)"\n' + rows(),
+    "functions of time": "t,x(t),y(t)\n" + rows(),
+    "camel case": "timeMs,posXCm,YCm\n" + rows(time=1000, length=100),
+    "units above the names": "s,cm,cm\nt,x,y\n" + rows(length=100),
+    "units in words": "t,x,y\nin s,in cm,in cm\n" + rows(length=100),
+    "units below descriptions": "t,x,y\nsince release,along,above the floor\n# s,cm,cm\n" + rows(length=100),
+    "units among other words": "t,x,y,a,b,c,d\ns,cm,cm,score,text,name,id\n" + rows(length=100),
+    "abbreviated unit": "t (sec.),x (in.),y (in.)\n" + rows(length=1 / 0.0254),
+    "merged headings": "Time (s),Position,\n,x,y\n" + rows(),
+    "pixels beside metres": "t,x_px,y_px,x_m,y_m\n" + rows("{t},{n},{n},{x},{y}"),
+    "uncertainties": "t,x,y\n" + rows("{t},{x} ± 0.01,{y}+/-0.01"),
+    "range and height": "Time (s),Range (m),Vertical distance (m)\n" + rows(),
+    "a format as the unit": "Time (mm:ss),x,y\n" + rows("00:0{t},{x},{y}").replace(":00,", ":00.0,"),
+    "derived columns": "t,x,y,v_z,z error,r (m)\n" + rows("{t},{x},{y},1,1,1"),
+    "last cells left off": "t,x,y,v,note\n" + rows("{t},{x},{y},75,ok").replace(",75,ok", "", 1),
 }
 
 
@@ -131,6 +149,16 @@ AMBIGUOUS = {
         "'Run 1', 'Run 2'",
         {"track": "Run 2"},
     ),
+    "an unknown second axis": (
+        "t,x (m),Korkeus (m)\n" + rows(),
+        "--column 'z=Korkeus",
+        {"columns": {"z": "Korkeus"}},
+    ),
+    "an unknown third axis": ("t,x,y,z_raw\n" + rows("{t},{x},{y},3"), "z=none", {"columns": {"z": "none"}}),
+    "unit in a footnote": ("t,x,y\n" + rows(length=10) + "Lengths are in cm\n", "'cm'", {"length_unit": "dm"}),
+    "unit after a colon": ("Lengths: ft\nt,x,y\n" + rows(), "'ft'", {"length_unit": "m"}),
+    "a column of units": ("t,x,y,unit\n" + rows("{t},{x},{y},ft"), "'ft'", {"length_unit": "m"}),
+    "time in frames": ("Time (frames),x,y\n" + rows("{n},{x},{y}"), "--frame-rate", {"frame_rate": 10}),
     "empty z": ("t,x,y,z\n" + rows("{t},{x},{y},"), "z=none", {"columns": {"z": "none"}}),
     "another encoding": (
         ("время,x,y\n" + rows()).encode("cp1251"),
@@ -146,6 +174,34 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(read, form):
     with pytest.raises(InputError, match=message):
         read(content)
     assert_is_the_throw(read(content, **options))
+
+
+@pytest.mark.parametrize("delimiter", [",", "\t", " "])
+def test_a_row_that_lost_a_middle_cell_is_left_out(read, delimiter):
+    content = "t,x,y,score\n" + rows("{t},{x},{y},0.9").replace("0.2,1.25,", "0.2,")
+    track = read(content.replace(",", delimiter))
+    np.testing.assert_array_equal(track.positions, np.delete(SIDE_VIEW, 2, axis=0))
+    assert "line 4: its cells don't line up" in track.notes[-1]
+
+
+def test_an_empty_column_is_not_closed_up(read):
+    with pytest.raises(InputError, match="no numbers under 'x'"):
+        read("t\tx\ty\tball speed\n" + rows("{t}\t\t{y}\t7"))
+
+
+def test_whole_times_beside_a_frame_rate_may_be_frames(read):
+    content = "t,x,y\n" + rows("{n},{x},{y}")
+    with pytest.raises(InputError, match="'frame=t'"):
+        read(content, frame_rate=10)
+    assert_is_the_throw(read(content, frame_rate=10, columns={"frame": "t"}))
+
+
+def test_a_falling_y_is_pointed_out(read):
+    content = "t,x,y,z\n" + rows("{t},{x},{y},0")
+    assert "--column z=y" in read(content).notes[-1]
+    turned = read(content, columns={"z": "y", "y": "-z"})
+    assert_is_the_throw(turned)
+    assert len(turned.notes) == 1
 
 
 def test_a_comma_before_three_digits_is_not_guessed(read):

@@ -38,7 +38,7 @@ _KINDS: dict[str, dict[float, str]] = {
         3600.0: "h hr hour hours",
     },
     "speed": {
-        1.0: "m/s mps m/sec ms^-1 ms-1 meters/second metres/second",
+        1.0: "m/s mps m/sec meters/second metres/second",
         1 / 3.6: "km/h kmh kph kmph km/hr",
         _MILE / 3600: "mph mi/h mi/hr miles/hour",
         _FOOT: "ft/s fps ft/sec feet/second",
@@ -50,7 +50,7 @@ _KINDS: dict[str, dict[float, str]] = {
     },
     "angle": {math.pi / 180: "deg ° º degs degree degrees", 1.0: "rad rads radian radians", math.tau: "rev turn turns"},
     "spin": {
-        math.tau / 60: "rpm rev/min r/min",
+        math.tau / 60: "rpm rev/min r/min tr/min U/min",
         math.tau: "rps rev/s r/s Hz",
         1.0: "rad/s rad/sec radps",
         math.pi / 180: "deg/s °/s deg/sec dps",
@@ -76,6 +76,7 @@ _ZEROS = dict.fromkeys(("c", "°c", "degc", "celsius"), _ZERO_CELSIUS)
 _ZEROS |= dict.fromkeys(("f", "°f", "degf", "fahrenheit"), _ZERO_CELSIUS - 32 * 5 / 9)
 
 _AMOUNT = re.compile(r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*([^-+\d.,\s].*?)?\s*", re.ASCII)
+_PER_TIME = re.compile(r"[ .·⋅*]?(s|h|min)\^?[-−]1$")
 # Pint evaluates what it is given, so it sees only short products of names with one-digit powers.
 _FACTOR = r"[^\W\d]{1,30}(?:\^-?\d)?"
 _PLAIN_UNIT = re.compile(rf"(?:1/)?{_FACTOR}(?:[ */]{_FACTOR}){{0,5}}")
@@ -121,7 +122,8 @@ def kinds_of(unit: str) -> list[str]:
 
 
 def _spelling(unit: str) -> str:
-    return "".join(_with_carets(unit).lower().replace(" per ", "/").split()) or "1"
+    plain = _PER_TIME.sub(r"/\1", _with_carets(unit).lower().replace(" per ", "/")).removesuffix(".")
+    return "".join(plain.split()) or "1"
 
 
 def _with_carets(unit: str) -> str:

@@ -1,12 +1,14 @@
 """Which of a table's columns give a launch, and which way they count."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
 
-from carom.files.tables.fields import Field, check_parts, check_titles, no_column, only, settle
-from carom.files.tables.headings import Role
+from carom.files.tables.fields import Field, check_parts, check_remarks, no_column, only, settle
+from carom.files.tables.headings import Role, stated_unit
 from carom.files.tables.table import Table
+from carom.files.units import kinds_of
 from carom.model.errors import InputError
 
 VELOCITY = ("vx", "vy", "vz")
@@ -24,7 +26,8 @@ _POSITION = "{0}0 start{0} launch{0} initial{0} pos{0} position{0} {0}pos {0}pos
 _SPIN = "w{0} spin{0} {0}spin omega{0} ω{0} wvel{0} angvel{0} angularvel{0} angularvelocity{0} w{0}0 w0{0} ballspin{0}"
 HEIGHTS = "launchheight releaseheight startheight initialheight h0 height h"
 _RIGHTWARD = (
-    "launchdirection launchdir hla horizontallaunchangle horizontallaunch launchh sideangle sprayangle pushpull"
+    "launchdirection launchdir hla horizontallaunchangle horizontallaunch horzlaunchangle horizlaunchangle launchh "
+    "launchangleh horzangle sideangle sprayangle pushpull side"
 )
 ROLES = (
     Role.called(
@@ -37,11 +40,12 @@ ROLES = (
         "elevation",
         "deg",
         "launchangle elevationangle launchelevation verticallaunchangle verticallaunch vla launchv "
+        "launchang launchanglev vertlaunchangle vertangle "
         "elevation elev releaseangle verticalangle launch angle theta θ",
     ),
     Role.called("heading", "deg", f"heading headingangle {_RIGHTWARD} azimuth direction horizontalangle yaw"),
-    Role.called("backspin", "rpm", "backspin backspinrate topspin"),
-    Role.called("sidespin", "rpm", "sidespin sidespinrate"),
+    Role.called("backspin", "rpm", "backspin backspinrate topspin back"),
+    Role.called("sidespin", "rpm", "sidespin sidespinrate side"),
     Role.called("spin_rate", "rpm", "totalspin spinrate ballspin spin rpm"),
     Role.called("spin_axis", "deg", "spinaxis spinaxistilt spintilt axistilt"),
     *(Role.called(f"v{axis}", "m/s", _VELOCITY.format(axis)) for axis in POSITION),
@@ -60,10 +64,14 @@ _SPIN_SETS = (
     ("spin_rate",),
     ("sidespin",),
 )
-_MONITOR_HEADINGS = ("clubspeed", "clubheadspeed", "smash", "carrydistance", "attackangle", "clubpath")
+_MONITOR_HEADINGS = ("clubspeed", "clubheadspeed", "smash", "carrydistance", "attackangle", "clubpath", "offline")
 _GARMIN_HEADINGS = ("spinratetype", "carrydeviation", "totaldeviation")
 _PITCH_HEADINGS = ("relspeed", "pitchtype", "pitcher", "taggedpitchtype")
 _MONITOR_SPEEDS = ("ballspeed", "launchspeed", "exitspeed", "exitvelocity", "exitvelo", "releasespeed")
+_ONLY_WITH_A_UNIT = ("launch", "ball", "back", "side")
+"""`launch_deg` is an angle and `Ball (mph)` a speed, but without a unit they label the rows."""
+_RESULT_HEADINGS = ("range", "distance", "totaldistance", "flighttime", "timeofflight", "hangtime")
+_FEWEST_ANGLES = 3
 _FASTEST_USUAL_SPEED = 60.0
 """In m/s. A sports table without units whose median is greater is more likely in mph or km/h."""
 
@@ -72,7 +80,7 @@ def choose_fields(
     table: Table, candidates: dict[str, list[Field]], *, positive: str | None, decimal: str | None
 ) -> tuple[dict[str, Field], list[str]]:
     """One consistent set of columns, with units and signs, and notes on what was decided."""
-    monitor = _is_launch_monitor(table, candidates)
+    monitor = _is_launch_monitor(table, _without_lookalikes(table, candidates, monitor=False))
     candidates = _without_lookalikes(table, candidates, monitor=monitor)
     names = [*_one_form(table, candidates, VELOCITY, AIM, least=2), *POSITION]
     names += _players_spin(table, candidates, _one_form(table, candidates, SPIN, PLAYERS_SPIN, least=1))
@@ -82,9 +90,12 @@ def choose_fields(
     for vector in (VELOCITY, POSITION, SPIN, ("backspin", "sidespin")):
         check_parts(table, fields, vector)
     for field in fields.values():
-        check_titles(table, field)
+        check_remarks(table, field)
     if "speed" in fields:
         _check_speed_unit(table, fields["speed"], monitor=monitor)
+        _check_angle_unit(table, fields["elevation"])
+    if "z" in fields:
+        _check_height(table, fields["z"])
     return _with_signs(table, fields, positive, monitor=monitor)
 
 
@@ -103,8 +114,7 @@ def _without_lookalikes(table: Table, candidates: dict[str, list[Field]], *, mon
         others |= {"spinrate", "spinaxis"}  # These are the pitch's, on a clock face.
 
     def lookalike(field: Field) -> bool:
-        # `launch_deg` is an angle and `Ball (mph)` a speed, but without a unit they label the rows.
-        return field.alias in others or (field.alias in ("launch", "ball") and not field.unit)
+        return field.alias in others or (field.alias in _ONLY_WITH_A_UNIT and not field.unit)
 
     kept = {
         name: [field for field in fields if field.chosen or not lookalike(field)] for name, fields in candidates.items()
@@ -154,6 +164,38 @@ def _check_speed_unit(table: Table, speed: Field, *, monitor: bool) -> None:
             f"In {table.path}, {speed.column.name!r} has no unit, and such files come in mph, km/h and m/s. "
             f"Give it as in {speed.flag('mph')}."
         )
+
+
+def _check_angle_unit(table: Table, elevation: Field) -> None:
+    sizes = np.unique(np.abs(elevation.values(table.sample)))
+    sizes = sizes[sizes > 0]
+    if not elevation.unit and len(sizes) >= _FEWEST_ANGLES and sizes[-1] <= np.pi / 2:
+        raise InputError(
+            f"In {table.path}, {elevation.column.name!r} has no unit, and is small enough to be in radians. "
+            f"Give {elevation.flag('rad')} or {elevation.flag('deg')}."
+        )
+
+
+def _check_height(table: Table, height: Field) -> None:
+    if height.alias in ("height", "h") and not height.chosen and table.has(*_RESULT_HEADINGS):
+        raise InputError(
+            f"In {table.path}, {height.column.name!r} could be where the ball starts or how high it went. "
+            f"For the start, use --column {'z=' + height.column.name!r}, and otherwise --column z=none."
+        )
+
+
+def check_no_spin_is_overlooked(table: Table, fields: dict[str, Field], settled: Collection[str]) -> None:
+    """Refuse to launch without spin while an unknown column is in rpm. The user has ruled on those `settled`."""
+    if {*fields, *settled} & {*SPIN, *PLAYERS_SPIN}:
+        return
+    for column in table.columns:
+        heading = column.heading
+        unit = stated_unit(heading, "spin", heading.words[1:]) or ""
+        if kinds_of(unit) == ["spin"] and not table.recognise(column.name) and table.texts(column):
+            raise InputError(
+                f"In {table.path}, {column.name!r} may be the ball's spin. If so, say which, as in "
+                f"--column {'backspin=' + column.name!r}, and if not, give --column backspin=none."
+            )
 
 
 def _with_signs(

@@ -10,7 +10,16 @@ import polars as pl
 from numpy.typing import NDArray
 
 from carom.files.launches import statcast
-from carom.files.launches.columns import HEIGHTS, POSITION, ROLES, SIDED, SPIN, VELOCITY, choose_fields
+from carom.files.launches.columns import (
+    HEIGHTS,
+    POSITION,
+    ROLES,
+    SIDED,
+    SPIN,
+    VELOCITY,
+    check_no_spin_is_overlooked,
+    choose_fields,
+)
 from carom.files.tables.cells import as_text
 from carom.files.tables.fields import Field, Vocabulary, no_column, only, settle, taken
 from carom.files.tables.grid import FAULT, LINE, rechunked
@@ -33,6 +42,8 @@ _CONDITIONS = (
     "altitude",
     "temperature",
     "gravity",
+    "height",
+    "drag",
 )
 """Words in the heading of a column that its owner may expect to count."""
 _LONGEST_QUOTE = 40
@@ -94,6 +105,7 @@ class LaunchTable:
         else:
             candidates = vocabulary.candidates(table)
             fields, notes = choose_fields(table, candidates, positive=positive, decimal=decimal)
+            check_no_spin_is_overlooked(table, fields, vocabulary.choices)
         plain = not self._event
         self._fields = fields
         self._unfilled = [name for name, field in fields.items() if plain and _is_unfilled(table, field)]
@@ -178,7 +190,13 @@ def _has_y_up(table: Table, fields: dict[str, Field]) -> bool:
         if field.unit == PIXELS:
             raise InputError(f"{table.path} has {field.column.name!r} in pixels. Launches need real lengths.")
     if "speed" not in fields:
-        return "vy" in fields and "vz" not in fields and "z" not in fields
+        flat = "vy" in fields and "vz" not in fields
+        if flat and "z" in fields:
+            raise InputError(
+                f"In {table.path}, {fields['vy'].column.name!r} could be upward or sideways. "
+                f"For upward, use --column {'vz=' + fields['vy'].column.name!r}, and otherwise --from-above."
+            )
+        return flat
     if "y" in fields and "z" not in fields:
         raise InputError(
             f"In {table.path}, {fields['y'].column.name!r} could be a height or a place on the ground. "
@@ -197,7 +215,8 @@ def _unused(table: Table, fields: dict[str, Field]) -> list[str]:
     names = [
         column.name
         for column in table.columns
-        if column not in used and any(word in column.heading.key for word in _CONDITIONS)
+        if column not in used
+        and (column.heading.key in ("ball", "sport") or any(word in column.heading.key for word in _CONDITIONS))
     ]
     return [f"Not used: {listed(names)}."] if names else []
 

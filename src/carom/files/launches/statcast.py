@@ -23,8 +23,8 @@ HITS = "hits"
 ROLES = {
     PITCHES: (
         *(Role.called(f"v{axis}", "m/s", f"v{axis}0") for axis in "xyz"),
-        *(Role.called(f"a{axis}", "m/s^2", f"a{axis}") for axis in "xyz"),
-        *(Role.called(axis, "m", f"releasepos{axis}") for axis in "xyz"),
+        *(Role.called(f"a{axis}", "m/s^2", f"a{axis} a{axis}0") for axis in "xyz"),
+        *(Role.called(axis, "m", f"releasepos{axis} {axis}0") for axis in "xyz"),
         Role.called("spin_rate", "rpm", "releasespinrate"),
         Role.called("spin_axis", "deg", "spinaxis"),
     ),
@@ -41,6 +41,8 @@ MAY_BE_BLANK = ("hc_x", "hc_y", "spin_rate", "spin_axis")
 """Statcast leaves these blank in rows that are otherwise sound."""
 
 _HEADINGS = ("releasespeed", "releasepos", "pitchtype", "hitdistancesc", "hcx", "bbtype", "gamepk", "pthrows")
+_PLAIN_HEADINGS = {"game_date", "player_name", "batter", "events"}
+"""Statcast's too, but they prove it only beside a `launch_speed` that is spelled just so."""
 _FIT_DISTANCE = convert(50.0, "ft", "m")
 """The y at which a pitch has the velocity vx0, vy0, vz0."""
 _USUAL_RELEASE = convert(54.0, "ft", "m")
@@ -63,7 +65,9 @@ below the real one, since it also stands for sidespin and its drag."""
 
 def events_in(table: Table) -> list[str]:
     """Which of pitches and batted balls the table holds. Neither, if it is not from Statcast."""
-    if not table.has(*_HEADINGS) and not _all_head_for_the_plate(table):
+    names = {column.name.lower() for column in table.columns}
+    spelled_alike = "launch_speed" in names and names & _PLAIN_HEADINGS
+    if not (table.has(*_HEADINGS) or spelled_alike or _all_head_for_the_plate(table)):
         return []
     keys = {column.heading.key for column in table.columns}
     held = {PITCHES: {"vx0", "vy0", "vz0"}, HITS: {"launchspeed", "launchangle"}}

@@ -17,23 +17,26 @@ COMMA = ","
 _PLAIN_SIGNS = {ord(sign): "-" for sign in "−–‐‑"} | {ord(space): " " for space in "\xa0\u2009\u202f\u3000"}
 _PLAIN_SIGNS |= {ord("’"): "'", 0: ""} | {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}
 _CELL = re.compile(
-    r"(?P<side>[LR] ?)?(?P<sign>[-+]?) ?(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?)(?P<power>[eE][-+]?\d+)?"
+    r"(?P<sign>[-+]?) ?(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?)(?P<power>[eE][-+]?\d+)?"
     r"(?P<minus>-?) ?(?P<suffix>[^-+\d.,\s].*)?"
 )
+_SIDE = re.compile(r"^(l|left|r|right) ?(?=[\d.,])|(?<![a-z/])(l|left|r|right)$", re.IGNORECASE)
+_UNCERTAINTY = re.compile(r" ?(?:±|\+/-) ?[\d.,]+")
 _LONGEST_NUMBER = 100
 _WITH_MARK = {
     POINT: re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[,' ]\d{3})+)(?:\.\d*)?"),
     COMMA: re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,\d*)?"),
 }
-_LEFTWARD = {"l": 1.0, "left": 1.0, "r": -1.0, "right": -1.0}
+_LEFTWARD = {"l": 1.0, "r": -1.0}
 _MISSING = re.compile(r"|-+|—|\?|n/?a|[-+]?(?:nan|inf|infinity)|null|none|#.+", re.IGNORECASE)
 
 
 class Cell(NamedTuple):
-    """A number's value under each decimal mark that it could be written with, and the text after it."""
+    """A number's value under each decimal mark that it could be written with, its unit, and "l" or "r"."""
 
     readings: dict[str, float]
     suffix: str
+    side: str = ""
 
     @property
     def is_ambiguous(self) -> bool:
@@ -44,20 +47,23 @@ class Cell(NamedTuple):
 def parse_cell(text: str) -> Cell | None:
     """The number in a cell, or None if it holds something else."""
     text = text.translate(_PLAIN_SIGNS).strip()
+    if len(text) >= _LONGEST_NUMBER:
+        return None
     if text.startswith("(") and text.endswith(")"):
         text = f"-{text[1:-1]}"
-    match = _CELL.fullmatch(text) if len(text) < _LONGEST_NUMBER else None
-    if match is None or (match["sign"] and match["minus"]) or (match["side"] and match["suffix"]):
+    side = _SIDE.search(text)
+    match = _CELL.fullmatch(_UNCERTAINTY.sub("", _SIDE.sub("", text, count=1)).strip())
+    if match is None or (match["sign"] and match["minus"]):
         return None
-    suffix = (match["side"] or match["suffix"] or "").strip()
-    if suffix and not kinds_of(suffix) and suffix.lower() not in (*_LEFTWARD, "px"):
+    suffix = (match["suffix"] or "").strip()
+    if suffix and not kinds_of(suffix) and suffix.lower() != "px":
         return None
     readings = {}
     for mark, pattern in _WITH_MARK.items():
         if pattern.fullmatch(match["digits"]):
             digits = re.sub(rf"[^\d{mark}]", "", match["digits"]).replace(mark, POINT)
             readings[mark] = float(f"{match['sign']}{match['minus']}{digits}{match['power'] or ''}")
-    return Cell(readings, suffix) if readings else None
+    return Cell(readings, suffix, side[0][0].lower() if side else "") if readings else None
 
 
 def is_missing(text: str | None) -> bool:
@@ -108,10 +114,10 @@ def _value(text: str, mark: str | None, unit: str, leftward: float | None) -> fl
     if cell is None or (cell.is_ambiguous and mark is None and COMMA in text):
         return math.nan
     value = cell.readings.get(mark or POINT, next(iter(cell.readings.values())))
+    if cell.side:
+        value = math.nan if leftward is None else abs(value) * leftward * _LEFTWARD[cell.side]
     if cell.suffix in ("", unit):
         return value
-    if leftward is not None and cell.suffix.lower() in _LEFTWARD:
-        return abs(value) * leftward * _LEFTWARD[cell.suffix.lower()]
     if set(kinds_of(cell.suffix)) & set(kinds_of(unit)):
         return convert(value, cell.suffix, unit)
     return math.nan

@@ -14,15 +14,20 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from carom.files.tables.grid import FAULT, HEAD_ROWS, LINE, Chunks, Grid, Row, fit_width, misfit
+from carom.files.tables.short_rows import doubtful_rows
 from carom.model.errors import InputError
 
 SPACES = " "
 GAPS = "  "
 """Columns set apart by two spaces or more, whose cells may hold single ones."""
-_DELIMITERS = ("\t", ";", ",", "|", SPACES, GAPS)
+BLANKS = (SPACES, GAPS)
+"""The delimiters that can't mark an empty cell."""
+_DELIMITERS = ("\t", ";", ",", "|", *BLANKS)
+_COMMENT_MARKS = "#% "
 
 _BLOCK_CHARACTERS = 2_000_000
 _HEAD_CHARACTERS = 200_000
@@ -49,7 +54,10 @@ def text_grids(path: Path, encoding: str | None) -> list[Grid]:
     with _open(path, guessed) as file:
         head = next(_blocks(file, _HEAD_CHARACTERS), "").lstrip("\ufeff")
     hint = _SEPARATOR_HINT.match(head)
-    delimiters = [hint[1]] if hint and hint[1].isascii() else [mark for mark in _DELIMITERS if mark in head]
+    spaced = head.replace("\t\t", GAPS)  # Tabs are also typed by the handful, to line columns up.
+    delimiters = [mark for mark in _DELIMITERS if mark in head or mark in spaced]
+    if hint and hint[1].isascii():
+        delimiters = [hint[1]]
     note = None
     if encoding is None and guessed == _WINDOWS:
         note = "The text is not UTF-8, and was read as Windows-1252. For another, use --encoding."
@@ -167,22 +175,26 @@ def _are_regular(rows: pl.Series, delimiter: str, count: int, *, quoted: bool) -
 
 
 def _split_irregular(text: str, first_line: int, delimiter: str, width: int) -> pl.DataFrame:
-    records = []
+    records, counts = [], []
     for line, cells in _rows(text.split("\n"), first_line, delimiter):
-        # Spaces can't mark an empty cell, so there is no telling which one a short row lacks.
-        short = len(cells) < width and delimiter in (SPACES, GAPS)
-        fault = misfit(width) if short or "".join(cells[width:]).strip() else None
+        counts.append(len(cells))
+        fault = misfit(width) if "".join(cells[width:]).strip() else None
         padding = [None] * (width - len(cells))
         records.append((line, fault, *(cell or None for cell in cells[:width]), *padding))
     schema = {LINE: pl.Int64, FAULT: pl.String} | {str(index): pl.String for index in range(width)}
-    return pl.DataFrame(records, schema=schema, orient="row")
+    frame, lengths = pl.DataFrame(records, schema=schema, orient="row"), np.array(counts, np.intp)
+    doubtful = doubtful_rows(frame.drop(LINE, FAULT), lengths)
+    if delimiter not in BLANKS:
+        # What most rows do is the habit of their writer, and no accident.
+        doubtful &= 2 * np.bincount(lengths)[lengths] <= len(lengths)
+    return frame.with_columns(pl.when(pl.Series(doubtful)).then(pl.lit(misfit(width))).otherwise(FAULT).alias(FAULT))
 
 
 def _rows(lines: list[str], first_line: int, delimiter: str) -> Iterator[Row]:
     index = 0
     while index < len(lines):
         cells, used = _cells_of_line(lines[index], delimiter), 1
-        if lines[index].count('"') % 2 and delimiter not in (SPACES, GAPS):
+        if lines[index].count('"') % 2 and delimiter not in BLANKS:
             cells, used = _cells_of_lines(lines[index : index + _MOST_LINES_IN_A_CELL], delimiter) or (cells, 1)
         if "".join(cells).strip():
             yield first_line + index, cells
@@ -191,9 +203,9 @@ def _rows(lines: list[str], first_line: int, delimiter: str) -> Iterator[Row]:
 
 def _cells_of_line(line: str, delimiter: str) -> list[str]:
     if delimiter == SPACES:
-        return [quoted or word for quoted, word in _SPACED_CELL.findall(line.lstrip("# "))]
+        return [quoted or word for quoted, word in _SPACED_CELL.findall(line.lstrip(_COMMENT_MARKS))]
     if delimiter == GAPS:
-        return _GAP.split(line.strip().lstrip("# "))
+        return _GAP.split(line.strip().lstrip(_COMMENT_MARKS))
     if '"' in line and line.count('"') % 2 == 0 and len(line) < csv.field_size_limit():
         return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
     return line.split(delimiter)

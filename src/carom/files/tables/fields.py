@@ -22,7 +22,8 @@ NONE = "none"
 """In a mapping, leaves a role unfilled."""
 _OTHER_NAMES = {"time": "t", "angle": "elevation"}
 _MARKS = {"point": POINT, POINT: POINT, "comma": COMMA, COMMA: COMMA}
-_UNIT_IN_TITLE = re.compile(r"(?=(?:\bunits?\b\W+|\bin\s+|[(\[])([^\s,;:()\[\]]*[^\s,;:()\[\].]))", re.IGNORECASE)
+_SLOWEST_RPM = 20
+_UNIT_IN_TITLE = re.compile(r"(?=(?:\bunits?\b\W+|\bin\s+|[(\[]|: +)([^\s,;:()\[\]]*[^\s,;:()\[\].]))", re.I)
 _UNITS_LINE = re.compile(r"\bunits?\b(.*)", re.IGNORECASE)
 
 
@@ -186,7 +187,7 @@ def settle(table: Table, fields: Mapping[str, Field], decimal: str | None) -> di
     marks = _marks(cells.values())
     settled = {}
     for name, field in fields.items():
-        mark = _MARKS[decimal] if decimal else _mark(table, field.column, cells[name], marks)
+        mark = _MARKS[decimal] if decimal else _mark(table, field, cells[name], marks)
         settled[name] = replace(field, mark=mark, unit=_unit(table, field, list(cells[name].values())))
     return settled
 
@@ -201,18 +202,20 @@ def _marks(columns: Iterable[dict[str, Cell]]) -> set[str]:
     return {mark for cells in columns if (mark := likeliest_mark(cells.values()))}
 
 
-def _mark(table: Table, column: Column, cells: dict[str, Cell], in_use: set[str]) -> str | None:
+def _mark(table: Table, field: Field, cells: dict[str, Cell], in_use: set[str]) -> str | None:
     """The column's own mark, or else the one on which the other columns agree."""
     marks = _marks([cells]) or in_use
-    # Semicolons are the habit of countries that write thousands with points.
-    points_in_doubt = table.delimiter == ";" or COMMA in marks
+    # Semicolons are the habit of countries that write thousands with points, and no ball spins at 2.686 rpm.
+    in_rpm = (field.unit or field.role.unit).lower() == "rpm"
+    crawls = in_rpm and all(abs(cell.readings.get(POINT, 0)) < _SLOWEST_RPM for cell in cells.values())
+    points_in_doubt = table.delimiter == ";" or COMMA in marks or (crawls and table.delimiter != COMMA)
     doubtful = [text for text, cell in cells.items() if cell.is_ambiguous and (COMMA in text or points_in_doubt)]
     if doubtful and not marks:
         marks = _marks(_sample_cells(table, other) for other in table.columns)
     mark = next(iter(marks)) if len(marks) == 1 else None
     if mark is None and doubtful:
         raise InputError(
-            f"In {table.path}, {doubtful[0].strip()!r} under {column.name!r} could be a fraction or "
+            f"In {table.path}, {doubtful[0].strip()!r} under {field.column.name!r} could be a fraction or "
             "thousands. Name the decimal mark with --decimal comma or --decimal point (decimal=)."
         )
     return mark
@@ -251,16 +254,20 @@ def same_unit(one: str, other: str) -> bool:
     return one == other or (PIXELS not in (one, other) and convert(1.0, one, other) == 1)
 
 
-def check_titles(table: Table, field: Field) -> None:
-    """Refuse to assume a column's unit when the text above the table speaks of another."""
+def check_remarks(table: Table, field: Field) -> None:
+    """Refuse to assume a column's unit when a title, a footnote or a column of units speaks of another."""
     if field.unit or not field.role.unit:
         return
-    words = _UNIT_IN_TITLE.findall(table.titles)
-    words += [word for line in _UNITS_LINE.findall(table.titles) for word in re.findall(r"[\w/°]+", line)]
+    words = _UNIT_IN_TITLE.findall(table.remarks)
+    words += [word for line in _UNITS_LINE.findall(table.remarks) for word in re.findall(r"[\w/°]+", line)]
+    words = [word for word in words if word != "in"]
+    for column in table.columns:
+        if {"unit", "units"} & set(column.heading.words):
+            words += dict.fromkeys(table.texts(column))
     for word in words:
-        unit = unit_of_kind(word, field.role.kind) if word != "in" else None
+        unit = unit_of_kind(word, field.role.kind)
         if unit and not same_unit(unit, field.role.unit):
             raise InputError(
-                f"In {table.path}, {field.column.name!r} has no unit, but the text above the table speaks of "
+                f"In {table.path}, {field.column.name!r} has no unit, but elsewhere the file speaks of "
                 f"{word!r}. Give its unit as in {field.flag(unit)} (columns=)."
             )

@@ -13,7 +13,11 @@ _PIXEL_WORDS = ("px", "pix", "pixel", "pixels")
 _RUN_TOGETHER = {("speed", "ms"): "m/s", ("speed", "fts"): "ft/s", ("spin", "rads"): "rad/s"}
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _WORD = re.compile(r"[^\W\d_]+|\d+|°")
-_NO_UNIT = ("", "-", "—")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_NO_UNIT = ("", "-", "—", "t")
+"""The last is that of `x(t)`."""
+# The object or run that closes a heading: Tracker's `x_{mass A}`, and PASCO's `Time (s) Run 1`.
+_CLOSING_GROUP = re.compile(r"_\{([^{}]{3,})\}\s*$|[, ]\s*((?:run|object|trial) ?#?\d+)\s*$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -71,7 +75,9 @@ def parse_heading(text: str) -> Heading:
     units = [unit.strip() for unit in _BRACKETS.findall(text) if unit.strip() not in _NO_UNIT]
     group, _, name = _BRACKETS.sub(" ", text).strip(" :").rpartition(":")
     unit = next(filter(is_unit, units), units[0] if units else None)
-    return Heading(tuple(_WORD.findall(name.casefold())), unit, group.strip())
+    if closing := _CLOSING_GROUP.search(name):
+        group, name = closing[1] or closing[2], name[: closing.start()]
+    return Heading(tuple(_WORD.findall(_CAMEL_HUMP.sub(" ", name).casefold())), unit, group.strip())
 
 
 def match_role(heading: Heading, role: Role) -> Match | None:
@@ -118,5 +124,6 @@ def is_unit(text: str) -> bool:
 
 def unit_in_cell(text: str) -> str:
     """What a cell in a row of units says, without its brackets. Empty if it says nothing."""
-    unit = unicodedata.normalize("NFKC", text.replace("º", "°")).strip().strip("()[]").strip()
+    unit = unicodedata.normalize("NFKC", text.replace("º", "°")).strip("# ").strip("()[]").strip()
+    unit = unit.removeprefix("in ")
     return "" if unit in _NO_UNIT else unit

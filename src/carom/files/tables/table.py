@@ -13,9 +13,10 @@ import polars as pl
 
 from carom.files.tables.binary import parquet_body, parquet_names, sheet_grids
 from carom.files.tables.cells import as_text, parse_cell
-from carom.files.tables.delimited import text_grids
-from carom.files.tables.grid import FAULT, LINE, Chunks, Grid, is_filled
+from carom.files.tables.delimited import BLANKS, text_grids
+from carom.files.tables.grid import FAULT, LINE, Chunks, Grid, Row, is_filled
 from carom.files.tables.headings import Heading, is_unit, parse_heading, unit_in_cell
+from carom.files.tables.summaries import with_summaries_marked
 from carom.model.checks import Array
 from carom.model.errors import InputError
 
@@ -30,7 +31,6 @@ _ROWS_THAT_VOUCH = 20
 """How far below a header its first numbers may lie."""
 _MOST_COLUMNS = 5000
 _MOST_NAMES_LISTED = 30
-_SUMMARY = r"(?i)^\s*(?:(?:grand )?totals?|sum|average|avg|mean|median|std?\.? ?dev\w*|deviation)[.:]?\s*$"
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Table:
 
     Attributes:
         header: The header's own rows, as `_squeezed` gives them.
-        titles: The text above the header.
+        remarks: The text above the header, and that of any early rows that hold no number.
         delimiter: None for a workbook or a Parquet file.
         untyped: The names of the columns that are read as text whatever they hold.
     """
@@ -58,7 +58,7 @@ class Table:
     body: Callable[[], Chunks]
     recognise: Recognise
     header: list[list[str]] = field(default_factory=list)
-    titles: str = ""
+    remarks: str = ""
     delimiter: str | None = None
     untyped: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -68,7 +68,7 @@ class Table:
         with _read_errors_reported(self.path):
             for frame, share in self.body():
                 if not (rows := _without_blank_rows(frame)).is_empty():
-                    yield _with_summaries_marked(rows) if share == 1 else rows, share
+                    yield with_summaries_marked(rows, last=share == 1), share
 
     @cached_property
     def sample(self) -> pl.DataFrame:
@@ -171,7 +171,10 @@ def _find_header(grid: Grid, recognise: Recognise) -> _Header:
     numbers = [{index for index, cell in enumerate(cells) if parse_cell(cell)} for _, cells in grid.head]
     merits = []
     for row, (_, cells) in enumerate(grid.head):
-        below = set().union(*numbers[row + 1 : row + 1 + _ROWS_THAT_VOUCH])
+        near = range(row + 1, min(row + 1 + _ROWS_THAT_VOUCH, len(numbers)))
+        # Splitting at blanks closes up empty cells, which would bring numbers under headings that have none.
+        lined_up = (other for other in near if grid.delimiter not in BLANKS or len(grid.head[other][1]) == len(cells))
+        below = set().union(*(numbers[other] for other in lined_up))
         roles = {index: recognise(cell) for index, cell in enumerate(cells) if index not in numbers[row]}
         known = {index: role for index, role in roles.items() if role}
         merits.append((len({known[index] for index in below & known.keys()}), len(set(known.values()))))
@@ -194,32 +197,51 @@ def _table_under(file: Path, header: _Header, recognise: Recognise) -> Table:
     if row > 0 and _is_unit_row(head[row][1]) and not header.merit[1]:
         row -= 1
     names = head[row][1] if row >= 0 else [""] * len(head[0][1])
-    units: list[str] = []
-    start = row + 1
-    while row >= 0 and start < len(head) and not any(map(parse_cell, cells := head[start][1])):
-        if _is_unit_row(cells) and not units:
-            units = [unit_in_cell(cell) for cell in cells]
-        elif not _is_more_header(names, cells, recognise):
-            break
-        start += 1
+    above = head[row - 1][1] if row > 0 else []
+    # A heading that is merged over two rows is saved in the upper one.
+    names = [name if name.strip() or not recognise(upper) else upper for name, upper in _beside(names, above)]
+    start, units = _below_header(names, head, row, recognise) if row >= 0 else (0, [])
+    if not units and len(above) == len(names) and sum(map(_names_unit, above)) > 1 and _is_unit_row(above):
+        units, above = [unit_in_cell(cell) for cell in above], []
     if start == len(head):
         raise InputError(f"{file} has no rows below its header, {listed(names)}.")
     rows = [cells for _, cells in head[start:]]
     width = max(_filled_width(cells[: len(names)]) for cells in [names, *rows])
     if not 0 < width <= _MOST_COLUMNS:
         raise InputError(f"{file} has {width:,} columns, so it is no table of a ball's motion.")
-    columns = _columns(names[:width], units, head[row - 1][1] if row > 0 else [])
+    columns = _columns(names[:width], units, above)
+    remarks = [cells for _, cells in head[: max(row, 0)]]
+    remarks += [cells for cells in rows if _filled_width(cells) == 1 and not parse_cell(cells[0])]
     return Table(
         file,
         columns,
         partial(header.grid.body, head[start][0], width),
         recognise,
         header=[_squeezed(cells) for _, cells in head[max(row, 0) : start]],
-        titles="\n".join(" ".join(cells) for _, cells in head[: max(row, 0)]),
+        remarks="\n".join(map(" ".join, remarks)),
         delimiter=header.grid.delimiter,
         untyped=[column.name for column in columns],
         notes=[header.grid.note] if header.grid.note else [],
     )
+
+
+def _beside(names: list[str], others: list[str]) -> Iterator[tuple[str, str]]:
+    return zip_longest(names, others[: len(names)], fillvalue="")
+
+
+def _below_header(names: list[str], head: list[Row], row: int, recognise: Recognise) -> tuple[int, list[str]]:
+    """The index of the first row of data, and the row of units before it if there is one."""
+    start, units = row + 1, list[str]()
+    for index, (_, cells) in enumerate(head[start : start + _ROWS_THAT_VOUCH], start):
+        if any(map(parse_cell, cells)):
+            break
+        known = [cell for name, cell in _beside(names, cells) if recognise(name)]
+        surely_units = sum(map(_names_unit, known)) > 1
+        if not units and (surely_units or (index == start and _is_unit_row(cells))):
+            start, units = index + 1, [unit_in_cell(cell) for cell in cells]
+        elif index == start and _is_more_header(names, cells, recognise):
+            start += 1
+    return start, units
 
 
 def _filled_width(cells: list[str]) -> int:
@@ -278,13 +300,3 @@ def _without_blank_rows(frame: pl.DataFrame) -> pl.DataFrame:
         return frame
     filled = pl.any_horizontal(map(is_filled, cells.columns)) | pl.col(FAULT).is_not_null()
     return frame.filter(filled & ~code_fence)
-
-
-def _with_summaries_marked(frame: pl.DataFrame) -> pl.DataFrame:
-    """Gives a FAULT to rows such as `Total` and `Average` that close a table."""
-    if frame["0"].dtype != pl.String:
-        return frame
-    labelled = pl.col("0").str.contains(_SUMMARY).fill_null(False)
-    closing = labelled.cast(pl.Int8).cum_min(reverse=True).cast(pl.Boolean) & ~labelled.all()
-    fault = pl.when(closing).then(pl.lit("it sums up the rows above it")).otherwise(FAULT)
-    return frame.with_columns(fault.alias(FAULT))

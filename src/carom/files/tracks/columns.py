@@ -1,13 +1,15 @@
 """Which of a table's columns are a track's times and positions, and in what units."""
 
+import re
+from collections.abc import Collection
 from dataclasses import replace
 
 import polars as pl
 
-from carom.files.tables.cells import as_text
-from carom.files.tables.fields import Field, check_parts, check_titles, no_column, only, same_unit, settle
-from carom.files.tables.headings import PIXELS, Role, unit_of_kind
-from carom.files.tables.table import Table
+from carom.files.tables.cells import as_text, parse_cell
+from carom.files.tables.fields import Field, check_parts, check_remarks, no_column, only, same_unit, settle
+from carom.files.tables.headings import PIXELS, Role, stated_unit, unit_of_kind
+from carom.files.tables.table import Column, Table
 from carom.files.units import convert
 from carom.model.checks import Array
 from carom.model.errors import InputError
@@ -16,14 +18,20 @@ AXES = ("x", "y", "z")
 _AXIS = (
     "ball{0} {0}ball {0} pos{0} {0}pos position{0} {0}position ballpos{0} ballposition{0} {0}coord "
     "{0}coordinate coord{0} center{0} centre{0} {0}center {0}centre centroid{0} location{0} c{0} p{0} "
-    "pixel{0}"
+    "{0}displacement displacement{0} {0}distance {0}location pixel{0}"
 )
+_ALONG = "horizontal horizontalposition horizontaldistance horizontaldisplacement distance range weite"
+_HEIGHTS = (
+    "height ballheight heightaboveground vertical verticalposition verticaldistance verticaldisplacement altitude "
+    "höhe hoehe hauteur altura h"
+)
+_FRAME = Role.called("frame", "", "frame frames framenumber frameno framenum frameid frameindex frameidx")
 ROLES = (
     Role.called("t", "s", "t time times timestamp elapsed elapsedtime seconds zeit temps tiempo tempo tid"),
-    Role.called("frame", "", "frame frames framenumber frameno framenum frameid frameindex frameidx"),
-    Role.called("x", "m", _AXIS.format("x") + " horizontal horizontalposition horizontaldistance distance"),
+    _FRAME,
+    Role.called("x", "m", f"{_AXIS.format('x')} {_ALONG}"),
     Role.called("y", "m", _AXIS.format("y")),
-    Role.called("z", "m", _AXIS.format("z") + " height ballheight vertical verticalposition altitude h"),
+    Role.called("z", "m", f"{_AXIS.format('z')} {_HEIGHTS}"),
     Role.called(
         "track",
         "",
@@ -32,9 +40,35 @@ ROLES = (
     ),
 )
 
+# Words that make an unknown heading sound like an axis, and those that make it something derived from one.
+_CUES = {
+    "x": "x forward horizontal downrange",
+    "y": "y side sideways lateral offline left right",
+    "z": "z up height vertical elevation depth",
+}
+_DERIVED = (
+    "v a w p f d vel velocity speed acc accel acceleration spin omega angle force momentum err error sd std sigma "
+    "var uncertainty delta min max pixel image frame box bbox"
+)
+_FRAME_UNITS = ("frame", "frames")
+_CLOCK_UNIT = re.compile(r"(?:h+:)?m+:s+(?:[.,]\w+)?", re.IGNORECASE)
 _CLOCK = r"^(?:(?<hours>\d+):)?(?<minutes>\d+):(?<seconds>\d\d(?:[.,]\d+)?)$"
 _DATE = r"^\d{4}-\d\d-\d\d[T ]\d"
 _MINUTE = 60
+
+
+def sorted_out(candidates: dict[str, list[Field]], *, scaled: bool) -> dict[str, list[Field]]:
+    """The candidates, with a time in frames taken for frame numbers, and each axis in pixels or lengths alone."""
+    kept = dict(candidates)
+    times = kept.pop("t", [])
+    for field in times:
+        if (field.unit or "").lower() in _FRAME_UNITS:
+            kept.setdefault("frame", [replace(field, role=_FRAME, unit=None)])
+        else:
+            kept.setdefault("t", []).append(replace(field, unit="s") if _CLOCK_UNIT.match(field.unit or "") else field)
+    for axis in kept.keys() & set(AXES):
+        kept[axis] = [field for field in kept[axis] if (field.unit == PIXELS) == scaled] or kept[axis]
+    return kept
 
 
 def choose_fields(table: Table, candidates: dict[str, list[Field]], frame_rate: float | None) -> dict[str, Field]:
@@ -55,6 +89,31 @@ def choose_fields(table: Table, candidates: dict[str, list[Field]], frame_rate: 
     return fields
 
 
+def check_no_axis_is_overlooked(table: Table, fields: dict[str, Field], settled: Collection[str]) -> None:
+    """Refuse to do without an axis while an unknown column may hold it. The user has ruled on those `settled`."""
+    unknown = [column for column in table.columns if not table.recognise(column.name)]
+    lone = len(fields.keys() & set(AXES)) == 1
+    for axis in ("z", "x", "y"):
+        if axis in fields or axis in settled:
+            continue
+        # Beside a lone axis, any other length is likely to be the second.
+        second = lone and axis == ("x" if "x" not in fields else "z")
+        for column in unknown:
+            if _may_hold(column, axis, any_length=second) and any(map(parse_cell, table.texts(column))):
+                raise InputError(
+                    f"In {table.path}, {column.name!r} may be a coordinate. If so, say which, as in "
+                    f"--column {f'{axis}={column.name}'!r}, and if not, give --column {axis}=none (columns=)."
+                )
+
+
+def _may_hold(column: Column, axis: str, *, any_length: bool) -> bool:
+    heading = column.heading
+    is_length = bool(unit_of_kind(stated_unit(heading, "length", heading.words[1:]) or "", "length"))
+    if set(heading.words) & set(_DERIVED.split()) or (heading.unit and not is_length):
+        return False
+    return bool(set(heading.words) & set(_CUES[axis].split())) or (any_length and is_length)
+
+
 def with_units(
     table: Table, fields: dict[str, Field], *, decimal: str | None, time_unit: str | None, length_unit: str | None
 ) -> dict[str, Field]:
@@ -64,7 +123,7 @@ def with_units(
     fields |= _given_unit(table, [field for name, field in fields.items() if name in AXES], length_unit)
     check_parts(table, fields, AXES)
     for field in fields.values():
-        check_titles(table, field)
+        check_remarks(table, field)
     return fields
 
 

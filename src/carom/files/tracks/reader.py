@@ -12,7 +12,15 @@ from carom.files.tables.fields import Field, Vocabulary, no_column, taken
 from carom.files.tables.grid import FAULT, LINE
 from carom.files.tables.headings import PIXELS
 from carom.files.tables.table import Table, open_table
-from carom.files.tracks.columns import AXES, ROLES, choose_fields, clock_seconds, with_units
+from carom.files.tracks.columns import (
+    AXES,
+    ROLES,
+    check_no_axis_is_overlooked,
+    choose_fields,
+    clock_seconds,
+    sorted_out,
+    with_units,
+)
 from carom.files.tracks.several import Choice, Indices, labelled_rows, one_run, side_by_side
 from carom.model.checks import Array, positive
 from carom.model.errors import InputError
@@ -27,6 +35,8 @@ _LONGEST_COARSE_TRACK = 20.0
 """In s. A longer track without units, at one point a second or fewer, is not in seconds."""
 _RISING_SHARE = 0.7
 """If this share of a path bends upward, its picture is upside down."""
+_FEWEST_TO_SEE_A_FALL = 5
+_HALF_GRAVITY = 4.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,20 +94,22 @@ def read_track(
     rate = None if frame_rate is None else positive("frame_rate", frame_rate)
     vocabulary = Vocabulary(ROLES, columns)
     table = open_table(path, vocabulary.recognise, sheet=sheet, encoding=encoding)
-    candidates = vocabulary.candidates(table)
+    candidates = sorted_out(vocabulary.candidates(table), scaled=scale is not None)
     if not candidates.keys() & set(AXES):
         raise no_column(table, "a position", "--column t=1 --column x=2 --column y=3")
     choice = Choice(table, track)
     fields = choose_fields(table, side_by_side(candidates, choice), rate)
+    check_no_axis_is_overlooked(table, fields, {*vocabulary.choices, *("z" * from_above)})
     length_unit = length_unit or (PIXELS if scale else None)
     fields = with_units(table, fields, decimal=decimal, time_unit=time_unit, length_unit=length_unit)
     points = _Points(table, fields, candidates.get("track", []), choice, rate)
     axes = {name: points.meters(name, scale) for name in AXES if name in fields}
-    points.check_units(axes)
+    points.check_units(axes, filmed=rate is not None)
     if y_down is None and not from_above and axes.keys() <= set("xy") and scale:
         _check_upright(table, axes.get("y"))
     positions, layout = _arrange(axes, y_down=bool(y_down), from_above=from_above)
     notes = (*table.notes, taken(fields.values()), *choice.notes, *layout, *points.notes)
+    notes += _doubts_about_up(points.times, positions) if len(axes) == len(AXES) else ()
     return Track(points.times, positions, notes, planar=len(axes) < len(AXES))
 
 
@@ -190,13 +202,13 @@ class _Points:
             )
         return self._values[axis] / scale
 
-    def check_units(self, axes: dict[str, Array]) -> None:
+    def check_units(self, axes: dict[str, Array], *, filmed: bool) -> None:
         """Refuse to assume seconds or metres where no ball could move so."""
         steps = np.diff(self.times)
         if not steps.any():
             return
         clock, span = self.fields.get("t"), float(steps.sum())
-        coarse = np.median(steps) >= 1 and span > _LONGEST_COARSE_TRACK
+        coarse = np.median(steps) >= 1 and (filmed or span > _LONGEST_COARSE_TRACK)
         if clock and not clock.unit and coarse and clock_seconds(self.table.sample[clock.column.key]) is None:
             raise InputError(
                 f"In {self.table.path}, {clock.column.name!r} has no unit, and by it the track would last "
@@ -225,6 +237,19 @@ def _check_upright(table: Table, heights: Array | None) -> None:
             f"The ball in {table.path} curves towards greater y, as if y grew down the picture. If so, give "
             "--y-down (y_down=True), and if not, --no-y-down (y_down=False)."
         )
+
+
+def _doubts_about_up(times: Array, positions: Array) -> tuple[str, ...]:
+    """Game engines and motion capture often have y up. It shows in which coordinate falls."""
+    stride = max(len(times) // 10, 1)
+    moments, places = times[::stride], positions[::stride]
+    if len(moments) < _FEWEST_TO_SEE_A_FALL or not np.diff(moments).all():
+        return ()
+    velocities = np.diff(places, axis=0) / np.diff(moments)[:, None]
+    _, sideways, upward = np.median(2 * np.diff(velocities, axis=0) / (moments[2:] - moments[:-2])[:, None], axis=0)
+    if not sideways < -_HALF_GRAVITY < 2 * upward:
+        return ()
+    return ("y falls as if it were up, and z does not. If so, use --column z=y --column y=-z (columns=).",)
 
 
 def _arrange(axes: dict[str, Array], *, y_down: bool, from_above: bool) -> tuple[Array, list[str]]:

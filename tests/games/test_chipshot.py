@@ -5,10 +5,13 @@ import pygame
 import pytest
 from player import Player
 
+import carom
 from carom.games.chipshot import rounds
-from carom.games.chipshot.rules import BALL, BAR_HEIGHT, Attempt, Kick, Layout, Outcome
+from carom.games.chipshot.rules import BALL, BAR_HEIGHT, BAR_RADIUS, Attempt, Kick, Layout, Outcome
+from carom.games.chipshot.verdict import verdict
 from carom.games.chipshot.view import AIM_LENGTH, BALL_AT_REST
 from carom.games.shell import sound
+from carom.games.shell.jobs import Job
 
 
 def through(x, z, angle_deg=45):
@@ -60,7 +63,7 @@ def test_rolling_in_counts():
 def test_every_layout_can_be_scored_and_every_kick_ends(real):
     rng = random.Random(0)
     for count in range(120):
-        layout, solution = rounds.finish(rounds.search(rng, real=real, streak=count % 12))
+        layout, solution = Job(rounds.search(rng, real=real, streak=count % 12)).finish()
         assert Attempt(layout, solution).finish() is Outcome.GOAL
         speed, angle = rng.choice([0, 30, rng.uniform(0, 30)]), rng.choice([0, 90, rng.uniform(0, 90)])
         assert Attempt(layout, Kick(speed, angle, real * rng.uniform(-600, 600))).finish() is not None
@@ -124,3 +127,40 @@ def test_a_drag_aims_and_shoots_but_a_click_only_aims():
         assert (player.screen.kick, player.screen.attempt) == (Kick(15, 37), None)
         player.drag((600, 300), point)
         assert player.screen.attempt.kick == Kick(15, 37)
+
+
+CLASSIC, REAL = Layout(keeper=10, goal=20), Layout(keeper=10, goal=20, real=True)
+
+
+@pytest.mark.parametrize(
+    ("layout", "kick", "words"),
+    [
+        (CLASSIC, through(20, 1.2), ("Goal!", "Straight in")),
+        (CLASSIC, through(10, 2.4, 20), ("Caught", "Too low to clear the keeper")),
+        (CLASSIC, through(10, 2.7, 80), ("Caught", "It dropped into the keeper's hands")),
+        (CLASSIC, through(8, BALL.radius), ("Caught", "It landed in front of the keeper")),
+        (REAL, Kick(13, 50), ("Caught", "The keeper got back to it")),
+        (CLASSIC, through(20 + BAR_RADIUS + BALL.radius, 4), ("Over the bar", "It crossed the line 4.0 m up")),
+        (CLASSIC, Kick(30, 84.2), ("Over the bar", "It bounced over")),
+        (CLASSIC, Kick(5, 90), ("Stopped short", "20.0 m from the line")),
+        (CLASSIC, Kick(0, 45), ("Stopped short", "It needs some speed")),
+        (Layout(10, 20, True, -5), Kick(20, 88), ("Stopped short", "Wind or spin brought it back")),
+    ],
+)
+def test_the_verdict_gives_the_true_reason(layout, kick, words):
+    attempt = Attempt(layout, kick)
+    attempt.finish()
+    assert verdict(attempt) == words
+
+
+def test_a_ball_that_stops_on_the_line_is_no_goal():
+    kick = through(12, BALL.radius, 60)
+    rest = carom.simulate(BALL, kick.launch, CLASSIC.open_field).end.position[0]
+    attempt = Attempt(Layout(keeper=6, goal=rest - 0.1), kick)
+    assert attempt.finish() is Outcome.SHORT
+    assert verdict(attempt)[1].startswith("On the line")
+
+
+def test_the_keeper_never_runs_through_the_kicker():
+    attempt = Attempt(CLASSIC, Kick(25, 90))
+    assert (attempt.finish(), attempt.keeper) == (Outcome.SHORT, 10)

@@ -8,7 +8,7 @@ import pytest
 from player import Player
 
 import carom
-from carom.games.freekick import view
+from carom.games.freekick import stadium, view
 from carom.games.freekick.attempt import Outcome
 from carom.games.freekick.rounds import BALLS
 from carom.games.freekick.situations import BALL, FREE_KICK, KINDS, Kick, Situation
@@ -117,3 +117,20 @@ def test_the_demo_scores_and_is_the_same_at_any_frame_rate():
             games.append((player.screen.round.outcomes, player.screen.chosen))
     assert games[0][0][:4] == [Outcome.GOAL] * 4
     assert games[0] == games[1]
+
+
+def test_the_replay_and_the_next_spot_are_painted_before_they_are_needed(player, monkeypatch):
+    screen, canvas = player.screen, player.window.canvas
+    player.look()
+    while screen.prepare(canvas):
+        pass
+    painted = []
+    monkeypatch.setattr(stadium, "_fill", lambda *shape: painted.append(shape))
+    player.press(pygame.K_h)
+    player.wait_until(lambda: not screen.coaching)
+    player.press(pygame.K_SPACE)
+    player.wait_until(lambda: screen.round.goals)
+    for key in (pygame.K_r, pygame.K_v, pygame.K_SPACE):
+        player.press(key)
+        player.look()
+    assert (screen.round.situation.kind, painted) == ("Power shot", [])

@@ -28,17 +28,13 @@ from carom.games.freekick.situations import (
     Situation,
     situation_of,
 )
+from carom.games.shell.jobs import Job
 
 CENTRAL = Situation(FREE_KICK, (-22, 0), (-0.6, 0))
 
 
 def coached(situation, seed=0):
-    search = scoring_kick(situation, Random(seed))
-    try:
-        while True:
-            next(search)
-    except StopIteration as finished:
-        return finished.value
+    return Job(scoring_kick(situation, Random(seed))).finish()
 
 
 def filmed(situation, kick, dt=0.05):

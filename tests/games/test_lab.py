@@ -7,7 +7,7 @@ import pytest
 from player import Player
 
 from carom.games.lab.experiments import EXPERIMENTS
-from carom.games.lab.rules import Experiment, Flight, Throw
+from carom.games.lab.rules import Experiment, Flight, Throw, captions, write_csv
 
 
 @pytest.fixture
@@ -106,3 +106,35 @@ def test_exports_never_overwrite(player, tmp_path):
     row = next(row for row in rows if (row["throw"], row["time_s"]) == ("C", "1"))
     across = 20 / math.sqrt(2)
     assert [float(row["x_m"]), float(row["height_m"])] == pytest.approx([across, across - 9.81 / 2])
+
+
+def test_the_worlds_gravities_are_easy_to_find(player):
+    gravity = player.screen.gravity
+    player.click((gravity.point_of(1.62)[0] + 2, gravity.point_of(1.62)[1]))
+    found = [player.screen.experiment.gravity]
+    for _ in range(4):
+        player.press(pygame.K_g)
+        found.append(player.screen.experiment.gravity)
+    assert found == [1.62, 3.71, 9.81, 24.79, 1.62]
+
+
+def test_choosing_a_ground_lets_the_balls_bounce_on_it(player):
+    player.choose(player.screen.surface, "turf")
+    assert all(flight.duration > flight.shot.flight_time for flight in player.screen.flights)
+
+
+def test_a_ball_that_is_blown_back_has_a_negative_carry():
+    windy = EXPERIMENTS["Into the wind"]
+    assert [Flight(throw, windy).carry > 0 for throw in windy.throws] == [True, True, False]
+
+
+def test_balls_that_are_thrown_alike_are_told_apart_by_mass():
+    assert captions([Throw("soccer"), Throw("table-tennis")]) == ["soccer, 430 g", "table-tennis, 2.7 g"]
+
+
+def test_the_csv_ends_at_the_landing_even_for_a_ball_that_never_moves(tmp_path):
+    vacuum = Experiment("", (), air=False)
+    write_csv([Flight(Throw(speed=speed), vacuum) for speed in (10, 0)], tmp_path / "lab.csv")
+    last = {row["throw"]: row for row in csv.DictReader((tmp_path / "lab.csv").read_text().splitlines())}
+    ends = [float(last[letter][name]) for letter in "AB" for name in ("x_m", "speed_m_s")]
+    assert ends == pytest.approx([100 / 9.81, 10, 0, 0])

@@ -167,3 +167,19 @@ def test_two_players_have_their_own_keys_and_can_pause():
         ball = game.match.ball
         player.wait(1)
         assert game.match.ball == ball
+
+
+def test_a_pause_leaves_the_event_table_in_sight_until_the_settings_are_asked_for():
+    with Player("pong") as player:
+        game = player.screen
+        player.press(pygame.K_SPACE, pygame.K_e)
+        player.wait_until(lambda: game.court.recent)
+        table = player.look()[370:910, 455:500]
+        player.press(pygame.K_SPACE)
+        assert game.paused
+        assert (player.look()[370:910, 455:500] == table).all()
+        player.click(game.setup.restart)  # hidden, so it must not act
+        assert game.court.recent
+        player.press(pygame.K_e)
+        player.click(game.setup.restart)
+        assert not game.court.recent

@@ -1,6 +1,7 @@
 import logging
 import math
 import os
+import random
 import subprocess
 import sys
 import threading
@@ -15,8 +16,9 @@ from carom.cli.app import main
 from carom.games import window
 from carom.games.menu import Menu
 from carom.games.registry import GAMES
-from carom.games.shell import sound
+from carom.games.shell import footer, sound, theme
 from carom.games.shell.balls import turned
+from carom.games.shell.canvas import Canvas, Layer
 from carom.games.shell.loading import Loading
 from carom.games.shell.screen import Context
 
@@ -27,7 +29,9 @@ def scores(tmp_path, monkeypatch):
     return tmp_path / "games.json"
 
 
-@pytest.mark.parametrize("command", [["play"], ["play", "chipshot"], ["play", "Pong"], ["lab"]])
+@pytest.mark.parametrize(
+    "command", [["play"], ["play", "chipshot"], ["play", "Pong"], ["play", "freekick"], ["play", "pool"], ["lab"]]
+)
 def test_a_seed_gives_the_same_picture_and_no_scores(command, tmp_path, scores):
     pictures = [tmp_path / "first.png", tmp_path / "second.png"]
     for picture in pictures:
@@ -70,9 +74,11 @@ def test_the_window_answers_while_the_engine_compiles(monkeypatch):
 
     monkeypatch.setattr(carom, "warm_up", compile_slowly)
     pygame.display.init()
-    waiting = window.Window(Context(), "pong")
+    waiting = window.Window(Context(notice="The score file is damaged."), "pong")
     begun.wait(60)
-    waiting.frame(0.1)
+    for seconds in (0.1, 10):
+        waiting.frame(seconds)
+    assert waiting.canvas.surface.get_at((640, 98))[:3] == theme.TEXT  # the notice outlasts the wait
     assert isinstance(waiting.screen, Loading)
     assert waiting.screen.compiling
     pygame.event.post(pygame.Event(pygame.QUIT))
@@ -119,7 +125,7 @@ def test_widgets_work_by_keyboard():
         assert (player.screen, game.angle.value) == (game, 35)
 
 
-@pytest.mark.parametrize("game", ["chipshot", "pong", "lab"])
+@pytest.mark.parametrize("game", GAMES)
 def test_play_is_the_same_at_any_frame_rate(game):
     pictures = []
     for fps in (7, 60, 144):
@@ -156,3 +162,72 @@ def test_a_tone_has_its_pitch():
 
 def test_markings_turn_with_the_spin():
     assert turned(np.eye(3), (0, 0, math.pi), 0.5) @ (1, 0, 0) == pytest.approx((0, 1, 0))
+
+
+def test_a_tap_during_a_long_frame_counts_once_but_a_held_key_repeats():
+    with Player("chipshot") as player:
+        player.hold(pygame.K_UP)
+        for kind in (pygame.KEYDOWN, pygame.KEYDOWN, pygame.KEYUP):
+            pygame.event.post(pygame.Event(kind, key=pygame.K_UP, mod=0))
+        player.wait(0.1)
+        assert player.screen.angle.value == 35.5
+        player.hold(pygame.K_UP)
+        player.hold(pygame.K_UP)
+        assert player.screen.angle.value == 36.5
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_the_mouse_alone_can_mute_and_leave(game):
+    with Player(game) as player:
+        for key in ("M", "Esc"):
+            places = footer.places(player.window.canvas, player.window.hints())
+            player.click(next(pygame.FRect(area).center for hint, area in places if hint[0] == key))
+        assert player.context.speaker.muted
+        assert isinstance(player.screen, Menu)
+
+
+def test_a_long_notice_stays_on_the_page():
+    with Player("lab") as player:
+        plain = player.look()
+        player.context.notice = "Saved " + "/a-long-folder-name" * 20
+        player.wait(1 / 60)
+        changed = np.flatnonzero((player.look() != plain)[:, 96:140].any(axis=(1, 2)))
+        assert 40 < changed[0] < changed[-1] < 1240
+
+
+def test_a_layer_that_was_prepared_is_the_same_and_is_painted_once():
+    strokes = []
+
+    def paint(canvas):
+        for x in (20, 50, 80):
+            strokes.append(x)
+            canvas.circle((x, 50), 12.3, theme.GOLD)
+            yield
+
+    layer = Layer("discs", paint, (0, 0, 100, 100))
+    at_once, prepared = (Canvas(pygame.Surface((300, 300), 0, 32), 3) for _ in range(2))
+    while prepared.prepare([layer]):
+        pass
+    assert strokes == [20, 50, 80]
+    for canvas in (prepared, at_once):
+        canvas.layer(layer)
+    assert strokes == [20, 50, 80] * 2
+    assert pygame.image.tobytes(prepared.surface, "RGB") == pygame.image.tobytes(at_once.surface, "RGB")
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_after_any_input_the_cached_picture_is_the_true_one(game, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rng = random.Random(0)
+    keys = [*map(ord, "adeghnqrsuvwx12 \t\r"), pygame.K_UP, pygame.K_DOWN, pygame.K_LEFT, pygame.K_RIGHT]
+    with Player(game, size=(640, 400)) as player:
+        for _ in range(12):
+            for _ in range(10):
+                if rng.random() < 0.6:
+                    player.press(rng.choice(keys))
+                else:
+                    player.drag(*((rng.uniform(0, 1280), rng.uniform(0, 680)) for _ in range(rng.randint(1, 2))))
+                player.wait(rng.choice((0, 0.1, 1)))
+                cached = player.look()
+            player.window.canvas._stills.clear()
+            assert np.array_equal(player.look(), cached)

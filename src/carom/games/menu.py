@@ -8,8 +8,8 @@ import pygame
 from carom.games.registry import GAMES
 from carom.games.shell import theme
 from carom.games.shell.balls import UNTURNED, draw_ball, football, turned
-from carom.games.shell.canvas import PAGE, Canvas, Point
-from carom.games.shell.parts import Hint
+from carom.games.shell.canvas import PAGE, Canvas, Layer, Point, inside
+from carom.games.shell.footer import Hint
 from carom.games.shell.screen import Context, Screen
 from carom.games.shell.theme import FOOTER, WIDTH, faded
 from carom.games.shell.widgets import Button, Controls
@@ -41,8 +41,8 @@ class Menu(Screen):
             for row, (name, game) in enumerate(GAMES.items())
         }
         self.controls = Controls(*self._cards.values())
-        self._previews: dict[str, Screen] = {}
-        self._inset: Canvas | None = None
+        self._previews = {name: game.start(Context(context.seed, demo=True)) for name, game in GAMES.items()}
+        self._insets: dict[str, Canvas] = {}
         self._time = 0.0
         last = context.store.setting("menu.game")
         self._choose(last if isinstance(last, str) and last in GAMES else next(iter(GAMES)))
@@ -51,8 +51,6 @@ class Menu(Screen):
         self.chosen, self.controls.focus = name, self._cards[name]
         for other, card in self._cards.items():
             card.chosen = other == name
-        if name not in self._previews:
-            self._previews[name] = GAMES[name].start(Context(self.context.seed, demo=True))
 
     def _play(self, name: str) -> None:
         self.context.store.change("menu.game", name)
@@ -71,7 +69,7 @@ class Menu(Screen):
             self._play(self.chosen)
 
     def mouse_down(self, point: Point) -> None:
-        if pygame.FRect(_PREVIEW).collidepoint(point[0], point[1]):
+        if inside(_PREVIEW, point):
             self._play(self.chosen)
 
     def escape(self) -> bool:
@@ -83,17 +81,27 @@ class Menu(Screen):
             self._choose(list(GAMES)[int(self._time / _DEMO_TURN) % len(GAMES)])
         self._previews[self.chosen].update(dt)
 
+    def _inset(self, name: str, size: tuple[int, int]) -> Canvas:
+        if name not in self._insets or self._insets[name].surface.get_size() != size:
+            self._insets[name] = Canvas(pygame.Surface(size, 0, 32), size[0] / WIDTH)
+        return self._insets[name]
+
+    def prepare(self, canvas: Canvas) -> bool:
+        return self._previews[self.chosen].prepare(self._insets[self.chosen])
+
     def draw(self, canvas: Canvas) -> None:
-        canvas.layer("menu", _backdrop)
+        rect = canvas.pixel_rect(_PREVIEW)
+        if not self._insets:  # paint every game's still art as the menu opens, so that choosing never stutters
+            for name, preview in self._previews.items():
+                preview.draw(self._inset(name, rect.size))
+        canvas.layer(Layer("menu", _backdrop))
         x = 56 + canvas.text("CAR", (56, 84), 64, bold=True)
         draw_ball(canvas, (x + 28, 84), 25, football, turned(UNTURNED, (0.3, 1.2, 0.2), self._time))
         canvas.text("M", (x + 54, 84), 64, bold=True)
         self.controls.draw(canvas)
-        rect = canvas.pixel_rect(_PREVIEW)
-        if self._inset is None or self._inset.surface.get_size() != rect.size:
-            self._inset = Canvas(pygame.Surface(rect.size, 0, 32), rect.width / WIDTH)
-        self._previews[self.chosen].draw(self._inset)
-        canvas.surface.blit(self._inset.surface, rect)
+        inset = self._inset(self.chosen, rect.size)
+        self._previews[self.chosen].draw(inset)
+        canvas.surface.blit(inset.surface, rect)
         left, top, width, height = _PREVIEW
         canvas.box((left - 4, top - 4, width + 8, height + 8), theme.EDGE, 10, outline=5)
         canvas.text(GAMES[self.chosen].blurb, (left, top + height + 20), 18, anchor="topleft", wrap=width)

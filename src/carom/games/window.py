@@ -2,27 +2,30 @@
 
 import os
 import time
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
 import pygame
 
+from carom import InputError
 from carom.files.atomic import written_whole
 from carom.games.menu import Menu
 from carom.games.registry import GAMES, MENU
-from carom.games.shell import parts, theme
+from carom.games.shell import footer, parts, theme
 from carom.games.shell.balls import draw_ball, football
-from carom.games.shell.canvas import Canvas
+from carom.games.shell.canvas import PAGE, Canvas, Point
 from carom.games.shell.loading import Loading
 from carom.games.shell.screen import TICK, Context, Screen
 from carom.games.shell.sound import drivers_hushed
 from carom.games.shell.store import Store, user_file
 from carom.games.shell.theme import HEIGHT, WIDTH
-from carom.model.errors import InputError
 
 FRAME = 1 / 60
 _LONGEST_FRAME = 0.25
 """s. After a longer stall, such as a drag of the window, the game goes on from where it was."""
+_PREPARE_UNTIL, _PREPARE_AT_LEAST = 0.005, 0.001
+"""s. A screen may paint ahead up to this far into a frame, and even in a late frame for a moment."""
 _NOTICE_TIME = 5.0
 _SMALLEST = (640, 360)
 _REPEAT_DELAY_MS, _REPEAT_GAP_MS = 260, 25
@@ -43,6 +46,8 @@ class Window:
         pygame.key.set_repeat(_REPEAT_DELAY_MS, _REPEAT_GAP_MS)
         context.speaker.muted = context.store.setting("muted") is True
         self._owed, self._notice, self._notice_left, self._fullscreen = 0.0, "", 0.0, False
+        self._pointer: Point = (0, 0)
+        self._menu: Menu | None = None
         self._fit()
         self.screen: Screen = Loading(context, first)
 
@@ -51,7 +56,8 @@ class Window:
         scale = min(width / WIDTH, height / HEIGHT)
         self._page = pygame.Rect(0, 0, max(round(WIDTH * scale), 1), max(round(HEIGHT * scale), 1))
         self._page.center = (width // 2, height // 2)
-        self.canvas = Canvas(pygame.Surface(self._page.size, 0, 32), scale)
+        corner = (-self._page.left / scale, -self._page.top / scale)
+        self.canvas = Canvas(self.native.get_surface(), scale, corner)
 
     def wait_for_engine(self) -> None:
         """Show the loading screen until the first game is up."""
@@ -72,30 +78,45 @@ class Window:
 
     def frame(self, elapsed: float, *, draw: bool = True) -> None:
         """Take input, let `elapsed` seconds pass, and show the result."""
-        events = pygame.event.get()
+        start, events = time.perf_counter(), pygame.event.get()
         if self.native.get_surface().get_size() != self._size:
             self._fit()
-        for event, following in zip_longest(events, events[1:]):
-            # A fast mouse reports many moves in a frame. Only the last of a run matters.
-            if not (following and event.type == following.type == pygame.MOUSEMOTION):
-                self._handle(event)
+        for event in self._meant(events):
+            self._handle(event)
         self._owed += elapsed
         while self._owed > TICK * (1 - 1e-6) and not self.context.wanted:
             self._owed -= TICK
             self.screen.update(TICK)
         if self.context.wanted:
             self._open(self.context.wanted)
-        self._notice_left -= elapsed
+        if not isinstance(self.screen, Loading):  # the player may look away during a long compile
+            self._notice_left -= elapsed
         if notice := self.context.notice or self.context.store.notice:
             self._notice, self._notice_left = notice, _NOTICE_TIME
             self.context.notice = self.context.store.notice = ""
         if draw:
             self.draw()
+            deadline = max(start + _PREPARE_UNTIL, time.perf_counter() + _PREPARE_AT_LEAST)
+            while self.screen.prepare(self.canvas) and time.perf_counter() < deadline:
+                pass
+
+    def _meant(self, events: list[pygame.Event]) -> Iterator[pygame.Event]:
+        released = {event.key for event in events if event.type == pygame.KEYUP}
+        for event, following in zip_longest(events, events[1:]):
+            # A fast mouse reports many moves in a frame. Only the last of a run matters.
+            passing = following and event.type == following.type == pygame.MOUSEMOTION
+            # Repeats come from a timer, which runs on through a long frame although the key is already up.
+            phantom = event.type == pygame.KEYDOWN and event.key in released & self.context.held
+            if not (passing or phantom):
+                yield event
 
     def _open(self, name: str) -> None:
         self.context.store.save()
         self.context.wanted, self._owed = None, 0.0
-        self.screen = Menu(self.context) if name == MENU else GAMES[name].start(self.context)
+        if name == MENU:
+            self.screen = self._menu = self._menu or Menu(self.context)  # kept, as its previews are slow to paint
+        else:
+            self.screen = GAMES[name].start(self.context)
         self.native.title = "Carom" if name == MENU else f"{GAMES[name].title} - Carom"
 
     def _handle(self, event: pygame.Event) -> None:
@@ -112,6 +133,12 @@ class Window:
             density = self._size[0] / self.native.size[0]
             point = (pygame.Vector2(event.pos) * density - self._page.topleft) / self.canvas.scale
             event = pygame.Event(event.type, {**event.dict, "pos": tuple(point)})
+            self._pointer = event.pos
+            clicked = event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT
+            if clicked and (key := footer.key_at(self.canvas, self.hints(), event.pos)):
+                for kind in (pygame.KEYDOWN, pygame.KEYUP):
+                    self._handle(pygame.Event(kind, key=key, mod=0))
+                return
         self.screen.handle(event)
 
     def _own_key(self, key: int) -> None:
@@ -130,20 +157,21 @@ class Window:
             else:
                 self.native.set_windowed()
 
-    def draw(self) -> None:
-        canvas = self.canvas
-        self.screen.draw(canvas)
+    def hints(self) -> Sequence[footer.Hint]:
         sound = ("M", "unmute" if self.context.speaker.muted else "mute")
         leave = ("Esc", "quit" if isinstance(self.screen, Menu | Loading) else "back")
-        parts.key_hints(canvas, [*self.screen.hints(), sound, leave])
-        if self._notice_left > 0:
-            width = canvas.text_width(self._notice, 15) + 36
-            canvas.box(((WIDTH - width) / 2, 96, width, 36), theme.TEXT, 18)
-            canvas.text(self._notice, (WIDTH / 2, 114), 15, theme.NIGHT, anchor="center")
-        surface = self.native.get_surface()
+        return [*self.screen.hints(), sound, leave]
+
+    def draw(self) -> None:
+        canvas = self.canvas
+        canvas.surface = self.native.get_surface()
         if self._page.size != self._size:
-            surface.fill(theme.NIGHT)
-        surface.blit(canvas.surface, self._page)
+            canvas.surface.fill(theme.NIGHT)
+        with canvas.clipped(PAGE):
+            self.screen.draw(canvas)
+            footer.draw(canvas, self.hints(), self._pointer)
+            if self._notice_left > 0:
+                parts.notice(canvas, self._notice)
         self.native.flip()
 
     def close(self) -> None:

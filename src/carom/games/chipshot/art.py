@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from carom.games.chipshot.rules import BAR_HEIGHT, NET_DEPTH
 from carom.games.shell import theme
-from carom.games.shell.canvas import Canvas, Point
+from carom.games.shell.canvas import Canvas, Layer, Point
 from carom.games.shell.theme import FOOTER, WIDTH, Color, faded, mixed
 from carom.model.checks import Array
 
@@ -88,7 +88,7 @@ def draw_goal(canvas: Canvas, metres: float, *, near: bool) -> None:
     x = SPOT + metres * METRE
     area = (x - 40, GROUND - 135, 140, 175)
     foot = np.array([x, GROUND])
-    canvas.layer(("goal", near), lambda sheet: _paint_goal(sheet, foot, near), area, clear=True)
+    canvas.layer(Layer(("goal", near), lambda sheet: _paint_goal(sheet, foot, near), area, clear=True))
 
 
 def _paint_goal(canvas: Canvas, foot: Array, near: bool) -> None:

@@ -35,15 +35,6 @@ def search(rng: random.Random, *, real: bool, streak: int) -> Search:
     raise carom.CaromError(f"None of {_MOST_LAYOUTS} Chipshot layouts could be scored.")
 
 
-def finish(pending: Search) -> Round:
-    while True:
-        try:
-            next(pending)
-        except StopIteration as done:
-            found: Round = done.value
-            return found
-
-
 def _random_layout(rng: random.Random, real: bool, streak: int) -> Layout:
     """As the streak grows, the keeper stays nearer his line and the wind gets up."""
     hard = min(streak / _HARDEST_STREAK, 1)
@@ -57,6 +48,7 @@ def _solve(layout: Layout) -> Generator[None, None, Kick | None]:
     targets = ((layout.goal, 0, 0.35 * BAR_HEIGHT), (layout.goal - 1, 0, BALL.radius))
     for target in targets:
         for angle in _ANGLES:
+            yield
             try:
                 launch = carom.aim(BALL, target, elevation_deg=angle, scene=layout.open_field)[0]
             except carom.OutOfReach:
@@ -69,7 +61,7 @@ def _solve(layout: Layout) -> Generator[None, None, Kick | None]:
 
 def _scores_with_leeway(layout: Layout, kick: Kick) -> Generator[None, None, bool]:
     for error in (0, -_LEEWAY, _LEEWAY):
-        yield
+        yield from (None, None)  # a frame is two ticks, and has room for one trial
         if Attempt(layout, kick._replace(speed=kick.speed + error)).finish() is not Outcome.GOAL:
             return False
     yield

@@ -23,6 +23,8 @@ _NEAREST_TO_LINE = 2.5
 """m. He runs back no further."""
 _GATHER_DELAY = 0.3
 """s after its landing that he meets a ball at the soonest."""
+_NEAREST_TO_KICKER = 1.5
+"""m. He leaves a ball that ends up nearer the spot than this."""
 _BEHIND = -3.0
 """m. A ball that wind or spin takes back past here is out of play."""
 _SKY = 200.0
@@ -107,13 +109,17 @@ def _slab(
 
 
 class Attempt:
-    """A kick in progress. `outcome` is None until an event decides it; the ball plays on after that."""
+    """A kick in progress. `outcome` is None until an event decides it; the ball plays on after that.
+
+    `ending` is that event. Only a ball that never moved has none.
+    """
 
     def __init__(self, layout: Layout, kick: Kick) -> None:
         self.layout, self.kick = layout, kick
         self.world = carom.World(layout.scene)
         self.world.add(BALL, kick.launch, name="ball")
         self.outcome: Outcome | None = None
+        self.ending: carom.Event | None = None
         self.hit_bar = self.bounced = self.rolling = False
         self.keeper_speed = 0.0
         self._moves, self.fell_in_front = _keeper_plan(layout, kick)
@@ -163,8 +169,8 @@ class Attempt:
         self.bounced |= event.other == "ground"
         self.rolling |= event.kind == "roll"
         if event.kind in ("enter", "rest"):
-            ending = _ENDINGS.get(event.other or "", Outcome.SHORT)
-            self.outcome = Outcome.BAR if self.hit_bar and ending is not Outcome.GOAL else ending
+            self.ending, outcome = event, _ENDINGS.get(event.other or "", Outcome.SHORT)
+            self.outcome = Outcome.BAR if self.hit_bar and outcome is not Outcome.GOAL else outcome
 
 
 def _keeper_plan(layout: Layout, kick: Kick) -> tuple[list[tuple[float, float]], bool]:
@@ -181,7 +187,7 @@ def _keeper_plan(layout: Layout, kick: Kick) -> tuple[list[tuple[float, float]],
     path = shot.sample(np.linspace(soonest, max(shot.end.time, soonest), 100))
     speeds = (path.position[:, 0] - layout.keeper) / (path.time - _REACTION)
     within = (np.abs(speeds) <= _SPRINT) & (path.position[:, 2] < KEEPER_REACH - BALL.radius)
-    within &= path.position[:, 0] < layout.goal - KEEPER_WIDTH
+    within &= (path.position[:, 0] > _NEAREST_TO_KICKER) & (path.position[:, 0] < layout.goal - KEEPER_WIDTH)
     if not within.any():
         return [], True
     first = int(within.argmax())

@@ -9,12 +9,15 @@ import pygame
 import carom
 from carom.games.chipshot import art, rounds
 from carom.games.chipshot.rules import TOP_SPEED, TOP_SPIN_RPM, Attempt, Kick, Outcome
+from carom.games.chipshot.verdict import verdict
 from carom.games.chipshot.view import AIM_LENGTH, BALL_AT_REST, Pitch
 from carom.games.shell import parts, sound, theme
 from carom.games.shell.canvas import Canvas, Point
-from carom.games.shell.parts import Hint
+from carom.games.shell.footer import Hint
+from carom.games.shell.jobs import Job
+from carom.games.shell.keys import ARROWS, GO_KEYS, NOWHERE, WASD
 from carom.games.shell.screen import Context, Screen
-from carom.games.shell.widgets import ENTER_KEYS, Button, Choice, Controls, Slider
+from carom.games.shell.widgets import Button, Choice, Controls, Slider
 
 _PANEL = (16, 602, 1248, 76)
 _PAUSE = 2.0
@@ -24,9 +27,8 @@ _SHORTEST_DRAG = 12
 _HARDEST_IMPULSE = 9.0
 """N s."""
 _DEMO_AIMING = 1.0
-_NET = sound.Tone((90,), ring=0.3, noise=0.85)
 _GLOVES = sound.Tone((210,), ring=0.1, noise=0.6)
-_IMPACTS = {"ground": sound.BOUNCE, "bar": sound.CLANG, "net": _NET}
+_IMPACTS = {"ground": sound.BOUNCE, "bar": sound.CLANG, "net": sound.SWISH}
 
 
 class Chipshot(Screen):
@@ -35,7 +37,7 @@ class Chipshot(Screen):
         self._make_controls()
         self.pitch = Pitch()
         self.attempt: Attempt | None = None
-        self._pending: rounds.Search | None = None
+        self._next: Job[rounds.Round] | None = None
         self._drag_start: Point | None = None
         self._clock, self._pace = 0.0, 1
         self._change_mode()
@@ -47,7 +49,7 @@ class Chipshot(Screen):
         self.speed = Slider("Speed", slot(36, 300), 12, (0, TOP_SPEED), step=rounds.SPEED_STEP, shown="{:.1f} m/s")
         self.angle = Slider("Angle", slot(360, 260), 35, (0, 90), step=rounds.ANGLE_STEP, shown="{:.1f}°")
         spins = (-TOP_SPIN_RPM, TOP_SPIN_RPM)
-        self.spin = Slider("Backspin", slot(644, 180), 0, spins, step=20, shown="{:.0f} rpm")
+        self.spin = Slider("Backspin", slot(644, 180), 0, spins, step=20, shown="{:.0f} rpm", notches={0: ""})
         self.mode = Choice("", (848, 622, 170, 36), ["Classic", "Real"], on_change=self._change_mode)
         self.hint = Button("Hint", (1032, 622, 80, 36), self._hint)
         self.shoot = Button("Shoot", slot(1126, 122), self._shoot, primary=True)
@@ -65,13 +67,13 @@ class Chipshot(Screen):
     def _change_mode(self) -> None:
         self.spin.enabled = self.mode.value == "Real"
         self.streak, self._helped, self.attempt = 0, False, None
-        self._begin(rounds.finish(self._search()))
+        self._begin(self._search().finish())
 
-    def _search(self) -> rounds.Search:
-        return rounds.search(self.rng, real=self.spin.enabled, streak=self.streak)
+    def _search(self) -> Job[rounds.Round]:
+        return Job(rounds.search(self.rng, real=self.spin.enabled, streak=self.streak))
 
     def _begin(self, found: rounds.Round) -> None:
-        self.round, self._pending, self._next = found, None, found
+        self.round, self._next = found, None
         self.pitch.set_layout(found.layout)
         self.hinted, self.hint.label = False, "Hint"
         self._demo_error = self.rng.choice((0, 0, 0, -2.5, 2)) if self.context.demo and self.streak else 0
@@ -102,21 +104,19 @@ class Chipshot(Screen):
             self._pace = _HURRY
 
     def _move_on(self) -> None:
-        scored = self.attempt is not None and self.attempt.outcome is Outcome.GOAL
         self.attempt, self._clock = None, 0.0
-        if scored:
-            self._begin(rounds.finish(self._pending) if self._pending else self._next)
+        if self._next:
+            self._begin(self._next.finish())
         else:
             self._demo_error = 0
 
     def hints(self) -> Sequence[Hint]:
-        space = "shoot" if self.attempt is None else "next" if self.attempt.outcome else "hurry"
         spin = [("A D", "spin")] * self.spin.enabled
         aim = [("Drag", "aim"), ("← →", "speed"), ("↑ ↓", "angle"), *spin]
-        return [*aim, ("Space", space), ("H", "hint"), ("R", "mode"), ("Tab", "controls")]
+        return [*aim, ("Space", self.shoot.label.lower()), ("H", "hint"), ("R", "mode"), ("Tab", "controls")]
 
     def key_down(self, key: int) -> None:
-        if key == pygame.K_SPACE or key in ENTER_KEYS:
+        if key in GO_KEYS:
             self._shoot()
         elif key == pygame.K_h:
             self._hint()
@@ -124,13 +124,11 @@ class Chipshot(Screen):
             self.mode.activate()
 
     def key_repeat(self, key: int) -> None:
-        for slider, less, more in (
-            (self.speed, pygame.K_LEFT, pygame.K_RIGHT),
-            (self.angle, pygame.K_DOWN, pygame.K_UP),
-            (self.spin, pygame.K_a, pygame.K_d),
-        ):
-            if key in (less, more) and slider.enabled:
-                slider.nudge(1 if key == more else -1)
+        right, up = ARROWS.get(key, NOWHERE)
+        self.speed.nudge(right)
+        self.angle.nudge(up)
+        if self.spin.enabled:
+            self.spin.nudge(WASD.get(key, NOWHERE)[0])
 
     def mouse_down(self, point: Point) -> None:
         if point[1] < _PANEL[1]:
@@ -157,6 +155,7 @@ class Chipshot(Screen):
         elif self.context.demo:
             self._play_demo()
         self.pitch.update(self.attempt, dt)
+        self.shoot.label = "Shoot" if self.attempt is None else "Go on" if self.attempt.outcome else "Hurry"
 
     def _play(self, attempt: Attempt, dt: float) -> None:
         decided = attempt.outcome is not None
@@ -166,11 +165,8 @@ class Chipshot(Screen):
             self._score(attempt)
         elif decided and self._clock > _PAUSE:
             self._move_on()
-        elif self._pending:
-            try:
-                next(self._pending)
-            except StopIteration as done:
-                self._next, self._pending = done.value, None
+        elif self._next:
+            self._next.step()
 
     def _react(self, event: carom.Event) -> None:
         if event.kind == "bounce" and event.other in _IMPACTS:
@@ -189,7 +185,7 @@ class Chipshot(Screen):
         if not self._helped:
             self.context.store.record(self._best_key, self.streak)
         self.pitch.celebrate()
-        self._pending = self._search()
+        self._next = self._search()
 
     def _play_demo(self) -> None:
         goal = self.round.solution._replace(speed=self.round.solution.speed + self._demo_error)
@@ -205,32 +201,12 @@ class Chipshot(Screen):
         parts.readout(canvas, (72, 52), "Streak", str(self.streak), theme.GOLD)
         parts.readout(canvas, (180, 52), "Best", str(self.context.store.best(self._best_key)))
         if self._helped:
-            canvas.text("A streak with a hint sets no record", (20, 102), 12, theme.MUTED)
+            parts.no_record(canvas, (16, 94))
         parts.panel(canvas, _PANEL, 0.94)
         self.controls.draw(canvas)
         if self.attempt and self.attempt.outcome:
             color = theme.GREEN if self.attempt.outcome is Outcome.GOAL else theme.RED
-            parts.banner(canvas, *_verdict(self.attempt), color, self._clock)
+            parts.banner(canvas, *verdict(self.attempt), color, self._clock)
         elif self.attempt is None and not self.pitch.has_kicked:
             advice = "Chip the ball over the keeper and under the bar"
             canvas.text(advice, (theme.WIDTH / 2, art.GROUND - 380), 22, anchor="center")
-
-
-def _verdict(attempt: Attempt) -> tuple[str, str]:
-    match attempt.outcome:
-        case Outcome.GOAL if attempt.hit_bar:
-            return "GOAL!", "In off the bar"
-        case Outcome.GOAL if attempt.bounced:
-            return "GOAL!", "It rolled in" if attempt.rolling else "In on the bounce"
-        case Outcome.GOAL:
-            return "GOAL!", "Straight in"
-        case Outcome.CAUGHT if attempt.bounced and attempt.fell_in_front:
-            return "Caught", "It landed in front of the keeper"
-        case Outcome.CAUGHT:
-            return "Caught", "The keeper got back to it" if attempt.bounced else "Too low to clear the keeper"
-        case Outcome.OVER:
-            return "Over the bar", "Take some speed off"
-        case Outcome.BAR:
-            return "Off the bar", "So close"
-        case _:
-            return "Stopped short", "It never reached the line"

@@ -10,7 +10,7 @@ from carom.games.chipshot.art import GROUND, METRE, SPOT, on_page
 from carom.games.chipshot.rules import BALL, KEEPER_REACH, Attempt, Kick, Layout, Outcome
 from carom.games.shell import parts, theme
 from carom.games.shell.balls import UNTURNED, draw_ball, football, turned
-from carom.games.shell.canvas import Canvas
+from carom.games.shell.canvas import Canvas, Layer
 from carom.games.shell.theme import WIDTH, faded
 from carom.model.checks import Array
 
@@ -70,7 +70,7 @@ class Pitch:
     def draw(self, canvas: Canvas, attempt: Attempt | None, kick: Kick) -> None:
         assert self._places is not None
         keeper, goal = self._places.tolist()
-        canvas.layer("stadium", art.paint_stadium)
+        canvas.layer(Layer("stadium", art.paint_stadium))
         art.draw_goal(canvas, goal, near=False)
         canvas.dots(self.trail, faded(theme.WHITE, 0.55), 1.8)
         if self._hint:

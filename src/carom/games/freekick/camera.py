@@ -9,11 +9,10 @@ from numpy.typing import ArrayLike
 
 from carom.games.freekick.situations import CORNER, LOB, Situation
 from carom.games.shell.canvas import Area
-from carom.games.shell.theme import FOOTER
+from carom.games.shell.sidebar import STAGE
 from carom.model.checks import Array
 
-STAGE: Area = (0, 0, 1056, FOOTER)
-INSET: Area = (736, 14, 306, 160)
+INSET: Area = (740, 14, 306, 160)
 NEAR = 0.5
 """m. Nothing nearer is drawn."""
 
@@ -57,15 +56,21 @@ class Camera:
     def outline(self, corners: ArrayLike) -> Array:
         """A convex polygon on the page, cut down to what lies in view."""
         points = np.asarray(corners, dtype=float)
-        for normal, offset in self._bounds:
-            points = _cut(points, (points - self.eye) @ normal - offset)
+        normals, offsets = self._bounds
+        within = (points - self.eye) @ normals.T >= offsets
+        if not within.any(axis=0).all():
+            return np.empty((0, 2))
+        for bound in np.flatnonzero(~within.all(axis=0)):
+            points = _cut(points, (points - self.eye) @ normals[bound] - offsets[bound])
         return self.project(points)
 
     @cached_property
-    def _bounds(self) -> list[tuple[Array, float]]:
+    def _bounds(self) -> tuple[Array, Array]:
+        """The planes around what it sees: their inward normals, and their distances from the eye."""
         right, up, out = self.axes
         slope = 2 * self.area[2] / self.focal
-        return [(-out, NEAR), *((side - slope * out, 0.0) for side in (right, -right, up, -up))]
+        sides = [side - slope * out for side in (right, -right, up, -up)]
+        return np.array([-out, *sides]), np.array([NEAR, 0, 0, 0, 0])
 
 
 def _cut(points: Array, heights: Array) -> Array:
@@ -96,7 +101,7 @@ def behind(situation: Situation) -> Camera:
     return Camera(tuple(eye), tuple(_ahead(situation)), focal, (_MIDDLE, horizon))
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=8)
 def alongside(situation: Situation, *, above: bool) -> Camera:
     """Square to the kick, on the side from which the goal's mouth shows."""
     x, y, _ = _ahead(situation)

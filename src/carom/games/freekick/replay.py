@@ -3,10 +3,11 @@
 import numpy as np
 
 from carom.games.freekick import view
-from carom.games.freekick.camera import STAGE, alongside
+from carom.games.freekick.camera import alongside
 from carom.games.freekick.film import Figures, Film
 from carom.games.shell import parts, theme
 from carom.games.shell.canvas import Canvas
+from carom.games.shell.sidebar import STAGE
 from carom.games.shell.theme import faded
 
 PACE = 0.3

@@ -12,14 +12,17 @@ _TOUR = (FREE_KICK, POWER_SHOT, FREE_KICK, CORNER, LOB)
 
 
 class Round:
-    """`kind`, `ground` and `wind` are the words that the player chooses. A `helped` round sets no record."""
+    """`kind`, `ground` and `wind` are the words that the player chooses. A `helped` round sets no record.
+
+    `upcoming` is where the next goal moves play to.
+    """
 
     def __init__(self, kind: str, ground: str, wind: str, rng: Random) -> None:
         self.kind, self._rng = kind, rng
         self.outcomes: list[Outcome] = []
         self.helped = False
-        self._weather = (ground, wind)
-        self._move_on()
+        self.situation, self.upcoming = self._spot(0), self._spot(1)
+        self.set_weather(ground, wind)
 
     @property
     def goals(self) -> int:
@@ -31,14 +34,15 @@ class Round:
 
     def set_weather(self, ground: str, wind: str) -> None:
         self._weather = (ground, wind)
-        self.situation: Situation = replace(self.situation, ground=GROUNDS[ground], wind_speed=WINDS[wind])
+        self.situation, self.upcoming = (
+            replace(each, ground=GROUNDS[ground], wind_speed=WINDS[wind]) for each in (self.situation, self.upcoming)
+        )
 
     def record(self, outcome: Outcome) -> None:
         self.outcomes.append(outcome)
         if outcome is Outcome.GOAL and not self.over:
-            self._move_on()
+            self.situation, self.upcoming = self.upcoming, self._spot(self.goals + 1)
+            self.set_weather(*self._weather)
 
-    def _move_on(self) -> None:
-        kind = _TOUR[self.goals % len(_TOUR)] if self.kind == TOUR else self.kind
-        self.situation = situation_of(kind, self._rng)
-        self.set_weather(*self._weather)
+    def _spot(self, goals: int) -> Situation:
+        return situation_of(_TOUR[goals % len(_TOUR)] if self.kind == TOUR else self.kind, self._rng)

@@ -5,12 +5,12 @@ import math
 import pygame
 
 from carom.games.freekick.attempt import Outcome
-from carom.games.freekick.camera import STAGE
 from carom.games.freekick.film import Film
 from carom.games.freekick.rounds import BALLS, Round
 from carom.games.freekick.situations import CORNER, FREE_KICK, LOB, POWER_SHOT, Situation
 from carom.games.shell import parts, theme
 from carom.games.shell.canvas import Canvas
+from carom.games.shell.sidebar import STAGE
 
 _ADVICE = {
     FREE_KICK: "Strike the side of the ball to curl it",
@@ -33,6 +33,8 @@ def draw_score(canvas: Canvas, played: Round, situation: Situation, best: int) -
         else:
             canvas.box(area, theme.GOLD if ball == len(played.outcomes) else theme.MUTED, 7, outline=1.5)
     canvas.text(f"Best {best}", (left + width - 14, top + 80), 14, theme.GOLD, anchor="midright", bold=True)
+    if played.helped:
+        parts.no_record(canvas, (left, top + 110))
 
 
 def draw_wind(canvas: Canvas, situation: Situation) -> None:
@@ -58,4 +60,4 @@ def draw_verdict(canvas: Canvas, film: Film, played: Round, age: float) -> None:
     if played.over:
         facts, onward = f"You scored {played.goals} of {BALLS}", "a new round"
     detail = f"{facts}.  R for the replay, Space for {onward}"
-    parts.banner(canvas, outcome.value, detail, theme.GREEN if scored else theme.ORANGE, age, x=STAGE[2] / 2, y=530)
+    parts.banner(canvas, outcome.value, detail, theme.GREEN if scored else theme.RED, age, x=STAGE[2] / 2, y=530)

@@ -1,14 +1,14 @@
 """Free kick's screen: its controls, its turns and its sounds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from functools import partial
 
 import pygame
 
 import carom
-from carom.games.freekick import demo, scoreboard, view
+from carom.games.freekick import demo, scoreboard, stadium, view
 from carom.games.freekick.attempt import Attempt, Outcome
-from carom.games.freekick.camera import INSET, STAGE, Camera, behind, goalmouth
+from carom.games.freekick.camera import INSET, Camera, alongside, behind, goalmouth
 from carom.games.freekick.coach import scoring_kick
 from carom.games.freekick.film import Film
 from carom.games.freekick.replay import Replay
@@ -25,18 +25,20 @@ from carom.games.freekick.situations import (
     WINDS,
     Kick,
 )
-from carom.games.shell import parts, sound, theme
+from carom.games.shell import sidebar, sound, theme
 from carom.games.shell.balls import football
-from carom.games.shell.canvas import Canvas, Point
-from carom.games.shell.parts import Hint, Sparks
+from carom.games.shell.canvas import Canvas, Point, inside
+from carom.games.shell.footer import Hint
+from carom.games.shell.jobs import Job, glide
+from carom.games.shell.keys import ARROWS, GO_KEYS, NOWHERE
+from carom.games.shell.parts import Sparks
 from carom.games.shell.screen import Context, Screen
-from carom.games.shell.sound import Tone
+from carom.games.shell.sidebar import STAGE
 from carom.games.shell.spin_pad import SpinPad, in_words
-from carom.games.shell.theme import FOOTER, WIDTH, faded
-from carom.games.shell.widgets import ENTER_KEYS, Button, Choice, Controls, Slider
+from carom.games.shell.theme import faded
+from carom.games.shell.widgets import Button, Choice, Controls, Slider
 
-SWISH = Tone((90,), ring=0.3, noise=0.9)
-_TONES = {"left-post": sound.CLANG, "right-post": sound.CLANG, "bar": sound.CLANG, "net": SWISH}
+_TONES = {"left-post": sound.CLANG, "right-post": sound.CLANG, "bar": sound.CLANG, "net": sound.SWISH}
 _LOUDEST = 12.0
 """N s."""
 _FIRST_KICKS = {LOB: Kick(0, 28, 33), CORNER: Kick(0, 22, 32), POWER_SHOT: Kick(0, 12, 36)}
@@ -46,7 +48,6 @@ _STREAK = 0.22
 _GLIDE_TICKS = 50
 _SEEK = 0.02
 """s for each step through a replay."""
-_PANEL, _LEFT, _WIDE = (1068, 14, 200, 660), 1082, 172
 
 
 class FreeKick(Screen):
@@ -54,17 +55,17 @@ class FreeKick(Screen):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.kind = Choice("", (_LEFT, 28, _WIDE, 32), (TOUR, *KINDS), compact=True, on_change=self.new_round)
-        self.ground = Choice("", (_LEFT, 66, _WIDE, 32), list(GROUNDS), compact=True, on_change=self._weather)
-        self.wind = Choice("", (_LEFT, 104, _WIDE, 32), list(WINDS), compact=True, on_change=self._weather)
+        self.kind = Choice("", sidebar.row(28, 32), (TOUR, *KINDS), compact=True, on_change=self.new_round)
+        self.ground = Choice("", sidebar.row(66, 32), list(GROUNDS), compact=True, on_change=self._weather)
+        self.wind = Choice("", sidebar.row(104, 32), list(WINDS), compact=True, on_change=self._weather)
         caption = partial(in_words, left_right=("curls right", "curls left"), below_above=("backspin", "topspin"))
-        self.boot = SpinPad("Boot", (_LEFT, 148, _WIDE, 176), football, caption)
-        self.aim = Slider("Aim", (_LEFT, 334, _WIDE, 44), 0, AIMS_DEG, step=0.1, shown="{:+.1f}°")
-        self.lift = Slider("Lift", (_LEFT, 386, _WIDE, 44), 0, LIFTS_DEG, step=0.1, shown="{:.1f}°")
-        self.power = Slider("Power", (_LEFT, 438, _WIDE, 44), POWERS[0], POWERS, step=0.5, shown="{:.1f} m/s")
-        self.kick_button = Button("Kick", (_LEFT, 504, _WIDE, 54), self._primary, primary=True)
-        self.replay_button = Button("Replay", (_LEFT, 576, _WIDE, 38), self.toggle_replay)
-        self.hint_button = Button("Hint", (_LEFT, 622, _WIDE, 38), self.hint)
+        self.boot = SpinPad("Boot", sidebar.row(148, 176), football, caption)
+        self.aim = Slider("Aim", sidebar.row(334, 44), 0, AIMS_DEG, step=0.1, shown="{:+z.1f}°")
+        self.lift = Slider("Lift", sidebar.row(386, 44), 0, LIFTS_DEG, step=0.1, shown="{:.1f}°")
+        self.power = Slider("Power", sidebar.row(438, 44), POWERS[0], POWERS, step=0.5, shown="{:.1f} m/s")
+        self.kick_button = Button("Kick", sidebar.row(504, 54), self._primary, primary=True)
+        self.replay_button = Button("Replay", sidebar.row(576, 38), self.toggle_replay)
+        self.hint_button = Button("Hint", sidebar.row(622, 38), self.hint)
         self.view = Choice("", (STAGE[2] - 194, 14, 180, 34), ("Above", "Side"))
         self._kick_controls = (self.boot, self.aim, self.lift, self.power)
         buttons = (self.kick_button, self.replay_button, self.hint_button)
@@ -73,7 +74,7 @@ class FreeKick(Screen):
         self.film: Film | None = None
         self.last_film: Film | None = None
         self.replay: Replay | None = None
-        self.coaching: Iterator[None] | None = None
+        self.coaching: Job[None] | None = None
         self._sparks, self._dragging, self._verdict_age = Sparks(), False, 0.0
         self._demo = demo.perform(self) if context.demo else None
         self.new_round()
@@ -139,17 +140,16 @@ class FreeKick(Screen):
 
     def hint(self) -> None:
         if self.aiming and not self.coaching:
-            self.coaching = self._coach()
+            self.coaching = Job(self._coach())
 
-    def _coach(self) -> Iterator[None]:
+    def _coach(self) -> Generator[None, None, None]:
         """Find a scoring kick, and glide the controls to it."""
         found = yield from scoring_kick(self.round.situation, self.rng)
         if found is None:
             self.context.notice = "The coach finds no way in from here. Try less wind."
             return
         self.round.helped, start = True, self.chosen
-        for tick in range(_GLIDE_TICKS):
-            left = (1 - tick / _GLIDE_TICKS) ** 3
+        for left in glide(_GLIDE_TICKS):
             aim, lift, power = (end + (begin - end) * left for begin, end in zip(start[:3], found[:3], strict=True))
             self._take_up(Kick(aim, lift, power, found.boot))
             yield
@@ -158,36 +158,37 @@ class FreeKick(Screen):
     def hints(self) -> Sequence[Hint]:
         if self.replay:
             return [("V", "above or side"), ("P", "pause or again"), ("← →", "step"), ("Space", "go on")]
-        aim = [("Drag or ← → ↑ ↓", "aim"), ("Q E", "power"), ("WASD", "boot")]
-        rest = [("R", "replay"), ("H", "hint"), ("N", "new round"), ("Tab", "settings")]
-        return [*aim, ("Space", "kick" if self.aiming else "go on"), *rest]
+        replay = [("R", "replay")] * self.replay_button.enabled
+        if not self.aiming:
+            return [("Space", "go on")] * self.kick_button.enabled + replay
+        aim = [("Drag or ← → ↑ ↓", "aim"), ("Q E", "power"), ("WASD", "boot"), ("Space", "kick")]
+        return [*aim, *replay, ("H", "hint"), ("N", "new round"), ("Tab", "controls")]
 
-    def handle(self, event: pygame.Event) -> None:
-        if event.type == pygame.MOUSEWHEEL and self.aiming and not self.controls.hovered:
-            self.power.nudge(event.y)
-        super().handle(event)
+    def wheel(self, steps: int) -> None:
+        if self.aiming:
+            self.power.nudge(steps)
 
     def key_down(self, key: int) -> None:
         actions = {pygame.K_r: self.toggle_replay, pygame.K_h: self.hint, pygame.K_n: self.new_round}
-        actions |= dict.fromkeys((pygame.K_SPACE, *ENTER_KEYS), self._primary)
+        actions |= dict.fromkeys(GO_KEYS, self._primary)
         if self.replay:
             actions |= {pygame.K_v: self.view.activate, pygame.K_p: self.replay.toggle}
         if key in actions:
             actions[key]()
 
     def key_repeat(self, key: int) -> None:
-        right = (key == pygame.K_RIGHT) - (key == pygame.K_LEFT)
+        right, up = ARROWS.get(key, NOWHERE)
         if self.replay and right:
             self.replay.paused = True
             self.replay.seek(self.replay.time + right * _SEEK)
         elif self.aiming:
             self.boot.key(key)
             self.aim.nudge(2 * right)
-            self.lift.nudge(2 * ((key == pygame.K_UP) - (key == pygame.K_DOWN)))
+            self.lift.nudge(2 * up)
             self.power.nudge((key == pygame.K_e) - (key == pygame.K_q))
 
     def mouse_down(self, point: Point) -> None:
-        if not pygame.FRect(STAGE).collidepoint(point[0], point[1]):
+        if not inside(STAGE, point):
             return
         if self.replay:
             self.replay.toggle()
@@ -215,7 +216,7 @@ class FreeKick(Screen):
     def update(self, dt: float) -> None:
         if self._demo:
             next(self._demo)
-        if self.coaching and next(self.coaching, self) is self:
+        if self.coaching and not self.coaching.step():
             self.coaching = None
         self._sparks.update(dt)
         self._verdict_age += dt
@@ -246,14 +247,30 @@ class FreeKick(Screen):
             if event.kind == "bounce" and not self.replay:
                 self.context.speaker.play(_TONES.get(event.other or "", sound.BOUNCE), event.impulse / _LOUDEST)
 
+    @property
+    def _above(self) -> bool:
+        return self.view.value == "Above"
+
+    def prepare(self, canvas: Canvas) -> bool:
+        """A stadium takes many frames' time to paint, so the views that can come next are made ready."""
+        here = self.film.attempt.situation if self.film else self.round.situation
+        onward = self.round.upcoming if here == self.round.situation else self.round.situation
+        views = (
+            (alongside(here, above=self._above), here),
+            (behind(onward), onward),
+            (goalmouth(onward), onward),
+            (alongside(here, above=not self._above), here),
+        )
+        return canvas.prepare(layer for camera, at in views if camera for layer in stadium.layers(camera, at.ground))
+
     def draw(self, canvas: Canvas) -> None:
         with canvas.clipped(STAGE):
             if self.replay:
-                self.replay.draw(canvas, above=self.view.value == "Above")
+                self.replay.draw(canvas, above=self._above)
+                self.controls.draw(canvas)
             else:
                 self._draw_live(canvas)
-        canvas.layer("freekick", partial(parts.panel, area=_PANEL), (STAGE[2], 0, WIDTH - STAGE[2], FOOTER))
-        self.controls.draw(canvas)
+        sidebar.draw(canvas, self.controls)
 
     def _draw_live(self, canvas: Canvas) -> None:
         film = self.film

@@ -22,7 +22,8 @@ from carom.model.checks import Array
 
 FLAT = (1, 1, 0)
 """Multiplies a point into its shadow."""
-_SMALLEST_BALL = 4.5
+_SMALLEST_BALL, _LOST_IN_CROWD = 5.0, 14.0
+"""Radii in page units. A ball below the second gets a halo."""
 _GUIDE_SHARE = 0.4
 """How much of the way to the goal the aiming guide shows."""
 _GUIDE_GAP = 0.3
@@ -50,8 +51,7 @@ def during(film: Film, time: float) -> Moment:
 
 def draw_ground(canvas: Canvas, camera: Camera, moment: Moment) -> None:
     """The stadium and the shadows."""
-    ground = moment.situation.ground
-    canvas.layer((camera, ground), partial(stadium.paint_stadium, camera=camera, ground=ground), camera.area)
+    canvas.layer(stadium.layers(camera, moment.situation.ground)[0])
     for place in moment.situation.wall:
         _draw_shadow(canvas, camera, np.array([*place, 0]), 0.7, 0.55)
     for point in moment.keeper:
@@ -69,9 +69,8 @@ def _draw_shadow(canvas: Canvas, camera: Camera, point: Array, radius: float, da
 
 def draw_play(canvas: Canvas, camera: Camera, moment: Moment) -> None:
     """The goal, the players and the ball, from the farthest to the nearest."""
-    paint_goal = partial(stadium.paint_goal, camera=camera)
     things: list[tuple[float, Callable[[], None]]] = [
-        (math.inf, partial(canvas.layer, (camera, "goal"), paint_goal, stadium.goal_area(camera), clear=True)),
+        (math.inf, partial(canvas.layer, stadium.layers(camera, moment.situation.ground)[1])),
         (float(camera.depth(moment.keeper.feet)), partial(figures.draw_keeper, canvas, camera, moment.keeper)),
     ]
     for number, place in enumerate(moment.situation.wall):
@@ -92,8 +91,10 @@ def ball_size(camera: Camera, position: Array) -> float:
 
 
 def _draw_ball(canvas: Canvas, camera: Camera, moment: Moment) -> None:
-    at = camera.project(moment.ball)
-    draw_ball(canvas, at, ball_size(camera, moment.ball), football, moment.orientation, camera.axes)
+    at, size = camera.project(moment.ball), ball_size(camera, moment.ball)
+    if size < _LOST_IN_CROWD:
+        canvas.glow(at, 20, faded(theme.WHITE, 1 - size / _LOST_IN_CROWD))
+    draw_ball(canvas, at, size, football, moment.orientation, camera.axes)
 
 
 def visible(camera: Camera, path: Array) -> Array:
@@ -137,7 +138,6 @@ def _sight_scales(situation: Situation) -> tuple[float, float, float]:
 def draw_sight(canvas: Canvas, at: Point) -> None:
     x, y = at
     for color, width in ((faded(theme.NIGHT, 0.6), 4), (theme.GOLD, 2)):
-        reach = 11 + width / 2
-        canvas.box((x - reach, y - reach, 2 * reach, 2 * reach), color, reach, outline=width)
+        canvas.ring(at, 11 + width / 2, color, width)
     for dx, dy in ((1, 0), (0, 1), (-1, 0), (0, -1)):
         canvas.line([(x + 6 * dx, y + 6 * dy), (x + 18 * dx, y + 18 * dy)], theme.GOLD, 2)

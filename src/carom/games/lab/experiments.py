@@ -42,7 +42,7 @@ EXPERIMENTS = {
     ),
     "Spin and bounce": Experiment(
         "What does spin do to a bounce? Try other ground.",
-        tuple(Throw("basketball", 4, 55, spin, 1.5) for spin in (600, 0, -300)),
+        tuple(Throw("basketball", 1, 0, spin, 3) for spin in (250, 0, -150)),
         surface="wood",
         bounces=True,
     ),

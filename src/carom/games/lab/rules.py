@@ -1,6 +1,7 @@
 """A set of throws in shared conditions, and what can be measured of each."""
 
 import csv
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -11,6 +12,7 @@ import numpy as np
 
 import carom
 from carom.files.atomic import written_whole
+from carom.model.checks import Array
 
 LETTERS = "ABCD"
 LONGEST = 300.0
@@ -78,6 +80,8 @@ class Flight:
         self.spins = samples.spin[:, 1]
         self.path = samples.position[:, ::2] - (0, self.ball.radius)
         """The distance and the height of its underside, at `times`."""
+        self.carry = math.copysign(self.shot.carry, (self.shot.landing or self.shot.end).position[0])
+        """Negative for a ball that lands behind the thrower."""
         self.launch_forces, self.top_speed = self.forces(0), float(samples.speed.max())
         self._first_energy = sum(self._energies(self.state(0)))
 
@@ -94,6 +98,19 @@ class Flight:
         kept = self._energies(state)
         return Energy(*kept, max(self._first_energy - sum(kept), 0.0))
 
+    def table(self, step: float) -> Array:
+        """The CSV's columns of figures, every `step` seconds and at the end."""
+        samples = self.shot.sample(np.arange(0, self.duration, step))
+        time, position, velocity, spin, kinetic = (
+            np.concatenate([getattr(samples, name), [getattr(self._last, name)]])
+            for name in ("time", "position", "velocity", "spin", "kinetic_energy")
+        )
+        height = np.maximum(position[:, 2] - self.ball.radius, 0)
+        motion = (velocity[:, ::2], np.linalg.norm(velocity, axis=1), -spin[:, 1] * 60 / math.tau)
+        return np.column_stack(
+            [time, position[:, 0], height, *motion, kinetic, self.ball.mass * self._gravity * height]
+        )
+
     def _energies(self, state: carom.State) -> tuple[float, float, float]:
         travel = self.ball.mass * state.speed**2 / 2
         return (travel, max(state.kinetic_energy - travel, 0.0), self.ball.mass * self._gravity * self.height(state))
@@ -109,12 +126,12 @@ _recent_flight = lru_cache(maxsize=4 * len(LETTERS))(Flight)
 
 
 def captions(throws: Sequence[Throw]) -> list[str]:
-    """For each throw, its ball and the first of its figures in which the throws differ."""
+    """For each throw, its ball and the first of its figures in which the throws differ, or else its mass."""
     forms = {"angle_deg": "{:g}°", "backspin_rpm": "{:g} rpm", "speed": "{:g} m/s", "height": "from {:g} m"}
-    differing = [name for name in forms if len({getattr(throw, name) for throw in throws}) > 1][:1]
-    return [
-        ", ".join([throw.ball, *(forms[name].format(getattr(throw, name)) for name in differing)]) for throw in throws
-    ]
+    for name, form in forms.items():
+        if len({getattr(throw, name) for throw in throws}) > 1:
+            return [f"{throw.ball}, {form.format(getattr(throw, name)).replace('-', '−')}" for throw in throws]
+    return [f"{throw.ball}, {1000 * carom.Ball.preset(throw.ball).mass:.3g} g" for throw in throws]
 
 
 def write_csv(flights: list[Flight], path: Path) -> None:
@@ -123,9 +140,5 @@ def write_csv(flights: list[Flight], path: Path) -> None:
         writer = csv.writer(file)
         writer.writerow(_CSV_HEADINGS.split(","))
         for letter, flight in zip(LETTERS, flights, strict=False):
-            for time in (*np.arange(0, flight.duration, _CSV_STEP).tolist(), flight.duration):
-                state = flight.state(time)
-                where = (time, state.position[0], flight.height(state))
-                motion = (*state.velocity[::2], state.speed, -state.spin[1] * 60 / (2 * np.pi))
-                figures = (*where, *motion, state.kinetic_energy, flight.energy(state).height)
+            for figures in flight.table(_CSV_STEP).tolist():
                 writer.writerow([letter, flight.throw.ball, *(f"{figure + 0.0:.7g}" for figure in figures)])

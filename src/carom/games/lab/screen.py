@@ -15,14 +15,16 @@ from carom.games.lab.experiments import EXPERIMENTS
 from carom.games.lab.rules import LETTERS, Throw, flights_of, write_csv
 from carom.games.shell import parts, sound, theme
 from carom.games.shell.canvas import Area, Canvas, Point
-from carom.games.shell.parts import Hint
+from carom.games.shell.footer import Hint
+from carom.games.shell.keys import ARROWS, GO_KEYS, NOWHERE
 from carom.games.shell.screen import Context, Screen
-from carom.games.shell.widgets import ENTER_KEYS, Button, Choice, Controls, Slider
+from carom.games.shell.widgets import Button, Choice, Controls, Slider
 
 _SIDEBAR = (960, 16, 304, 664)
 _PACES = {"1×": 1.0, "¼×": 0.25, "⅒×": 0.1, "4×": 4.0}
-_ARROWS = ("Velocity", "Forces", "All arrows", "No arrows")
+_ARROW_SETS = ("Velocity", "Forces", "All arrows", "No arrows")
 _SURFACES = ("grass", "wet-grass", "turf", "clay", "sand", "wood", "concrete")
+_WORLDS = {1.62: "Moon", 3.71: "Mars", 9.81: "Earth", 24.79: "Jupiter"}
 _PICTURE_SCALE = 2
 _DEMO_PAUSE = 1.5
 _NEW_ANGLE_STEP = 15
@@ -56,22 +58,22 @@ class Lab(Screen):
         self.ball = Choice("", _row(140, 32), list(carom.presets.BALLS), compact=True, on_change=self._edit)
         self.speed = slider("Speed", _row(180), 0, (0, 70), step=0.5, shown="{:g} m/s")
         self.angle = slider("Angle", _row(228), 0, (0, 90), shown="{:g}°")
-        self.spin = slider("Backspin", _row(276), 0, (-4000, 4000), step=50, shown="{:g} rpm")
+        self.spin = slider("Backspin", _row(276), 0, (-4000, 4000), step=50, shown="{:g} rpm", notches={0: ""})
         self.height = slider("Height", _row(324), 0, (0, 50), step=0.5, shown="{:g} m")
 
     def _make_shared_controls(self) -> None:
         slider, choice = partial(Slider, on_change=self._edit), partial(Choice, on_change=self._edit)
         self.air = choice("Air, for every ball", _row(388, 54), ["Off", "On", "Compare"])
         self.wind = slider("Tailwind", _row(452), 0, (-15, 15), step=0.5, shown="{:g} m/s")
-        self.gravity = slider("Gravity", _row(500), 9.81, (1, 25), step=0.01, shown="{:.2f} m/s²")
-        self.surface = choice("Ground", _row(552, 54), _SURFACES, compact=True)
+        self.gravity = slider("Gravity", _row(500), 9.81, (1, 25), step=0.01, shown="{:.2f} m/s²", notches=_WORLDS)
+        self.surface = Choice("Ground", _row(552, 54), _SURFACES, compact=True, on_change=self._change_ground)
         self.landing = choice("On landing", _row(614, 54), ["Stop", "Bounce"])
 
     def _make_playback_controls(self) -> None:
         self.play = Button("Pause", (16, 493, 104, 38), self._toggle, primary=True)
         self.pace = Choice("", (130, 496, 168, 32), list(_PACES))
         self.clock = Slider("Time", (312, 490, 344, 44), 0, (0, 1), shown="{:.2f} s", on_change=self._scrub)
-        self.arrows = Choice("", (670, 496, 142, 32), _ARROWS, value="All arrows", compact=True)
+        self.arrows = Choice("", (670, 496, 142, 32), _ARROW_SETS, value="All arrows", compact=True)
         self.png = Button("PNG", (822, 496, 59, 32), partial(self._export, ".png"))
         self.csv = Button("CSV", (889, 496, 59, 32), partial(self._export, ".csv"))
 
@@ -99,6 +101,10 @@ class Lab(Screen):
             bounces=self.landing.value == "Bounce",
         )
         self._rebuild()
+
+    def _change_ground(self) -> None:
+        self.landing.value = "Bounce"  # or the ground would change nothing
+        self._edit()
 
     def _add(self) -> None:
         throws = self.experiment.throws
@@ -140,10 +146,14 @@ class Lab(Screen):
 
     def _set_running(self, running: bool) -> None:
         self.running = running
-        self.play.label = "Pause" if running else "Launch" if self.clock.value >= self.duration else "Play"
+        self.play.label = "Pause" if running else "Launch" if self._ended else "Play"
+
+    @property
+    def _ended(self) -> bool:
+        return self.clock.value >= self.duration - self.clock.step / 2  # the slider rounds its last step
 
     def _toggle(self) -> None:
-        if self.clock.value >= self.duration:
+        if self._ended:
             self._launch()
         else:
             self._set_running(not self.running)
@@ -175,15 +185,16 @@ class Lab(Screen):
 
     def hints(self) -> Sequence[Hint]:
         time = [("Space", self.play.label.lower()), ("← →", "scrub"), ("S", "slow")]
-        edits = [("N", "next"), ("R", "reset"), ("1-4", "ball"), ("A", "air"), ("V", "arrows"), ("Tab", "controls")]
-        return [*time, *edits, ("P", "PNG"), ("C", "CSV")]
+        edits = [("N", "next"), ("R", "reset"), ("1-4", "ball"), ("A", "air"), ("G", "gravity"), ("V", "arrows")]
+        return [*time, *edits, ("Tab", "controls"), ("P", "PNG"), ("C", "CSV")]
 
     def key_down(self, key: int) -> None:
         widgets = {
-            **dict.fromkeys((pygame.K_SPACE, *ENTER_KEYS), self.play),
+            **dict.fromkeys(GO_KEYS, self.play),
             pygame.K_s: self.pace,
             pygame.K_n: self.preset,
             pygame.K_a: self.air,
+            pygame.K_g: self.gravity,
             pygame.K_v: self.arrows,
             pygame.K_p: self.png,
             pygame.K_c: self.csv,
@@ -196,8 +207,9 @@ class Lab(Screen):
             self.chosen.set(LETTERS[key - pygame.K_1])
 
     def key_repeat(self, key: int) -> None:
-        if key in (pygame.K_LEFT, pygame.K_RIGHT):
-            self.clock.nudge(1 if key == pygame.K_RIGHT else -1)
+        if right := ARROWS.get(key, NOWHERE)[0]:
+            self.clock.nudge(right)
+            self._scrub()
 
     def mouse_down(self, point: Point) -> None:
         for index in range(len(self.flights)):
@@ -223,8 +235,7 @@ class Lab(Screen):
         return {kind: self.arrows.value.lower() in (kind, "all arrows") for kind in ("velocity", "forces")}
 
     def draw(self, canvas: Canvas) -> None:
-        values = (self.chosen.value, self.pace.value, self.arrows.value, self.play.label)
-        look = (self._chart, values, self.controls.focus, self.controls.hovered)
+        look = (self._chart, self.controls.look(but=self.clock))
         canvas.still(look, lambda: self._draw_backdrop(canvas))
         self._chart.draw(canvas, self.clock.value, self._index, **self._arrows_shown)
         self.clock.draw(canvas, self.controls.hovered is self.clock)

@@ -9,7 +9,7 @@ import carom
 from carom.games.lab.rules import LETTERS, Energy, Experiment, Flight, captions
 from carom.games.shell import parts, theme
 from carom.games.shell.balls import UNTURNED, Skin, banded, draw_ball, football, seamed, turned
-from carom.games.shell.canvas import Canvas
+from carom.games.shell.canvas import Canvas, Layer
 from carom.games.shell.theme import Color, faded, mixed
 from carom.model.checks import Array
 
@@ -75,7 +75,8 @@ class Chart:
 
     def draw_backdrop(self, canvas: Canvas, *, velocity: bool, forces: bool) -> None:
         """All that does not change with time."""
-        canvas.layer(("lab", self._experiment.surface), self._paint)
+        canvas.layer(Layer("lab", _paint_sky))
+        self._draw_ground(canvas)
         with canvas.clipped(CHART):
             self._draw_grid(canvas)
             for color, ghost in zip(COLORS, self._ghosts, strict=False):
@@ -95,23 +96,24 @@ class Chart:
                 canvas.line(np.vstack([flown, here]), color, 2.2)
                 centers.append(np.minimum(here, (math.inf, _FLOOR - _RADIUS)))
             for index, (flight, state) in enumerate(zip(self._flights, states, strict=True)):
-                self._draw_ball(canvas, index, centers, time)
+                self._draw_ball(canvas, index, centers[index], time)
                 if velocity and time < flight.duration:
                     _draw_arrow(canvas, centers[index], state.velocity * self._per_speed, theme.TEXT)
                 if forces and time < flight.duration:
                     acting, scale = flight.forces(time), self._per_pull / flight.ball.mass
                     for name, color in _FORCES.items():
                         _draw_arrow(canvas, centers[index], getattr(acting, name) * scale, color)
+            _draw_letters(canvas, centers)
         for index, (flight, state) in enumerate(zip(self._flights, states, strict=True)):
             _draw_row(canvas, index, self._captions[index], flight, state, chosen=index == chosen)
 
-    def _paint(self, canvas: Canvas) -> None:
+    def _draw_ground(self, canvas: Canvas) -> None:
         left, top, width, height = CHART
         ground = _GROUNDS.get(self._experiment.surface, (84, 92, 108))
-        canvas.gradient(CHART, (15, 22, 46), _SKY, (36, 58, 100))
-        canvas.gradient((left, _FLOOR, width, top + height - _FLOOR), ground, mixed(ground, theme.NIGHT, 0.5))
-        canvas.box((left - 6, top - 6, width + 12, height + 12), theme.NIGHT, 18, outline=6)
-        canvas.box(CHART, faded(theme.EDGE, 0.6), 12, outline=1)
+        strip = (left, _FLOOR, width, top + height - _FLOOR)
+        canvas.gradient(strip, ground, mixed(ground, theme.NIGHT, 0.5))
+        with canvas.clipped(strip):
+            _draw_frame(canvas)
 
     def _draw_grid(self, canvas: Canvas) -> None:
         decade = 10.0 ** math.floor(math.log10(60 / self._metre))
@@ -125,14 +127,11 @@ class Chart:
             canvas.box((left, y, width, 1), color)
             canvas.text(f"{count * step:g} m", (left + 8, y - 9), 12, theme.MUTED)
 
-    def _draw_ball(self, canvas: Canvas, index: int, centers: list[Array], time: float) -> None:
-        flight, center = self._flights[index], centers[index]
+    def _draw_ball(self, canvas: Canvas, index: int, center: Array, time: float) -> None:
+        flight = self._flights[index]
         orientation = turned(UNTURNED, (0, np.interp(time, flight.times, _turns(flight)), 0), 1)
         canvas.glow(center, 2.6 * _RADIUS, faded(COLORS[index], 0.7))
         draw_ball(canvas, center, _RADIUS, _SKINS.get(flight.throw.ball, _PLAIN), orientation)
-        stacked = sum(math.dist(center, other) < 12 for other in centers[:index])
-        label = center + np.array([14 + 13 * stacked, -18])
-        canvas.text(LETTERS[index], label, 14, COLORS[index], anchor="center", bold=True)
 
     def _draw_captions(self, canvas: Canvas, velocity: bool, forces: bool) -> None:
         experiment = self._experiment
@@ -141,10 +140,37 @@ class Chart:
         air = "Vacuum" if not experiment.air else f"Air, {wind}" if experiment.wind else "Still air"
         ghosts = ". Dotted: the same throw in a vacuum" * experiment.ghosts
         canvas.text(f"{air}, gravity {experiment.gravity:g} m/s²{ghosts}", (34, 67), 13, theme.MUTED)
-        key = ({"velocity": theme.TEXT} if velocity else {}) | (_FORCES if forces else {})
+        acting = _FORCES if experiment.air else {"gravity": _FORCES["gravity"]}
+        key = ({"velocity": theme.TEXT} if velocity else {}) | (acting if forces else {})
         x = 930.0
         for name, color in reversed(key.items()):
             x -= canvas.text(f"→ {name}", (x, 67), 13, color, anchor="midright") + 14
+        if experiment.air and experiment.wind:
+            half = math.copysign(8 + 2 * abs(experiment.wind), experiment.wind)
+            canvas.text("wind", (890, 100), 13, theme.MUTED, anchor="center")
+            canvas.arrow((890 - half, 116), (890 + half, 116), theme.MUTED, 3)
+
+
+def _paint_sky(canvas: Canvas) -> None:
+    canvas.gradient(CHART, (15, 22, 46), _SKY, (36, 58, 100))
+    _draw_frame(canvas)
+
+
+def _draw_frame(canvas: Canvas) -> None:
+    left, top, width, height = CHART
+    canvas.box((left - 6, top - 6, width + 12, height + 12), theme.NIGHT, 18, outline=6)
+    canvas.box(CHART, faded(theme.EDGE, 0.6), 12, outline=1)
+
+
+def _draw_letters(canvas: Canvas, centers: list[Array]) -> None:
+    """Over every ball and arrow, and moved aside where they would cover each other."""
+    taken: list[Array] = []
+    for letter, color, center in zip(LETTERS, COLORS, centers, strict=False):
+        place = center + np.array([14, -18])
+        while any(math.dist(place, other) < 13 for other in taken):
+            place[0] += 2
+        taken.append(place)
+        canvas.text(letter, place, 14, color, anchor="center", bold=True)
 
 
 def _turns(flight: Flight) -> Array:
@@ -176,7 +202,7 @@ def _draw_row(canvas: Canvas, index: int, caption: str, flight: Flight, state: c
     canvas.text(LETTERS[index], (32, y), 14, COLORS[index], bold=True)
     canvas.text(caption, (52, y), 14, COLORS[index])
     now = (f"{state.position[0]:z.1f} m", f"{flight.height(state):.1f} m", f"{state.speed:.1f} m/s")
-    whole = (f"{shot.carry:.2f} m", f"{shot.apex:.1f} m", f"{shot.flight_time:.2f} s")
+    whole = (f"{flight.carry:z.2f} m", f"{shot.apex:.1f} m", f"{shot.flight_time:.2f} s")
     for cell, right in zip(now + whole, _COLUMNS.values(), strict=True):
         canvas.text(cell.replace("-", "−"), (right, y), 14, anchor="midright")
     _draw_energy(canvas, flight.energy(state), y)

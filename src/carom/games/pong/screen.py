@@ -10,11 +10,12 @@ from carom.games.pong.setup import PANEL, Setup
 from carom.games.pong.view import COLORS, Court
 from carom.games.shell import parts, sound, theme
 from carom.games.shell.canvas import Canvas, Point
-from carom.games.shell.parts import Hint
+from carom.games.shell.footer import Hint
+from carom.games.shell.keys import GO_KEYS
 from carom.games.shell.screen import Context, Screen
 from carom.games.shell.sound import Tone
 from carom.games.shell.theme import WIDTH
-from carom.games.shell.widgets import ENTER_KEYS, Controls
+from carom.games.shell.widgets import Controls
 
 TONES = {
     (Kind.WALL, 0): Tone((330,), ring=0.09, noise=0.1),
@@ -54,9 +55,14 @@ class Pong(Screen):
         }
         self._speeds = {LEFT: 0.0, RIGHT: 0.0}
 
+    @property
+    def shows_setup(self) -> bool:
+        """A pause with the event table open leaves the table in sight, so that it can be read."""
+        return self.paused and not (self.shows_table and self.match.world.time > 0 and self.match.winner is None)
+
     def _set_paused(self, paused: bool) -> None:
         self.paused = paused
-        self.controls = self.setup.controls if paused else Controls()
+        self.controls = self.setup.controls if self.shows_setup else Controls()
         self.setup.controls.focus = self.setup.play
 
     def _toggle_pause(self) -> None:
@@ -72,11 +78,13 @@ class Pong(Screen):
         return True
 
     def hints(self) -> Sequence[Hint]:
-        if self.paused:
+        if self.shows_setup:
             return [("↑ ↓", "choose"), ("← →", "change"), ("Space", "play")]
+        if self.paused:
+            return [("Space", "play"), ("E", "settings")]
         two = [("W S or mouse", "left bat"), ("↑ ↓", "right bat")]
         bats = two if self.setup.two_players else [("Mouse, ↑ ↓ or W S", "bat")]
-        return [*bats, ("Space", "pause and settings"), ("E", "event table")]
+        return [*bats, ("Space", "pause" if self.shows_table else "pause and settings"), ("E", "event table")]
 
     def handle(self, event: pygame.Event) -> None:
         if event.type == pygame.WINDOWFOCUSLOST and not (self.paused or self.context.demo):
@@ -84,11 +92,12 @@ class Pong(Screen):
         super().handle(event)
 
     def key_down(self, key: int) -> None:
-        if key in (pygame.K_SPACE, pygame.K_p, *ENTER_KEYS):
+        if key in (pygame.K_p, *GO_KEYS):
             self._toggle_pause()
         elif key == pygame.K_e:
             self.shows_table = not self.shows_table
-        elif self.paused and key in _KEYS[RIGHT]:
+            self._set_paused(self.paused)
+        elif self.shows_setup and key in _KEYS[RIGHT]:
             self.controls.focus = self.setup.play
 
     def mouse_move(self, point: Point) -> None:
@@ -138,7 +147,7 @@ class Pong(Screen):
         return "You" if side == LEFT else f"Level {self.setup.level.value:g}"
 
     def draw(self, canvas: Canvas) -> None:
-        self.court.draw(canvas)
+        self.court.draw(canvas, table=self.shows_table and not self.shows_setup)
         match, middle = self.match, WIDTH / 2
         for side, anchor in ((LEFT, "midright"), (RIGHT, "midleft")):
             canvas.text(str(match.score[side]), (middle + side * 56, 48), 56, COLORS[side], anchor=anchor, bold=True)
@@ -147,10 +156,10 @@ class Pong(Screen):
         parts.readout(canvas, (100, 48), "Rally", str(match.rally))
         parts.readout(canvas, (200, 48), "Longest", str(self.context.store.best("pong.rally")))
         parts.readout(canvas, (WIDTH - 110, 48), "Ball, m/s", f"{match.speed:.1f}")
-        if self.shows_table and not self.paused:
-            self.court.draw_table(canvas)
-        if self.paused:
+        if self.shows_setup:
             self._draw_setup(canvas)
+        elif self.paused:
+            parts.banner(canvas, "Paused", "Space plays on. E shows the settings", theme.TEXT, y=220)
 
     def _draw_setup(self, canvas: Canvas) -> None:
         winner, beaten = self.match.winner, self.context.store.best("pong.level")
@@ -159,7 +168,7 @@ class Pong(Screen):
         if winner:
             title = {"You": "You win!"}.get(self._name(winner), f"{self._name(winner)} wins")
             detail = f"{self.match.score[winner]} to {self.match.score[-winner]}"
-        parts.panel(canvas, PANEL, 0.97)
+        parts.panel(canvas, PANEL, 1)
         canvas.text(title, (WIDTH / 2, 160), 36, COLORS[winner or 0], anchor="center", bold=True)
         canvas.text(detail, (WIDTH / 2, 198), 15, theme.MUTED, anchor="center")
         self.controls.draw(canvas)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from carom.games.pong.rules import BAT_THICKNESS, LEFT, RIGHT, SERVE_DELAY, SIDE_NAMES, Kind, Match, Play
 from carom.games.shell import parts, theme
 from carom.games.shell.balls import TOP_VIEW, UNTURNED, banded, draw_ball, turned
-from carom.games.shell.canvas import PAGE, Area, Canvas
+from carom.games.shell.canvas import PAGE, Area, Canvas, Layer
 from carom.games.shell.theme import WIDTH, Color, faded, mixed
 from carom.model.checks import Array
 
@@ -19,7 +19,7 @@ _SKIN = banded(theme.WHITE, theme.GOLD)
 _TRAIL_POINTS, _TABLE_ROWS = 26, 8
 _FLASH = 0.35
 """s."""
-_COLUMNS = (("Time, s", 76), ("Event", 212), ("x, m", 282), ("y, m", 346), ("m/s", 406), ("mN s", 476))
+_COLUMNS = (("Time, s", 72), ("Event", 196), ("x, m", 262), ("y, m", 324), ("Speed, m/s", 432), ("Impulse, N s", 548))
 """Headings, and where each column ends."""
 
 
@@ -53,8 +53,10 @@ class Court:
         else:
             self._trail.clear()
 
-    def draw(self, canvas: Canvas) -> None:
-        canvas.layer(("pong", self._area), self._paint)
+    def draw(self, canvas: Canvas, *, table: bool) -> None:
+        canvas.layer(Layer(("pong", self._area), self._paint))
+        if table:  # under the ball, which must never be lost from sight
+            self._draw_table(canvas)
         for side in (LEFT, RIGHT):
             self._draw_bat(canvas, side)
         radius = self._settings.ball / 2 * self.metre
@@ -97,14 +99,16 @@ class Court:
         color = mixed(COLORS[side], theme.WHITE, round(flash, 1))
         canvas.box((x - width / 2, y - height / 2, width, height), color, width / 3)
 
-    def draw_table(self, canvas: Canvas) -> None:
-        left, top = WIDTH / 2 - 248, 446
-        parts.panel(canvas, (left, top, 496, 208), 0.72)
+    def _draw_table(self, canvas: Canvas) -> None:
+        left, top = WIDTH / 2 - 284, 446
+        parts.panel(canvas, (left, top, 568, 208), 0.72)
         for heading, x in _COLUMNS:
             canvas.text(heading, (left + x, top + 19), 13, theme.MUTED, anchor="midright", bold=True)
         for row, (kind, side, event) in enumerate(self.recent):
             x, y, _ = event.position
             name = f"{SIDE_NAMES.get(side, '')} {kind.value}"
-            figures = (f"{x:.2f}", f"{y:.2f}", f"{event.before.speed:.2f}", f"{1000 * event.impulse:.1f}")
+            figures = (f"{x:z.2f}", f"{y:z.2f}", f"{event.before.speed:.2f}", f"{event.impulse:.4f}")
             for cell, (_, end) in zip((f"{event.time:.3f}", name, *figures), _COLUMNS, strict=True):
-                canvas.text(cell, (left + end, top + 43 + 21 * row), 14, COLORS[side], anchor="midright")
+                canvas.text(
+                    cell.replace("-", "−"), (left + end, top + 43 + 21 * row), 14, COLORS[side], anchor="midright"
+                )

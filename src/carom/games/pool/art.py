@@ -14,18 +14,19 @@ from carom.games.pool.rules import BLACK, GROUPS, WHITE
 from carom.games.shell import theme
 from carom.games.shell.balls import TOP_VIEW, Skin, draw_ball, painted
 from carom.games.shell.canvas import PAGE, Area, Canvas, Point
+from carom.games.shell.sidebar import STAGE
 from carom.games.shell.theme import Color, faded, mixed
 from carom.model.checks import Array
 
 SCALE = 368
 """Page units to the metre."""
 BALL = RADIUS * SCALE
-ROOM: Area = (0, 92, 1066, 596)
+ROOM: Area = (0, 92, STAGE[2], 596)
 """The part of the page that belongs to the table."""
 UPRIGHT = np.eye(3)
 """The orientation in which a ball shows its number."""
 
-_MIDDLE: Array = np.array([535.0, 392.0])
+_MIDDLE: Array = np.array([532.0, 392.0])
 _STRETCH: Array = np.array([SCALE, -SCALE])
 _RAIL = 0.135
 """m from a cushion's nose to the table's edge."""
@@ -132,10 +133,6 @@ def draw_shadow(canvas: Canvas, at: Point) -> None:
     canvas.glow((at[0] + 2.5, at[1] + 3.5), BALL * 1.9, faded(theme.BLACK, 0.75))
 
 
-def draw_ring(canvas: Canvas, at: Point, radius: float, color: Color, width: float = 1.5) -> None:
-    canvas.box((at[0] - radius, at[1] - radius, 2 * radius, 2 * radius), color, radius, outline=width)
-
-
 def draw_cue(canvas: Canvas, white: Spot, heading_deg: float, gap: float, right: float) -> None:
     """`gap` is from the tip to the ball, in page units. `right` is the tip's offset, from -1 to 1."""
     back = -pygame.Vector2(1, 0).rotate(-heading_deg)
@@ -153,11 +150,11 @@ def draw_guide(canvas: Canvas, guide: Guide, *, legal: bool) -> None:
         points = on_page(path.points)
         canvas.dots(points, faded(color, 0.9), 1.5, gap=7)
         if path.potted:
-            draw_ring(canvas, points[-1], BALL + 3, theme.RED if path.ball == WHITE else theme.GREEN, 3)
+            canvas.ring(points[-1], BALL + 3, theme.RED if path.ball == WHITE else theme.GREEN, 3)
         elif path.whole:
-            draw_ring(canvas, points[-1], BALL, faded(color, 0.45))
+            canvas.ring(points[-1], BALL, faded(color, 0.45))
     if guide.contact is not None:
-        draw_ring(canvas, on_page(guide.contact), BALL, _IVORY if legal else theme.RED, 2)
+        canvas.ring(on_page(guide.contact), BALL, _IVORY if legal else theme.RED, 2)
 
 
 def draw_angles(canvas: Canvas, guide: Guide) -> None:

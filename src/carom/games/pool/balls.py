@@ -17,20 +17,28 @@ _SETTLING_RATE = 7.0
 """rad/s at which a still ball turns its number up, so that it can be read."""
 _DROP_TIME = 0.25
 _TRAIL_TICKS = 12
+_SHADED_AT_ONCE = 6
+"""Shading a turned ball is costly, so when more than this many spin, they take turns to show it."""
+_CROWDED_TICKS = 4
 _TRAIL_COLOR = (72, 160, 134)
 _POCKETS = {pocket.name: pocket.center for pocket in TABLE.pockets}
 
 
 class Balls:
     def __init__(self) -> None:
-        self._orientations: dict[str, Array] = defaultdict(lambda: art.UPRIGHT)
+        self._orientations: defaultdict[str, Array] = defaultdict(lambda: art.UPRIGHT)
+        self._shown, self._ticks = self._orientations.copy(), 0
         self._recent: deque[dict[str, Array]] = deque(maxlen=_TRAIL_TICKS)
         self._drops: list[tuple[float, carom.Event]] = []
 
     def update(self, world: carom.World, events: list[carom.Event], dt: float, *, rolling: bool) -> None:
-        for name, spin in zip(world.names, world.spins.tolist(), strict=True):
+        spins, self._ticks = world.spins.tolist(), self._ticks + 1
+        crowded = sum(map(any, spins)) > _SHADED_AT_ONCE
+        for index, (name, spin) in enumerate(zip(world.names, spins, strict=True)):
             facing = self._orientations[name]
             self._orientations[name] = turned(facing, spin, dt) if any(spin) else _settled(facing, dt)
+            if not crowded or (self._ticks + index) % _CROWDED_TICKS == 0:
+                self._shown[name] = self._orientations[name]
         if rolling:
             self._recent.append(dict(zip(world.names, art.on_page(world.positions), strict=True)))
         else:
@@ -40,8 +48,9 @@ class Balls:
 
     def draw(self, canvas: Canvas, world: carom.World) -> None:
         places = dict(zip(world.names, art.on_page(world.positions).tolist(), strict=True))
+        recent = list(self._recent)[::3]
         for name, at in places.items():
-            trail = [past[name] for past in list(self._recent)[::3] if name in past]
+            trail = [past[name] for past in recent if name in past]
             if trail and math.dist(trail[0], at) > 2 * art.BALL:
                 canvas.trail([*trail, at], _TRAIL_COLOR, art.BALL)
         for at in places.values():
@@ -52,7 +61,7 @@ class Balls:
             art.draw_pool_ball(canvas, event.ball, at, art.BALL * (1 - 0.3 * share), self._orientations[event.ball])
             canvas.circle(at, art.BALL, theme.faded(theme.BLACK, share))
         for name, at in places.items():
-            art.draw_pool_ball(canvas, name, at, art.BALL, self._orientations[name])
+            art.draw_pool_ball(canvas, name, at, art.BALL, self._shown[name])
 
 
 def _settled(orientation: Array, dt: float) -> Array:

@@ -2,17 +2,15 @@
 
 import math
 
-import pygame
-
 from carom.games.pool import art
 from carom.games.pool.computer import heading_to
 from carom.games.pool.match import RADIUS, Match, Stroke, spots_of
 from carom.games.pool.rules import WHITE
-from carom.games.shell.canvas import Point
+from carom.games.shell.canvas import Point, inside
+from carom.games.shell.keys import ARROWS
 from carom.games.shell.spin_pad import SpinPad
 from carom.games.shell.widgets import Slider
 
-_ARROWS = {pygame.K_LEFT: (-1, 0), pygame.K_RIGHT: (1, 0), pygame.K_UP: (0, 1), pygame.K_DOWN: (0, -1)}
 _FINEST_TURN_DEG, _FINEST_SHIFT = 0.1, 0.004
 _HASTE, _MOST_HASTE = 1.09, 24.0
 """Each repeat of a held key goes this much farther than the last, up to a limit."""
@@ -49,9 +47,9 @@ class Cueing:
 
     def key(self, match: Match, key: int) -> None:
         self.tip.key(key)
-        if key not in _ARROWS:
+        if key not in ARROWS:
             return
-        (right, up), haste = _ARROWS[key], self._haste
+        (right, up), haste = ARROWS[key], self._haste
         self._haste = min(haste * _HASTE, _MOST_HASTE)
         if self.carried:
             x, y = spots_of(match.world)[self.carried]
@@ -79,7 +77,7 @@ class Cueing:
             pull = self._pull(point)
             self._pulled |= pull > 0
             self.power.set(100 * pull / _FULL_PULL if pull > 0 else self._power_before)
-        elif not self.locked and pygame.FRect(art.ROOM).collidepoint(point[0], point[1]):
+        elif not self.locked and inside(art.ROOM, point):
             self.heading_deg = heading_to(spots_of(match.world)[WHITE], art.on_table(point))
 
     def release(self, match: Match, point: Point) -> bool:

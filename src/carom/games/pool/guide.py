@@ -1,7 +1,6 @@
-"""Where a stroke will send the white and the first ball that it hits, read from copies of the world."""
+"""Where a stroke will send the white and the first ball that it hits, read from the events of a copy of the world."""
 
 import math
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +12,8 @@ from carom.model.checks import Array
 
 _SHORT_LENGTH = 0.3
 """m of each path that a short guide shows after the first contact."""
-_POINTS_PER_SLIDE = 4
-_MOST_SLIDES = 6
-"""Later slides are too brief to bend a path visibly."""
+_SHARES = np.linspace(0, 1, 5)[:-1, None]
+"""Of the time between two events, at which a path has points."""
 
 
 class Rebound(NamedTuple):
@@ -57,36 +55,34 @@ class Guide(NamedTuple):
 
 def guide_for(world: carom.World, stroke: Stroke, *, short: bool = False) -> Guide:
     struck = stroke.played_on(world)
-    events = struck.copy().run()
+    start, events = struck.state(WHITE), struck.run()
     hit = next((event for event in events if event.kind == "hit"), None)
-    target = None if hit is None else hit.other if hit.ball == WHITE else hit.ball
-    own = {
-        name: [event for event in events if event.ball == name or event.other == name]
-        for name in filter(None, (WHITE, target))
-    }
-    marks = _marks(struck, own)
-    paths = [_path(name, own[name], marks[name], short) for name in own]
-    return Guide(paths, target, None if hit is None else marks[WHITE][hit.time])
+    white = _path(WHITE, start, events, short)
+    if hit is None:
+        return Guide([white], None, None)
+    target = hit.other if hit.ball == WHITE and hit.other else hit.ball
+    ahead = _path(target, _after(target, hit), events[events.index(hit) :], short)
+    return Guide([white, ahead], target, _after(WHITE, hit).position[:2])
 
 
-def _marks(struck: carom.World, own: dict[str, list[carom.Event]]) -> dict[str, dict[float, Array]]:
-    """Each ball's place by time: at its events, and within its slides, as only a sliding ball curves."""
-    wanted = []
-    for name, events in own.items():
-        starts = [(struck.time, name == WHITE), *((event.time, event.kind != "roll") for event in events)]
-        slides = [(start, end) for (start, sliding), (end, _) in pairwise(starts) if sliding]
-        shares = [step / _POINTS_PER_SLIDE for step in range(1, _POINTS_PER_SLIDE)]
-        within = [start + (end - start) * share for start, end in slides[:_MOST_SLIDES] for share in shares]
-        wanted += [(time, name) for time in [*(time for time, _ in starts), *within]]
-    marks: dict[str, dict[float, Array]] = {name: {} for name in own}
-    for time, name in sorted(wanted):
-        struck.run(time)
-        marks[name][time] = struck.state(name).position[:2]
-    return marks
+def _after(name: str, event: carom.Event) -> carom.State:
+    return (event.ball != name and event.other_after) or event.after
 
 
-def _path(name: str, events: list[carom.Event], marks: dict[float, Array], short: bool) -> Path:
-    times, points = np.array(list(marks)), np.array(list(marks.values()))
+def _curve(states: list[carom.State]) -> tuple[Array, Array]:
+    """Times and points that join the states. Each arc leaves along the velocity, so a sliding ball's bend shows."""
+    times = np.array([state.time for state in states])
+    places = np.array([state.position[:2] for state in states])
+    lasts = np.diff(times)
+    straight_on = np.array([state.velocity[:2] for state in states])[:-1] * lasts[:, None]
+    bends = np.diff(places, axis=0) - straight_on
+    points = places[:-1, None] + straight_on[:, None] * _SHARES + bends[:, None] * _SHARES**2
+    return np.append(times[:-1, None] + lasts[:, None] * _SHARES.T, times[-1]), np.vstack([*points, places[-1]])
+
+
+def _path(name: str, start: carom.State, events: list[carom.Event], short: bool) -> Path:
+    events = [event for event in events if name in (event.ball, event.other)]
+    times, points = _curve([start, *(_after(name, event) for event in events)])
     contacts = [event for event in events if event.kind == "hit" or event.other in RAILS]
     end = times[-1]
     if short and contacts:

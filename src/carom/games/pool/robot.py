@@ -7,6 +7,7 @@ from carom.games.pool.computer import Level, think
 from carom.games.pool.cueing import Cueing
 from carom.games.pool.match import Match, Stroke
 from carom.games.pool.rules import WHITE
+from carom.games.shell.jobs import Job, glide
 
 TRIALS_PER_TICK = 2
 _SWING_TICKS, _PAUSE_TICKS = 60, 45
@@ -14,20 +15,15 @@ _SWING_TICKS, _PAUSE_TICKS = 60, 45
 
 def take_turn(match: Match, cueing: Cueing, level: Level, rng: Random) -> Iterator[bool]:
     """Yields once a tick, whether it is still thinking. When it ends, `cueing` holds the stroke to play."""
-    search = think(match.world, match.standing, level, rng)
-    try:
-        while True:
-            for _ in range(TRIALS_PER_TICK):
-                next(search)
-            yield True
-    except StopIteration as finished:
-        stroke, place = finished.value
+    search = Job(think(match.world, match.standing, level, rng))
+    while search.step(TRIALS_PER_TICK):
+        yield True
+    stroke, place = search.finish()
     if place:
         match.place(WHITE, place)
     start = cueing.stroke
     turn = (stroke.heading_deg - start.heading_deg + 180) % 360 - 180
-    for tick in range(_SWING_TICKS):
-        left = (1 - tick / _SWING_TICKS) ** 3
+    for left in glide(_SWING_TICKS):
         power = stroke.power + (start.power - stroke.power) * left
         cueing.take_up(Stroke(stroke.heading_deg - turn * left, power, stroke.tip))
         yield False

@@ -8,8 +8,8 @@ from carom.games.pool.rules import BLACK, GROUPS, Hand
 from carom.games.shell import parts, theme
 from carom.games.shell.canvas import Canvas
 
-_CARD_LEFTS, _CARD_WIDTH, _TOP, _HEIGHT = (20, 790), 260, 14, 72
-_MIDDLE = 535
+_CARD_LEFTS, _CARD_WIDTH, _TOP, _HEIGHT = (17, 787), 260, 14, 72
+_MIDDLE = 532
 
 
 def draw_scoreboard(canvas: Canvas, match: Match, names: Sequence[str], best_run: int, advice: str) -> None:
@@ -38,7 +38,7 @@ def _draw_player(canvas: Canvas, match: Match, player: int, name: str, left: flo
         if ball in remaining or (ball == BLACK and ball in on_table and group and not remaining):
             art.draw_pool_ball(canvas, ball, at, 12)
         else:
-            art.draw_ring(canvas, at, 10, theme.EDGE)
+            canvas.ring(at, 10, theme.EDGE)
 
 
 def headline(match: Match, names: Sequence[str]) -> str:

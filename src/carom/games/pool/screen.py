@@ -14,14 +14,15 @@ from carom.games.pool.cueing import Cueing
 from carom.games.pool.guide import guide_for
 from carom.games.pool.match import Match, Stroke, spots_of
 from carom.games.pool.rules import RAILS, WHITE
-from carom.games.shell import parts, sound, theme
+from carom.games.shell import sidebar, sound, theme
 from carom.games.shell.balls import banded
-from carom.games.shell.canvas import Canvas, Point
-from carom.games.shell.parts import Hint
+from carom.games.shell.canvas import Canvas, Layer, Point, inside
+from carom.games.shell.footer import Hint
+from carom.games.shell.keys import GO_KEYS
 from carom.games.shell.screen import Context, Screen
 from carom.games.shell.sound import Tone
 from carom.games.shell.spin_pad import CENTRE, SpinPad, in_words
-from carom.games.shell.widgets import ENTER_KEYS, Button, Choice, Controls, Slider
+from carom.games.shell.widgets import Button, Choice, Controls, Slider
 
 COMPUTER, FRIEND, PRACTICE = "v Computer", "Two players", "Practice"
 CLICK = Tone((2300,), ring=0.035, noise=0.35, overtone=1.6)
@@ -36,23 +37,22 @@ _REPLAY_PACE = 0.5
 _FOLLOW_THROUGH, _DEMO_PAUSE = 0.25, 4.0
 """s."""
 _BEST_RUN = "pool.run"
-_PANEL, _LEFT, _WIDE = (1068, 14, 200, 660), 1082, 172
 
 
 class Pool(Screen):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         games = (COMPUTER, FRIEND, PRACTICE)
-        self.mode = Choice("Game", (_LEFT, 24, _WIDE, 54), games, compact=True, on_change=self.rack)
-        self.level = Choice("Level", (_LEFT, 84, _WIDE, 54), list(LEVELS), value="Club", compact=True)
-        self.guide = Choice("Guide", (_LEFT, 144, _WIDE, 54), ("Full", "Short", "Off"))
+        self.mode = Choice("Game", sidebar.row(24, 54), games, compact=True, on_change=self.rack)
+        self.level = Choice("Level", sidebar.row(84, 54), list(LEVELS), value="Club", compact=True)
+        self.guide = Choice("Guide", sidebar.row(144, 54), ("Full", "Short", "Off"))
         caption = partial(in_words, left_right=("left side", "right side"), below_above=("draw", "follow"))
-        self.tip = SpinPad("Tip", (_LEFT, 212, _WIDE, 176), banded(theme.WHITE, theme.WHITE), caption)
-        self.power = Slider("Power", (_LEFT, 400, _WIDE, 44), _BREAK_POWER, (1, 100), shown="{:.0f}%")
-        self.shoot_button = Button("Shoot", (_LEFT, 460, _WIDE, 52), self.shoot, primary=True)
-        self.undo_button = Button("Undo", (_LEFT, 530, _WIDE, 38), self.undo)
-        self.replay_button = Button("Replay", (_LEFT, 576, _WIDE, 38), self.replay)
-        self.rack_button = Button("New rack", (_LEFT, 622, _WIDE, 38), self.rack)
+        self.tip = SpinPad("Tip", sidebar.row(212, 176), banded(theme.WHITE, theme.WHITE), caption)
+        self.power = Slider("Power", sidebar.row(400, 44), _BREAK_POWER, (1, 100), shown="{:.0f}%")
+        self.shoot_button = Button("Shoot", sidebar.row(460, 52), self.shoot, primary=True)
+        self.undo_button = Button("Undo", sidebar.row(530, 38), self.undo)
+        self.replay_button = Button("Replay", sidebar.row(576, 38), self.replay)
+        self.rack_button = Button("New rack", sidebar.row(622, 38), self.rack)
         buttons = (self.shoot_button, self.undo_button, self.replay_button, self.rack_button)
         self.controls = Controls(self.mode, self.level, self.guide, self.tip, self.power, *buttons)
         context.remember("pool", mode=self.mode, level=self.level, guide=self.guide)
@@ -116,19 +116,23 @@ class Pool(Screen):
             self._interrupt()
 
     def hints(self) -> Sequence[Hint]:
-        arrows = [("← → ↑ ↓", "move the ball")] if self.cueing.carried else [("← →", "aim"), ("↑ ↓", "power")]
-        space = "skip" if self.match.rolling else "new rack" if self.match.over else "shoot"
-        rest = [("H", "ball in hand"), ("U", "undo"), ("R", "replay"), ("N", "new rack"), ("Tab", "settings")]
-        return [*arrows, ("WASD", "tip"), ("Space", space), *rest]
+        rest = [("U", "undo"), ("R", "replay"), ("N", "new rack"), ("Tab", "controls")]
+        if self.match.over:
+            return [("Space", "new rack"), *rest[:2]]
+        if not self.at_table:
+            return [("Space", "skip")] * self.match.rolling + rest
+        if self.cueing.carried:
+            return [("← → ↑ ↓", "move the ball"), ("Enter", "put it down"), *rest]
+        in_hand = [("H", "move the white")] * self.match.may_move(WHITE)
+        return [("← →", "aim"), ("↑ ↓", "power"), ("WASD", "tip"), ("Space", "shoot"), *in_hand, *rest]
 
-    def handle(self, event: pygame.Event) -> None:
-        if event.type == pygame.MOUSEWHEEL and self.at_table and not self.controls.hovered:
-            self.power.nudge(2 * event.y)
-        super().handle(event)
+    def wheel(self, steps: int) -> None:
+        if self.at_table:
+            self.power.nudge(2 * steps)
 
     def key_down(self, key: int) -> None:
         self.cueing.fresh_key()
-        if key == pygame.K_SPACE or key in ENTER_KEYS:
+        if key in GO_KEYS:
             self._go_on()
         elif key == pygame.K_h and self.at_table and self.match.may_move(WHITE):
             self.cueing.carried = None if self.cueing.let_go() else WHITE
@@ -152,7 +156,7 @@ class Pool(Screen):
             self.cueing.key(self.match, key)
 
     def mouse_down(self, point: Point) -> None:
-        if self.at_table and pygame.FRect(art.ROOM).collidepoint(point[0], point[1]):
+        if self.at_table and inside(art.ROOM, point):
             self.cueing.press(self.match, point)
 
     def mouse_move(self, point: Point) -> None:
@@ -220,7 +224,7 @@ class Pool(Screen):
 
     def draw(self, canvas: Canvas) -> None:
         match = self.match
-        canvas.layer("pool", _paint_room)
+        canvas.layer(Layer("pool", art.paint_table, sidebar.STAGE))
         with canvas.clipped(art.ROOM):
             self._draw_play(canvas)
         if self.at_table:
@@ -228,7 +232,7 @@ class Pool(Screen):
         else:
             advice = "Trying shots…" if self.thinking else ""
         scoreboard.draw_scoreboard(canvas, match, self.names, self.context.store.best(_BEST_RUN), advice)
-        self.controls.draw(canvas)
+        sidebar.draw(canvas, self.controls)
         if match.over:
             scoreboard.draw_result(canvas, match, self.names, self._age)
 
@@ -243,7 +247,7 @@ class Pool(Screen):
         self.balls.draw(canvas, match.world)
         if self.at_table and match.may_move(WHITE):
             at = art.on_page(spots_of(match.world)[self.cueing.carried or WHITE])
-            art.draw_ring(canvas, at, art.BALL + 6, theme.BLUE, 2)
+            canvas.ring(at, art.BALL + 6, theme.BLUE, 2)
         if aiming:
             art.draw_cue(
                 canvas, spots_of(match.world)[WHITE], stroke.heading_deg, 4 + stroke.power * 0.7, stroke.tip[0]
@@ -253,8 +257,3 @@ class Pool(Screen):
             art.draw_cue(canvas, spots_of(before)[WHITE], played.heading_deg, 0, played.tip[0])
         if guide:
             art.draw_angles(canvas, guide)
-
-
-def _paint_room(canvas: Canvas) -> None:
-    art.paint_table(canvas)
-    parts.panel(canvas, _PANEL)

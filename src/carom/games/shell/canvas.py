@@ -5,28 +5,48 @@ A colour with a fourth part is blended. Text, boxes, glows and layers are cached
 
 import math
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pygame
 from numpy.typing import NDArray
 
 from carom.games.shell import raster, theme
+from carom.games.shell.jobs import Job
 from carom.games.shell.theme import HEIGHT, WIDTH, Color
 
+T = TypeVar("T")
 Point = Sequence[float] | NDArray[Any]
 Points = Sequence[Point] | NDArray[Any]
 Area = tuple[float, float, float, float]
 """Left, top, width and height."""
 
 PAGE: Area = (0, 0, WIDTH, HEIGHT)
-_MOST_SPRITES, _MOST_LAYERS = 800, 8
+_MOST_SPRITES, _MOST_LAYERS = 800, 16
+_BAND_PIXELS = 40_000
+"""How much of a layer is cleared or shrunk in one piece of work."""
 _FINE_PIXELS = 2_600
 """A layer is painted at twice its size and shrunk, unless the page is wider than this already."""
 _FARTHEST = 20_000
 """Pixels. Points are kept this near, as pygame's cost grows with a shape's size even off screen."""
+
+
+def inside(area: Area, point: Point) -> bool:
+    return pygame.FRect(area).collidepoint(point[0], point[1])
+
+
+class Layer(NamedTuple):
+    """Still art, which is painted once for each key. A `clear` layer lets what is behind it show.
+
+    If `paint` is a generator, `Canvas.prepare` can spread its work over frames.
+    """
+
+    key: Hashable
+    paint: Callable[["Canvas"], Iterator[None] | None]
+    area: Area = PAGE
+    clear: bool = False
 
 
 class Canvas:
@@ -36,7 +56,7 @@ class Canvas:
         self.surface, self.scale = surface, scale
         self._left, self._top = round(origin[0] * scale), round(origin[1] * scale)
         self._sprites: OrderedDict[Hashable, pygame.Surface] = OrderedDict()
-        self._layers: OrderedDict[Hashable, pygame.Surface] = OrderedDict()
+        self._layers: OrderedDict[Hashable, Job[pygame.Surface]] = OrderedDict()
         self._stills: dict[Area, tuple[object, pygame.Surface]] = {}
 
     def pixel(self, point: Point) -> tuple[float, float]:
@@ -56,21 +76,16 @@ class Canvas:
         if max(abs(x), abs(y)) < _FARTHEST:
             self.surface.blit(sprite, sprite.get_rect(**{anchor: (round(x), round(y))}))
 
-    def layer(
-        self, key: Hashable, paint: Callable[["Canvas"], None], area: Area = PAGE, *, clear: bool = False
-    ) -> None:
-        """Show still art, which is painted once for each key. A `clear` layer lets what is behind it show."""
-        rect = self.pixel_rect(area)
+    def layer(self, layer: Layer) -> None:
+        self.surface.blit(self._job_of(layer).finish(), self.pixel_rect(layer.area))
 
-        def make() -> pygame.Surface:
-            fine = 1 if self.scale * WIDTH > _FINE_PIXELS else 2
-            size = (rect.width * fine, rect.height * fine)
-            surface = pygame.Surface(size, pygame.SRCALPHA if clear else 0, 32)
-            surface.fill((128, 128, 128, 0) if clear else theme.NIGHT)
-            paint(Canvas(surface, self.scale * fine, area[:2]))
-            return pygame.transform.smoothscale(surface, rect.size)
+    def prepare(self, layers: Iterable[Layer]) -> bool:
+        """Paint a little of the first layer that is unfinished, and say whether there was one."""
+        return any(self._job_of(layer).step() for layer in layers)
 
-        self.surface.blit(_cached(self._layers, _MOST_LAYERS, (key, rect.size), make), rect)
+    def _job_of(self, layer: Layer) -> Job[pygame.Surface]:
+        size = self.pixel_rect(layer.area).size
+        return _cached(self._layers, _MOST_LAYERS, (layer.key, size), lambda: Job(_painting(layer, size, self.scale)))
 
     def still(self, key: object, draw: Callable[[], None], area: Area = PAGE) -> None:
         """Call `draw`, which must cover the area, only if the key has changed. Else repeat what it drew."""
@@ -79,7 +94,9 @@ class Canvas:
             self.surface.blit(self._stills[area][1], rect)
         else:
             draw()
-            self._stills[area] = key, self.surface.subsurface(rect).copy()
+            kept = self._stills[area][1] if area in self._stills else pygame.Surface(rect.size, 0, 32)
+            kept.blit(self.surface, (0, 0), rect)
+            self._stills[area] = key, kept
 
     @contextmanager
     def clipped(self, area: Area) -> Iterator[None]:
@@ -102,13 +119,20 @@ class Canvas:
         wrap: float = 0,
     ) -> float:
         """Write, in lines no longer than `wrap` if that is given, and return the width."""
-        font, longest = theme.font(round(size * self.scale), bold), round(wrap * self.scale)
-        sprite = self.sprite(
-            (words, font, color[:3], longest), lambda: font.render(words, True, color[:3], None, longest)
-        )
+        sprite = self._lettering(words, size, color, bold, wrap)
         sprite.set_alpha(color[3] if len(color) > 3 else 255)
         self.blit(sprite, at, anchor)
         return sprite.get_width() / self.scale
+
+    def _lettering(self, words: str, size: float, color: Color, bold: bool, wrap: float) -> pygame.Surface:
+        font, longest = theme.font(round(size * self.scale), bold), round(wrap * self.scale)
+        return self.sprite(
+            (words, font, color[:3], longest), lambda: font.render(words, True, color[:3], None, longest)
+        )
+
+    def text_size(self, words: str, size: float, *, wrap: float) -> tuple[float, float]:
+        width, height = self._lettering(words, size, theme.TEXT, False, wrap).get_size()
+        return width / self.scale, height / self.scale
 
     def text_width(self, words: str, size: float = 16, *, bold: bool = False) -> float:
         return theme.font(round(size * self.scale), bold).size(words)[0] / self.scale
@@ -122,13 +146,19 @@ class Canvas:
         shape = (rect.size, color, radius * self.scale, outline * self.scale)
         self.surface.blit(self.sprite(shape, lambda: raster.rounded_box(*shape)), rect)
 
+    def ring(self, center: Point, radius: float, color: Color, width: float = 1.5) -> None:
+        """For a size that recurs: unlike `circle`, it is cached."""
+        self.box((center[0] - radius, center[1] - radius, 2 * radius, 2 * radius), color, radius, outline=width)
+
     def gradient(self, area: Area, *colors: Color) -> None:
         """Evenly spaced colours from top to bottom. It is not cached, so it belongs in a layer."""
         rect = self.pixel_rect(area)
-        stops = np.array([(*color, 255)[:4] for color in colors])
-        rows = np.linspace(0, len(colors) - 1, rect.height)
-        column = np.stack([np.interp(rows, np.arange(len(colors)), part) for part in stops.T], axis=-1)
-        self.surface.blit(pygame.transform.scale(raster.surface_of(column[:, None]), rect.size), rect)
+        seen = rect.clip(self.surface.get_clip())
+        if seen:
+            stops = np.array([(*color, 255)[:4] for color in colors])
+            rows = np.linspace(0, len(colors) - 1, rect.height)[seen.top - rect.top :][: seen.height]
+            column = np.stack([np.interp(rows, np.arange(len(colors)), part) for part in stops.T], axis=-1)
+            self.surface.blit(pygame.transform.scale(raster.surface_of(column[:, None]), seen.size), seen)
 
     def glow(self, center: Point, radius: float, color: Color, *, squash: float = 1) -> None:
         """A soft spot of light, or of shadow. `squash` is its height over its width."""
@@ -140,6 +170,10 @@ class Canvas:
 
     def circle(self, center: Point, radius: float, color: Color, *, outline: float = 0) -> None:
         reach, width = radius * self.scale, max(round(outline * self.scale), 1) if outline else 0
+        x, y = self.pixel(center)
+        if len(color) == 3 and max(abs(x), abs(y)) < _FARTHEST:  # the usual case, without a pen's cost
+            pygame.draw.aacircle(self.surface, color, (x, y), max(reach, 1), width)
+            return
         with self._pen([center], reach, color) as (surface, points):
             pygame.draw.aacircle(surface, color, points[0], max(reach, 1), width)
 
@@ -215,9 +249,24 @@ class Canvas:
         self.surface.blit(sheet, rect)
 
 
-def _cached(
-    cache: OrderedDict[Hashable, pygame.Surface], most: int, key: Hashable, make: Callable[[], pygame.Surface]
-) -> pygame.Surface:
+def _painting(layer: Layer, size: tuple[int, int], scale: float) -> Generator[None, None, pygame.Surface]:
+    fine, (width, height) = 1 if scale * WIDTH > _FINE_PIXELS else 2, size
+    flags, rows = pygame.SRCALPHA if layer.clear else 0, max(_BAND_PIXELS // width, 1)
+    bands = [pygame.Rect(0, top, width, min(rows, height - top)) for top in range(0, height, rows)]
+    sheet = pygame.Surface((width * fine, height * fine), flags, 32)
+    sheet_bands = [sheet.subsurface([side * fine for side in band]) for band in bands]
+    for band in sheet_bands:
+        yield
+        band.fill((128, 128, 128, 0) if layer.clear else theme.NIGHT)
+    yield from layer.paint(Canvas(sheet, scale * fine, layer.area[:2])) or ()
+    picture = pygame.Surface(size, flags, 32)
+    for band, place in zip(sheet_bands, bands, strict=True):
+        yield
+        pygame.transform.smoothscale(band, place.size, picture.subsurface(place))
+    return picture
+
+
+def _cached(cache: OrderedDict[Hashable, T], most: int, key: Hashable, make: Callable[[], T]) -> T:
     if key not in cache:
         cache[key] = make()
         if len(cache) > most:

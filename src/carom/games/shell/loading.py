@@ -1,8 +1,10 @@
 """The screen that shows while the engine compiles."""
 
+import gc
 import logging
 import math
 import threading
+from functools import cache
 
 import carom
 from carom.games.shell import theme
@@ -10,6 +12,12 @@ from carom.games.shell.balls import UNTURNED, draw_ball, football, turned
 from carom.games.shell.canvas import PAGE, Canvas
 from carom.games.shell.screen import Context, Screen
 from carom.games.shell.theme import WIDTH
+
+
+@cache
+def _settle() -> None:
+    _ = carom.aim  # its import, with SciPy's, would stall the first frame
+    gc.freeze()  # or a collection would now and then walk through all of Numba and SciPy, and drop frames
 
 
 class Loading(Screen):
@@ -30,7 +38,7 @@ class Loading(Screen):
         logger.setLevel(min(logger.getEffectiveLevel(), logging.INFO))
         try:
             carom.warm_up()
-            _ = carom.aim  # its import, with SciPy's, would stall the first frame
+            _settle()
         except Exception as error:  # raised again on the window's thread
             self._error = error
         finally:

@@ -1,18 +1,15 @@
-"""The furniture that all screens share: panels, readouts, banners, key hints and sparks."""
+"""The furniture that all screens share: panels, readouts, banners, notices and sparks."""
 
 import math
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from carom.games.shell import theme
 from carom.games.shell.canvas import Area, Canvas, Point
-from carom.games.shell.theme import FOOTER, HEIGHT, WIDTH, Color, faded
+from carom.games.shell.theme import WIDTH, Color, faded
 
-Hint = tuple[str, str]
-"""A key, and what it does."""
-
-_FOOTER_AREA = (0, FOOTER, WIDTH, HEIGHT - FOOTER + 1)
+_NOTICE_WIDTH = 1100
 _BANNER_ENTRY = 0.25
 """s."""
 _SPARK_LIFE = 0.7
@@ -51,25 +48,17 @@ def banner(
     canvas.text(detail, (x, y + 28), 17, anchor="center")
 
 
-def key_hints(canvas: Canvas, hints: Sequence[Hint]) -> None:
-    """The footer. Its type shrinks if that is needed for every hint to fit."""
-    canvas.still(list(hints), lambda: _draw_hints(canvas, hints), _FOOTER_AREA)
+def no_record(canvas: Canvas, corner: Point) -> None:
+    x, y = corner
+    canvas.box((x, y, 220, 24), faded(theme.PANEL, 0.85), 12)
+    canvas.text("With a hint, no record is set", (x + 110, y + 12), 13, theme.MUTED, anchor="center")
 
 
-def _draw_hints(canvas: Canvas, hints: Sequence[Hint]) -> None:
-    canvas.box(_FOOTER_AREA, theme.NIGHT)
-    padding, middle = 32, (FOOTER + HEIGHT) / 2
-
-    def length(size: float) -> float:
-        return sum(canvas.text_width(key + action, size) + padding for key, action in hints)
-
-    size = next((size for size in (13, 12, 11, 10) if length(size) < WIDTH - 8), 9)
-    x = (WIDTH - length(size)) / 2 + 7
-    for key, action in hints:
-        cap = canvas.text_width(key, size) + 12
-        canvas.box((x, middle - 10, cap, 20), theme.RAISED, 5)
-        canvas.text(key, (x + cap / 2, middle), size, anchor="center")
-        x += cap + canvas.text(action, (x + cap + 6, middle), size, theme.MUTED) + padding - 12
+def notice(canvas: Canvas, words: str) -> None:
+    """A message over the game. A long one, such as a path, takes several lines."""
+    width, height = canvas.text_size(words, 15, wrap=_NOTICE_WIDTH)
+    canvas.box(((WIDTH - width) / 2 - 18, 96, width + 36, height + 18), theme.TEXT, 18)
+    canvas.text(words, (WIDTH / 2, 105), 15, theme.NIGHT, anchor="midtop", wrap=_NOTICE_WIDTH)
 
 
 class _Spark(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any
 import pygame
 
 from carom.games.shell.canvas import Canvas, Point
-from carom.games.shell.parts import Hint
+from carom.games.shell.footer import Hint
 from carom.games.shell.sound import Speaker
 from carom.games.shell.store import Store
 from carom.games.shell.widgets import Controls, Setting
@@ -68,6 +68,10 @@ class Screen:
     def draw(self, canvas: Canvas) -> None:
         raise NotImplementedError
 
+    def prepare(self, canvas: Canvas) -> bool:
+        """In a frame's spare time, paint a little of what will be needed soon. Say whether there is more."""
+        return False
+
     def key_down(self, key: int) -> None:
         """A key was pressed."""
 
@@ -83,6 +87,9 @@ class Screen:
     def mouse_up(self, point: Point) -> None:
         """The left button came up."""
 
+    def wheel(self, steps: int) -> None:
+        """The wheel turned, away from any widget."""
+
     def escape(self) -> bool:
         """Step back within the screen. False means that there is nothing left but to leave it."""
         return self.controls.release()
@@ -94,6 +101,8 @@ class Screen:
             if not event.repeat:
                 self.key_down(event.key)
             self.key_repeat(event.key)
+        elif event.type == pygame.MOUSEWHEEL:
+            self.wheel(event.y)
         elif event.type == pygame.MOUSEMOTION:
             self.mouse_move(event.pos)
         elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:

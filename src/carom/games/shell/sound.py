@@ -38,6 +38,7 @@ class Tone(NamedTuple):
 KICK = Tone((120,), ring=0.16, noise=0.4)
 BOUNCE = Tone((165,), ring=0.12, noise=0.25)
 CLANG = Tone((620,), ring=0.7, noise=0.05, overtone=2.76)
+SWISH = Tone((90,), ring=0.3, noise=0.9)
 WIN = Tone((523, 659, 784, 1047), ring=0.5)
 LOSE = Tone((294, 220), ring=0.4, gap=0.16)
 

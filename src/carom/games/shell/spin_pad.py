@@ -8,6 +8,7 @@ import pygame
 from carom.games.shell import theme
 from carom.games.shell.balls import Skin, draw_ball
 from carom.games.shell.canvas import Area, Canvas, Point
+from carom.games.shell.keys import WASD
 from carom.games.shell.widgets import Setting
 
 Offset = tuple[float, float]
@@ -15,7 +16,6 @@ Offset = tuple[float, float]
 
 CENTRE: Offset = (0.0, 0.0)
 _STEP = 0.1
-_KEYS = {pygame.K_a: (-1, 0), pygame.K_d: (1, 0), pygame.K_w: (0, 1), pygame.K_s: (0, -1)}
 _CAPTION_HEIGHT = 22
 _MARKED_SHARE = 0.72
 """How much of the drawn ball the marks can cover."""
@@ -55,8 +55,8 @@ class SpinPad(Setting[Offset]):
         self._shift(steps, 0)
 
     def key(self, key: int) -> None:
-        if key in _KEYS:
-            self._shift(*_KEYS[key])
+        if key in WASD:
+            self._shift(*WASD[key])
         elif key == pygame.K_x:
             self.activate()
 
@@ -71,7 +71,7 @@ class SpinPad(Setting[Offset]):
         canvas.box((x - rim, y - rim, 2 * rim, 2 * rim), theme.EDGE, rim)
         draw_ball(canvas, (x, y), self._radius, self._skin)
         reach, faint = self._radius * _MARKED_SHARE, theme.faded(theme.EDGE, 0.6)
-        canvas.box((x - reach, y - reach, 2 * reach, 2 * reach), faint, reach, outline=1)
+        canvas.ring((x, y), reach, faint, 1)
         canvas.box((x - reach, y, 2 * reach, 1), faint)
         canvas.box((x, y - reach, 1, 2 * reach), faint)
         canvas.circle(self.point_of(self.value), 9 + hovered, theme.NIGHT)

@@ -35,6 +35,7 @@ def faded(color: Color, opacity: float) -> Color:
     return (*color[:3], round(255 * min(max(opacity, 0.0), 1.0)))
 
 
+@lru_cache(maxsize=512)
 def mixed(first: Color, second: Color, share: float) -> Color:
     """The colour that lies `share` of the way from the first to the second."""
     share = min(max(share, 0.0), 1.0)

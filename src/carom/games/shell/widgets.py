@@ -5,18 +5,20 @@ A click does not take the keyboard, so the arrows stay with the game.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Generic, TypeVar
 
 import pygame
 
 from carom.games.shell import theme
-from carom.games.shell.canvas import Area, Canvas, Point
+from carom.games.shell.canvas import Area, Canvas, Point, inside
+from carom.games.shell.keys import ENTER_KEYS
 
 T = TypeVar("T")
-ENTER_KEYS = (pygame.K_RETURN, pygame.K_KP_ENTER)
 _LONG_STRIDE = 10
 """Steps that a slider takes for Page Up and Page Down."""
+_NOTCH_PULL = 3
+"""Page units within which a dragged knob drops into a notch."""
 
 
 class Widget:
@@ -27,7 +29,11 @@ class Widget:
         self.enabled = self.visible = True
 
     def holds(self, point: Point) -> bool:
-        return pygame.FRect(self.area).collidepoint(point[0], point[1])
+        return inside(self.area, point)
+
+    def look(self) -> object:
+        """All that changes how it is drawn."""
+        return self.label, self.enabled, self.visible
 
     def press(self, point: Point) -> None:
         """The mouse went down on it."""
@@ -72,6 +78,9 @@ class Setting(Widget, Generic[T]):
         self.value = value
         self.listeners = [on_change] if on_change else []
 
+    def look(self) -> object:
+        return super().look(), self.value
+
     def allowed(self, value: object) -> T:
         """The nearest value that it can take."""
         raise NotImplementedError
@@ -85,7 +94,10 @@ class Setting(Widget, Generic[T]):
 
 
 class Slider(Setting[float]):
-    """`shown` formats the value: "{:.1f} m/s". An area about 44 high suits it."""
+    """`shown` formats the value: "{:.1f} m/s". An area about 44 high suits it.
+
+    `notches` are values that the mouse finds easily and Enter steps through, each with its name or "".
+    """
 
     def __init__(
         self,
@@ -96,10 +108,12 @@ class Slider(Setting[float]):
         *,
         step: float = 1,
         shown: str = "{:g}",
+        notches: Mapping[float, str] | None = None,
         on_change: Callable[[], object] | None = None,
     ) -> None:
         super().__init__(label, area, value, on_change)
         self.span, self.step, self.shown = span, step, shown
+        self.notches = notches or {}
 
     def allowed(self, value: object) -> float:
         if not isinstance(value, int | float) or (isinstance(value, float) and math.isnan(value)):
@@ -119,19 +133,27 @@ class Slider(Setting[float]):
 
     def drag(self, point: Point) -> None:
         (left, _, width, _), (low, high) = self.area, self.span
-        self.set(low + (high - low) * (point[0] - left - 8) / (width - 16))
+        near = (notch for notch in self.notches if abs(self.point_of(notch)[0] - point[0]) <= _NOTCH_PULL)
+        self.set(next(near, low + (high - low) * (point[0] - left - 8) / (width - 16)))
+
+    def activate(self) -> None:
+        if self.notches:
+            self.set(min((notch for notch in self.notches if notch > self.value), default=min(self.notches)))
 
     def nudge(self, steps: int) -> None:
         self.set(self.value + steps * self.step)
 
     def draw(self, canvas: Canvas, hovered: bool) -> None:
         left, top, width, _ = self.area
-        canvas.text(self.label, (left + 2, top + 11), 14, self._ink(theme.MUTED))
+        label = f"{self.label}: {name}" if (name := self.notches.get(self.value)) else self.label
+        canvas.text(label, (left + 2, top + 11), 14, self._ink(theme.MUTED))
         figure = self.shown.format(self.value).replace("-", "−")
         canvas.text(figure, (left + width - 2, top + 11), 15, self._ink(theme.TEXT), anchor="midright", bold=True)
         x, y = self.point_of(self.value)
         zero = self.point_of(max(self.span[0], 0))[0]
         canvas.box((left + 2, y - 3, width - 4, 6), self._ink(theme.EDGE), 3)
+        for notch in self.notches:
+            canvas.box((self.point_of(notch)[0] - 1, y - 7, 2, 14), self._ink(theme.EDGE))
         start = left + 2 if self.span[0] >= 0 else min(x, zero)
         canvas.box((start, y - 3, max(x, zero) - start, 6), self._ink(theme.GOLD), 3)
         knob = 9 if hovered else 8
@@ -266,6 +288,10 @@ class Controls:
         """Give the keyboard back to the game, and say whether a widget had it."""
         had, self.focus = self.focus in self._usable, None
         return had
+
+    def look(self, *, but: Widget | None = None) -> object:
+        """Equal for as long as `draw` would draw the same."""
+        return self.focus, self.hovered, [(widget, widget.look()) for widget in self.widgets if widget is not but]
 
     def draw(self, canvas: Canvas, *, but: Widget | None = None) -> None:
         for widget in self.widgets:

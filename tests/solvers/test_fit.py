@@ -126,6 +126,18 @@ def test_a_bounce_shows_where_the_ground_is(height):
     assert any("ground" in note for note in result.notes)
 
 
+@pytest.mark.parametrize("elevation_deg", [-10, 30])
+@pytest.mark.parametrize("height", [0.8, -0.9])
+def test_a_ball_that_lands_dead_shows_where_the_ground_is(height, elevation_deg):
+    sand = Scene(ground=Surface(restitution=0.05, friction=0.5, rolling=0.06))
+    kick = Launch.aimed(22, elevation_deg, position=(0, 0, 1))
+    end = 2 * simulate(BALL, kick, sand).flight_time
+    times, positions, _ = track(end, launch=kick, scene=sand, count=25, noise=0.01)
+    result = fit(BALL, times, positions + np.array([0, 0, height]), scene=sand)
+    assert result.ground_height == pytest.approx(height, abs=0.02)
+    assert result.rms < 0.025
+
+
 def test_a_flight_below_the_origin_goes_on_or_lands_on_the_given_ground():
     times = np.linspace(0, 1, 30)
     positions = parabola(times) - (0, 2)

@@ -212,8 +212,8 @@ class _Bowl:
         self.sizes = np.maximum(sizes, _LEAST_DAMPING)
 
     def _pull(self, trial: Trial) -> Array:
-        from_points = np.tensordot(self._slopes, trial.misses * self._weights[:, None])
-        return from_points - trial.unknowns.precision @ trial.offset
+        from_points = self._slopes.reshape(len(self._slopes), -1) @ (trial.misses * self._weights[:, None]).ravel()
+        return np.asarray(from_points - trial.unknowns.precision @ trial.offset)
 
     def _along(self, trial: Trial) -> Array:
         return (self._pull(trial)[self._loose] / self._scale) @ self._directions  # type: ignore[no-any-return]

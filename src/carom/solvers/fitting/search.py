@@ -85,17 +85,20 @@ class _Search:
         self.arc_ends = [span.stop for span in spans[:-1]]
         self.rise = float(np.ptp(points.smooth[:, 2]))
         self.best: Trial | None = None
+        self.tried: list[Trial] = []
 
     def run(self) -> Trial | None:
         costs = []
         for start in self._starts():
             if (trial := self._follow(start)) is None:
                 continue
+            self.tried.append(trial)
             costs.append(self._cost(trial))
             if self.best is None or self._beats(trial, self.best):
                 self.best = trial
             agreed = sum(cost < min(costs) + _SAME_MINIMUM for cost in costs) >= _AGREEING_STARTS
-            if self._leaves_only_noise(self.best) or (agreed and self._is_close(self.best)):
+            settled = agreed and self._is_close(self.best) and not self._ground_untried
+            if settled or self._leaves_only_noise(self.best):
                 break
         return self.best
 
@@ -128,6 +131,24 @@ class _Search:
         slight = min(SLIGHT_MISS * self.points.extent, _END_MARGIN * trial.robust_noise())
         return trial.rms < _CLOSE * self.points.extent and (trial.meets_ends or ends < slight)
 
+    def _is_confirmed(self) -> bool:
+        """Whether starts from both sides of a bounce led to one path, and that follows the whole track."""
+        best = self.best
+        if best is None or len(self.arcs) < 2 or best.rms > _CLOSE * self.points.extent:
+            return False
+        gaps = (np.linalg.norm(trial.path - best.path) / np.sqrt(len(self.points)) for trial in self.tried)
+        return best.longest_stray <= HARMLESS_RUN and sum(gap < best.rms for gap in gaps) >= _AGREEING_STARTS
+
+    @property
+    def _ground_untried(self) -> bool:
+        """Whether the best fit meets the ground or is poor, and no start has yet let the ground move."""
+        best = self.best
+        if best is None or not (self.ground_may_move and self.points.seen[2]):
+            return False
+        touches = best.unknowns.grounded and self._clearance(best) < self._ground_doubt()
+        matters = touches or not self._is_close(best)
+        return matters and not any("ground_height" in trial.unknowns.extras for trial in self.tried)
+
     def _leaves_only_noise(self, trial: Trial) -> bool:
         patternless = trial.meets_ends and trial.redundancy == 1 and trial.longest_stray <= HARMLESS_RUN
         return patternless and trial.robust_noise() < _NOISE_MARGIN * self.points.height_noise
@@ -153,8 +174,12 @@ class _Search:
             return
         if self.best is not None and not self.best.meets_ends:
             yield _Start(self.best.unknowns, self.best.values, [], INSIST)
+        if self._is_confirmed():
+            return
         if self.best is None or not self._is_close(self.best):
             yield _Start(unknowns, self._read(self._opening(), unknowns.centre), self._growing())
+        if self._ground_untried:
+            yield from self._dead_landing_starts()
         for share in _TRIAL_SPINS if self.best else ():
             yield self._respun(share)
 
@@ -195,6 +220,23 @@ class _Search:
         """How far from the truth a first guess at the ground's height may be."""
         return self.radius + _NOISE_MARGIN * self.points.height_noise + self.rise / 4
 
+    def _dead_landing_starts(self) -> Iterator[_Start]:
+        """A ball that hardly bounces leaves no second arc to read the ground from, only its lowest point."""
+        warm = self._on_free_ground(float(self.points.smooth[:, 2].min()) - self.radius)
+        yield warm
+        if self.best is not None and not self._is_close(self.best):
+            guess = self.unknowns.centre.copy()
+            guess[GROUND_HEIGHT] = warm.values[GROUND_HEIGHT]
+            yield _Start(warm.unknowns, self._read(self._opening(), guess), self._growing())
+
+    def _on_free_ground(self, height: float) -> _Start:
+        """The best launch so far, over a ground that starts at this height and may move."""
+        assert self.best is not None
+        values = self.best.values.copy()
+        values[HEIGHT] += values[GROUND_HEIGHT] - height
+        values[GROUND_HEIGHT] = height
+        return _Start(self.unknowns.varied(free_ground=True), values, [])
+
     def _respun(self, share: float) -> _Start:
         assert self.best is not None
         unknowns, values = self.best.unknowns, self.best.values.copy()
@@ -217,6 +259,10 @@ class _Search:
         for unknowns, values in grounds:
             if len(grounds) > 1 and abs(values[GROUND_HEIGHT] - found[GROUND_HEIGHT]) > self._ground_doubt():
                 continue
+            if unknowns is not self.unknowns and self.best and self.best.rms < _CLOSE * self.points.extent:
+                yield self._on_free_ground(self.best.values[GROUND_HEIGHT])
+                if self._is_enough(self.best) or self._is_confirmed():
+                    continue
             forward = _Start(unknowns, self._read(first, values), self.arc_ends)
             if first.count >= _SURE_ARC:
                 yield forward

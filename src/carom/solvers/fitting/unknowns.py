@@ -42,6 +42,8 @@ _NUDGE = 1e-5
 """The step of a finite difference, as a share of an unknown's usual size."""
 _TOLERANCE = 1e-8
 """m. Far below the effect of a nudge, so that derivatives are clean."""
+_OVERRUN = 1 + 1e-9
+"""A shot is sampled twice as fast if no time falls on its very end."""
 _PLAIN_SPIN_RATIO = 0.5
 """The spread of spin for a ball of no sport."""
 _MOST_SETTINGS = 16
@@ -168,7 +170,7 @@ class Unknowns:
         lowered[GROUND_HEIGHT] -= lift
         try:
             ball, scene = self._kept_setting(lowered)
-            shot = simulate(ball, self.launch(lowered), scene, until=times[-1], tolerance=_TOLERANCE)
+            shot = simulate(ball, self.launch(lowered), scene, until=times[-1] * _OVERRUN, tolerance=_TOLERANCE)
             return np.asarray(shot.sample(times).position + np.array([0, 0, lift]))
         except InputError:
             return None

@@ -255,11 +255,26 @@ def test_the_farthest_launch_under_a_roof_just_misses_it():
 
 def test_a_failed_search_is_not_called_out_of_reach(monkeypatch):
     monkeypatch.setattr(arcs, "newton", lambda *arguments, **options: None)
-    with pytest.raises(carom.SolverError):
-        aim(FOOTBALL, (30, 0, 0), speed=25)
     monkeypatch.setattr(reach, "newton", lambda *arguments, **options: None)
+    found = aim(FOOTBALL, (30, 0, 0), speed=25, scene=AIR)
+    assert [each.elevation_deg for each in found] == pytest.approx([19.53215, 64.66011], abs=1e-3)
     with pytest.raises(carom.SolverError):
-        aim(FOOTBALL, (300, 0, 0), speed=25)
+        aim(FOOTBALL, (30, 0, 0), scene=AIR)
+    # A miss of 2 cm is too small for a fan of launches to tell from a search that stalled.
+    with pytest.raises(carom.SolverError):
+        aim(FOOTBALL, (40.15, 0, 0), speed=25, scene=AIR)
+
+
+@pytest.mark.parametrize("given", ["speed", "elevation_deg"])
+def test_a_spin_that_outruns_the_ball_is_not_called_out_of_reach(given):
+    spin = {"backspin_rpm": 14900, "sidespin_rpm": 17750, "position": (0, 0, 2.8)}
+    launch = Launch.aimed(3.93, 46.9, **spin)
+    shot = simulate("table-tennis", launch, until="landing")
+    target = shot.at(0.95 * shot.flight_time).position
+    found = aim("table-tennis", target, **{given: getattr(launch, given)}, **spin)
+    for each in found:
+        path = simulate("table-tennis", each, until="landing").sample(step=1e-4).position
+        assert np.linalg.norm(path - target, axis=1).min() < 1e-3
 
 
 @pytest.mark.parametrize(

@@ -103,6 +103,38 @@ def test_off_a_cushion_to_rest():
 
 
 def test_a_search_that_finds_nothing_says_so():
-    scene = flat_game(Plane((0, 2, 0), (0, -1, 0), name="wall", surface=ELASTIC))
+    scene = flat_game(Box((3, 2, 0), (20, 1, 1), name="wall", surface=ELASTIC))
     with pytest.raises(carom.SolverError, match="off 'wall'"):
-        aim(BALL, (6, 5, 0), off="wall", speed=3, scene=scene)
+        aim(BALL, (3, 5, 0), off="wall", speed=3, scene=scene)
+
+
+@pytest.mark.parametrize(
+    ("wall", "target", "message"),
+    [
+        (Plane((0, 4, 0), (0, -1, 0), name="wall", surface=ELASTIC), (1, 6, 1), "behind 'wall'"),
+        (Plane((0, 4, 0), (0, -1, 0), name="wall", surface=ELASTIC), (1, 0, 6), "z = 5.19"),
+        (Plane((0, 6, 0), (0, -1, 0), name="wall", surface=ELASTIC), (1, 0, 1), "the nearest passes"),
+        (Box((0, 15, 1), (4, 1, 2), name="wall", surface=ELASTIC), (1, 0, 1), "from the start"),
+    ],
+)
+def test_an_impossible_bank_shot_is_out_of_reach(wall, target, message):
+    # At 10 m/s a ball rises 5.097 m, and carries 10.19 m.
+    with pytest.raises(OutOfReach, match=message):
+        aim(BALL, target, off="wall", speed=10, scene=Scene(air=None, ground=LAWN, solids=[wall]))
+
+
+@pytest.mark.parametrize(
+    ("ball", "launch", "share"),
+    [
+        ("golf", Launch.aimed(19.4, 49.4, position=(0, 0, 1)), 0.5),
+        ("basketball", Launch.aimed(8.6, 56, backspin_rpm=-105, sidespin_rpm=-63, position=(0, 0, 1)), 0.5),
+        ("soccer", Launch.aimed(15.2, 38.9, backspin_rpm=197, sidespin_rpm=-203, position=(0, 0, 1)), 0.2),
+    ],
+)
+def test_a_bounce_pass_near_the_top_of_its_rebound_or_with_a_curl(ball, launch, share):
+    shot = simulate(ball, launch)
+    first, second = [event.time for event in shot.events if event.kind == "bounce"][:2]
+    spin = {"backspin_rpm": launch.backspin_rpm, "sidespin_rpm": launch.sidespin_rpm}
+    target = shot.at(first + share * (second - first)).position
+    found = aim(ball, target, off="ground", speed=launch.speed, position=launch.position, **spin)
+    assert min(math.dist(each.velocity, launch.velocity) for each in found) < 1e-2

@@ -8,14 +8,15 @@ from numpy.typing import ArrayLike
 
 from carom.model.ball import Ball
 from carom.model.checks import FASTEST, Array, instance, number, positive, vector
-from carom.model.errors import InputError, OutOfReach, unknown
+from carom.model.errors import InputError, OutOfReach, SolverError, unknown
 from carom.model.launch import Launch
 from carom.model.scene import GROUND, Scene
 from carom.solvers.aiming.arcs import Arcs
+from carom.solvers.aiming.obstacles import obstacle
 from carom.solvers.aiming.question import Aim, Answer, Shooter
 from carom.solvers.aiming.reach import Reach
 from carom.solvers.aiming.rebounds import Rebounds
-from carom.solvers.aiming.refusals import lost, refusal, too_high
+from carom.solvers.aiming.refusals import lost, refusal, too_high, too_slow
 from carom.solvers.aiming.tracing import LostError
 
 _NEAREST = 1e-9
@@ -192,6 +193,25 @@ def _in_flight(question: Aim) -> list[Answer]:
         answers = arcs.at_elevation()
     else:
         answers = arcs.gentlest() if question.over is None else arcs.flattest_over()
-    if not answers:
-        raise refusal(question, arcs)
-    return answers
+    return answers or _overlooked(question, arcs)
+
+
+def _overlooked(question: Aim, arcs: Arcs) -> list[Answer]:
+    """Asks a fan of launches, which is slow, for a second opinion where a refusal would be in doubt."""
+    error = refusal(question, arcs)
+    doubtful = isinstance(error, SolverError) or arcs.may_overlook
+    given = question.speed is not None or question.elevation_deg is not None
+    if not (doubtful and given and question.over is None and question.shooter.scene.gravity):
+        raise error
+    answers, complete = Rebounds(question).flights()
+    if answers := [answer for answer in answers if _flies_there(question, answer)]:
+        return answers
+    raise too_slow(question.speed) if question.speed and complete and isinstance(error, SolverError) else error
+
+
+def _flies_there(question: Aim, answer: Answer) -> bool:
+    """A fan also finds launches that roll to the target."""
+    try:
+        return obstacle(question.shooter, answer, question.target_at(answer.time)) is None
+    except SolverError:
+        return False

@@ -36,6 +36,8 @@ _STEEP, _NEARLY_UPRIGHT, _UPRIGHT = 0.3, 0.035, 3e-3
 """Cosines of elevations. With turning spin, the curve is slow to follow past the first. It is followed
 to the second only if it may hold an answer, and to the third only if there is no other."""
 _PAST_THE_GENTLEST = 0.1
+_STRONG_SPIN = 1.0
+"""The speed of the rim over that of the launch."""
 _BRANCH_SPACING, _BRANCH_SPAN = 0.2, 1.6
 """In the log of the time: how closely other curves are sought, and at least how far past the first time."""
 
@@ -46,7 +48,7 @@ class Arcs:
     def __init__(self, aim: Aim) -> None:
         self._aim, self._way, self._moving = aim, aim.way, bool(aim.target_velocity.any())
         gravity, distance = aim.shooter.scene.gravity, math.hypot(*self._way)
-        scale = aim.speed or math.sqrt(gravity * distance)
+        self._scale = scale = aim.speed or math.sqrt(gravity * distance)
         self._first_time = math.sqrt(2 * distance / gravity) if gravity else distance / scale
         self._last_log_time = math.log(max(_LONGEST_FLIGHT, _LONGEST_SHARE * self._first_time))
         self._flights = Flights(aim.shooter, scale, distance)
@@ -69,6 +71,13 @@ class Arcs:
         if self._flights.heading_matters and math.cos(self._elevation or 0.0) < _NEARLY_UPRIGHT:
             return False
         return bool(self._traces) and all(trace.whole for trace in self._traces)
+
+    @property
+    def may_overlook(self) -> bool:
+        """Whether spin that turns with the heading is strong enough to add curves far from the vertical."""
+        shooter = self._aim.shooter
+        rim = shooter.ball.radius * math.hypot(shooter.backspin, shooter.sidespin)
+        return self._flights.heading_matters and rim > _STRONG_SPIN * self._scale
 
     def at_speed(self) -> list[Answer]:
         self._find_branches()

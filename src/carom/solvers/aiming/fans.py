@@ -29,20 +29,28 @@ def speed_ladder(gentlest: float, *, to_rest: bool) -> Array:
     return math.log(gentlest) + (np.arange(-4.0, 4.0, 0.15) if to_rest else np.arange(-1.5, 2.0, 0.06))
 
 
+def all_headings(aim: Aim) -> Array:
+    """In radians, from the one that points at the target."""
+    return math.atan2(aim.way[1], aim.way[0]) + np.arange(0, math.tau, 2 * _HEADING_STEP)
+
+
 def headings_to(aim: Aim, *, fine: bool) -> tuple[Array, float]:
     """Headings in radians that cover the solid to bounce off, or point at the target; and a shot's length."""
     shooter, direct = aim.shooter, math.atan2(aim.way[1], aim.way[0])
     shapes = [solid for solid in shooter.scene.solids if solid.name == aim.off]
     drop = shooter.start[2] if aim.off == GROUND else 0.0
     span, headings = max(math.hypot(*aim.way), drop, shooter.ball.radius), []
-    outlines = [_outline(shape, aim) - shooter.start for shape in shapes]
+    curls = shooter.spin_turns or any(shooter.spin) or (shooter.scene.air and any(shooter.scene.air.wind))
+    if aim.off == GROUND and curls:
+        headings.append(direct - _CURL + _steps(2 * _CURL, fine))
+    outlines = [outline(shape, aim) - shooter.start for shape in shapes]
     if len(outlines) > _MOST_OUTLINES:
         outlines = [np.concatenate(outlines)]
-    for outline in outlines:
-        span = max(span, 2 * float(np.linalg.norm(outline, axis=1).max()))
-        first, width = _sector(outline)
+    for points in outlines:
+        span = max(span, 2 * float(np.linalg.norm(points, axis=1).max()))
+        first, width = _sector(points)
         headings.append(first + _steps(width, fine))
-        if shooter.spin_turns or any(shooter.spin) or (shooter.scene.air and any(shooter.scene.air.wind)):
+        if curls:
             headings.append(first + width + _steps(_CURL, fine)[1::2])
             headings.insert(-2, first - _CURL + _steps(_CURL, fine)[:-1:2])
     return np.concatenate(headings or [np.array([direct])]), span
@@ -53,16 +61,16 @@ def _steps(width: float, fine: bool) -> Array:
     return np.linspace(0.0, width, count * (_FINENESS if fine else 1))
 
 
-def _sector(outline: Array) -> tuple[float, float]:
+def _sector(points: Array) -> tuple[float, float]:
     """The first heading and the width of a sector that holds the points and all that lies between them."""
-    angles = np.sort(np.arctan2(outline[:, 1], outline[:, 0]))
+    angles = np.sort(np.arctan2(points[:, 1], points[:, 0]))
     gaps = np.diff(angles, append=angles[0] + math.tau)
     widest = int(np.argmax(gaps))
     first = float(angles[(widest + 1) % len(angles)])
     return first, math.tau - gaps[widest] if gaps[widest] > math.pi else math.tau
 
 
-def _outline(shape: Shape, aim: Aim) -> Array:
+def outline(shape: Shape, aim: Aim) -> Array:
     """Points around all the places where the ball's centre can be as it touches a shape."""
     reach = aim.shooter.ball.radius
     if isinstance(shape, Plane):

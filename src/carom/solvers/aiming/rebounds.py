@@ -1,7 +1,8 @@
 """Aims that go through contacts: to come to rest at a spot, and off a wall.
 
 Contacts make the miss jump, so there is no one curve to follow. A fan of launches is simulated in the whole
-scene, and each that misses by less than its neighbours is refined by least squares.
+scene, and each that misses by less than its neighbours is refined by least squares. The same search is
+the last resort for a plain flight, where strong spin has broken its curve into pieces.
 """
 
 import math
@@ -15,9 +16,12 @@ from carom.engine.results import Event
 from carom.engine.shot import Shot
 from carom.engine.simulate import simulate
 from carom.model.checks import Array
-from carom.model.errors import CaromError, SolverError
+from carom.model.errors import CaromError, OutOfReach, SolverError
 from carom.model.launch import Launch
-from carom.solvers.aiming.fans import elevation_ladder, headings_to, speed_ladder
+from carom.model.scene import GROUND
+from carom.model.shapes import Plane
+from carom.solvers.aiming.fans import all_headings, elevation_ladder, headings_to, speed_ladder
+from carom.solvers.aiming.limits import impossibility
 from carom.solvers.aiming.question import TOP_SPEED, Aim, Answer, allowed_miss
 from carom.solvers.aiming.refusals import beyond_reach
 
@@ -37,6 +41,10 @@ _LONGEST_ROLL = 300.0
 """s. A ball that moves for longer doesn't come to rest."""
 _STAGES = (1 / 64, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1.0)
 _DROP_TIME = 0.01
+_CLOSER_LOOK = np.linspace(-2, 2, 33)
+"""In rungs of the ladder."""
+_CLEAR_MISS = 0.02
+"""Of a shot's length. A search that ends nearer than this may have stalled beside an answer."""
 
 
 class _Pass(NamedTuple):
@@ -56,17 +64,28 @@ class Rebounds:
     """Whether the ball stays on its support, so that the heading is all there is to find."""
 
     def answers(self) -> list[Answer]:
-        aim, found = self.aim, list[Answer]()
+        aim, passes = self.aim, list[_Pass]()
+        if error := impossibility(aim, may_roll=aim.to_rest or self._may_stay_level):
+            raise error
         if aim.speed and not aim.to_rest and self._may_stay_level:
             rolling = Rebounds(aim, level=True)
-            found = rolling._search(rolling._headings)
-        if aim.shooter.scene.gravity or not found:
-            found += self._search(self._headings)
-        if not found and self.aim.off is None:
-            found = self._search(self._headings + np.radians(_SIDEWAYS_DEG))
-        if not found:
-            raise self._refusal()
+            passes = rolling._search(rolling._headings)
+        if aim.shooter.scene.gravity or not self._hits(passes):
+            passes += self._search(self._headings)
+        if not self._hits(passes) and aim.off is None:
+            passes = self._search(self._headings + np.radians(_SIDEWAYS_DEG))
+        if not (found := self._hits(passes)):
+            raise self._refusal(_nearest(passes))
         return found
+
+    def flights(self) -> tuple[list[Answer], bool]:
+        """Launches that touch nothing on the way, and whether the search is evidence that there are no more."""
+        passes = self._search(all_headings(self.aim))
+        return self._hits(passes), self._is_evidence(_nearest(passes))
+
+    def _hits(self, passes: list[_Pass]) -> list[Answer]:
+        slack = _CONTACT_SLACK * allowed_miss(self._fan[1])
+        return [each.answer for each in _distinct([each for each in passes if _size(each.miss) <= slack])]
 
     @cached_property
     def _is_supported(self) -> bool:
@@ -95,26 +114,30 @@ class Rebounds:
         if self.level:
             return np.zeros(1)
         if self.aim.speed:
-            return elevation_ladder(upward=self._is_supported, fine=self.aim.off is None)
+            one_heading = self.aim.off == GROUND or (self.aim.to_rest and self.aim.off is None)
+            return elevation_ladder(upward=self._is_supported, fine=one_heading)
         return speed_ladder(math.sqrt(self.aim.shooter.scene.gravity * self._fan[1]), to_rest=self.aim.to_rest)
 
-    def _search(self, headings: Array) -> list[Answer]:
-        passes = [[self._try(heading, rung) for rung in self._ladder] for heading in headings]
+    def _search(self, headings: Array) -> list[_Pass]:
+        """The launches that pass nearer than any like them."""
+        found = self._refined_fan(headings, self._ladder)
+        if self.aim.off == GROUND and not self.level:
+            # A rebound may meet the target on its way up or down, from launches less than a rung apart.
+            for launch in [each.answer.launch for each in _distinct(found)]:
+                rung = math.radians(launch.elevation_deg) if self.aim.speed else math.log(launch.speed)
+                ladder = rung + _CLOSER_LOOK * (self._ladder[1] - self._ladder[0])
+                found += self._refined_fan(np.radians([launch.heading_deg]), ladder)
+        return found
+
+    def _refined_fan(self, headings: Array, ladder: Array) -> list[_Pass]:
+        passes = [[self._try(heading, rung) for rung in ladder] for heading in headings]
         misses = np.array([[_size(each.miss) for each in row] for row in passes])
         around = np.pad(misses, 1, constant_values=math.inf)
         # Judging along one line at a time keeps a seed in each of the narrow valleys that cross the fan.
-        beside = (
-            (around[1:-1, :-2], around[1:-1, 2:]) if len(self._ladder) > 1 else (around[:-2, 1:-1], around[2:, 1:-1])
-        )
+        beside = (around[1:-1, :-2], around[1:-1, 2:]) if len(ladder) > 1 else (around[:-2, 1:-1], around[2:, 1:-1])
         seeds = np.argwhere((misses <= np.minimum(*beside)) & np.isfinite(misses)).tolist()
-        found: list[Answer] = []
-        for row, column in sorted(seeds, key=lambda seed: misses[seed[0], seed[1]])[:_MOST_SEEDS]:
-            miss, answer, _ = self._refined(headings[row], self._ladder[column])
-            velocity = answer.launch.velocity
-            is_new = all(math.dist(velocity, other.launch.velocity) > _SAME * answer.launch.speed for other in found)
-            if is_new and _size(miss) <= _CONTACT_SLACK * allowed_miss(self._fan[1]):
-                found.append(answer)
-        return found
+        seeds.sort(key=lambda seed: misses[seed[0], seed[1]])
+        return [self._refined(headings[row], ladder[column]) for row, column in seeds[:_MOST_SEEDS]]
 
     def _refined(self, heading: float, rung: float) -> _Pass:
         from scipy.optimize import least_squares
@@ -143,7 +166,7 @@ class Rebounds:
     def _try(self, heading: float, rung: float) -> _Pass:
         shooter, launch = self.aim.shooter, self._launch(heading, rung)
         shot, walls = self._followed(launch)
-        time, miss = self._at_rest(shot, walls) if self.aim.to_rest else self._after_bank(shot, walls)
+        time, miss = self._at_rest(shot, walls) if self.aim.to_rest else self._last_leg(shot, walls)
         into_support = launch.velocity[2] < 0 and self._is_supported
         if into_support or (shooter.traps and shooter.trap_passed(shot, time)):
             miss = None
@@ -188,12 +211,13 @@ class Rebounds:
         miss[2] = max(abs(miss[2]) - 2 * shot.ball.radius, 0.0)
         return end.time, miss if shot.status == "rest" and [wall.other for wall in walls] == route else None
 
-    def _after_bank(self, shot: Shot, walls: list[Event]) -> tuple[float, Array | None]:
-        if not walls or walls[0].other != self.aim.off:
-            return 0.0, None
-        first, last = walls[0].time, walls[1].time if len(walls) > 1 else shot.end.time
+    def _last_leg(self, shot: Shot, walls: list[Event]) -> tuple[float, Array | None]:
+        """When and by how much the ball misses least, after its bounce if it is to have one."""
         axes, aim = np.array([1.0, 1.0, not self.level]), self.aim
-        early, late = first, last
+        if aim.off is not None and not (walls and walls[0].other == aim.off):
+            return 0.0, None
+        ends = [0.0, *(wall.time for wall in walls), shot.end.time]
+        early, late = ends[:2] if aim.off is None else ends[1:3]
         for _ in range(_REFINEMENTS + 1):
             times = np.linspace(early, late, _LEG_SAMPLES)
             misses = (shot.sample(times).position - aim.target - np.outer(times, aim.target_velocity)) * axes
@@ -204,18 +228,29 @@ class Rebounds:
         share = float(np.clip(-misses[before] @ chord / (chord @ chord or 1.0), 0, 1))
         return float(early + (late - early) * share), misses[before] + chord * share
 
-    def _refusal(self) -> CaromError:
+    def _refusal(self, nearest: float) -> CaromError:
+        """`nearest` is the least miss that the search came to."""
         aim, distance = self.aim, math.hypot(*self.aim.way[:2])
         if aim.speed and not aim.target_velocity.any():
             reach, elevation_deg = self._farthest()
             if reach < distance:
                 return beyond_reach(distance, aim.speed, "stops after", reach, elevation_deg)
         route = "" if self.aim.off is None else f" after one bounce off {self.aim.off!r}"
+        if self._is_evidence(nearest):
+            how = f"the nearest passes {nearest:.3g} m from it" if nearest < math.inf else "none bounces there first"
+            return OutOfReach(f"No launch at {aim.speed:g} m/s reaches the target{route}: {how}.")
         verb = "comes to rest at" if aim.to_rest else "reaches"
         return SolverError(
             f"The search found no launch that {verb} the target{route}. "
             "There may be none: see that no other solid is in the way, or try another speed or elevation."
         )
+
+    def _is_evidence(self, nearest: float) -> bool:
+        """Whether every route missed clearly. A fan sees them all among upright planes, which have no edges."""
+        aim = self.aim
+        walls = (isinstance(solid, Plane) and not solid.normal[2] for solid in aim.shooter.scene.solids)
+        complete = aim.speed and not aim.to_rest and not aim.target_velocity.any() and all(walls)
+        return bool(complete and nearest > _CLEAR_MISS * self._fan[1])
 
     def _farthest(self) -> tuple[float, float]:
         """The greatest distance to rest toward the target, and its elevation. Among walls, no limit."""
@@ -232,6 +267,19 @@ class Rebounds:
         peak = minimize_scalar(lambda rung: -direct._try(heading, rung).farthest, bounds=bounds, method="bounded")
         reach, elevation = max((float(-peak.fun), peak.x), (passes[best].farthest, ladder[best]))
         return reach, math.degrees(elevation)
+
+
+def _distinct(passes: list[_Pass]) -> list[_Pass]:
+    kept: list[_Pass] = []
+    for each in passes:
+        launch = each.answer.launch
+        if all(math.dist(launch.velocity, other.answer.launch.velocity) > _SAME * launch.speed for other in kept):
+            kept.append(each)
+    return kept
+
+
+def _nearest(passes: list[_Pass]) -> float:
+    return min((_size(each.miss) for each in passes), default=math.inf)
 
 
 def _size(miss: Array | None) -> float:

@@ -25,8 +25,12 @@ def refusal(aim: Aim, arcs: Arcs) -> CaromError:
         return error
     # Turning spin may add arcs that were overlooked, so with it only the reach or the height is evidence.
     if arcs.searched and (aim.target_velocity.any() or not aim.shooter.spin_turns):
-        return OutOfReach(f"No launch at {speed:g} m/s reaches the target. Try a higher speed.")
+        return too_slow(speed)
     return lost()
+
+
+def too_slow(speed: float) -> OutOfReach:
+    return OutOfReach(f"No launch at {speed:g} m/s reaches the target. Try a higher speed.")
 
 
 def lost() -> SolverError:

@@ -8,7 +8,7 @@ from lab import POOL_RADIUS, G, at, of_kind, pool_ball, rolling, space, surface,
 from scipy.integrate import solve_ivp
 from soak import energy, watch
 
-from carom import Ball, Box, Capsule, Cylinder, Mesh, Plane, World, simulate
+from carom import Aero, Ball, Box, Capsule, Cylinder, Launch, Mesh, Plane, Scene, World, simulate
 
 R = POOL_RADIUS
 BALL = Ball(1, 0.1)
@@ -131,12 +131,50 @@ def test_a_stack_sleeps_and_falls_when_its_base_goes():
     assert world.state(top).position[2] == pytest.approx(0.1)
 
 
-def test_a_heavy_ball_does_not_crush_a_light_one():
+@pytest.mark.parametrize("mass", [10, 1000])
+@pytest.mark.parametrize("across", [0.1, 0.105])
+def test_a_heavy_ball_does_not_crush_a_light_one(mass, across):
     world = World(vacuum(0.5, 0.5, 0.02, solids=walls(0.21, 0.21, ROUGH)))
     world.add(Ball(0.01, 0.1, restitution=0.5, friction=0.3), at(0.1, 0.1, 0.1))
-    world.add(Ball(10, 0.1, restitution=0.5, friction=0.3), at(0.105, 0.105, 0.6))
+    world.add(Ball(mass, 0.1, restitution=0.5, friction=0.3), at(across, across, 0.6))
     watch(world, 4)
     assert world.status == "rest"
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_ball_comes_to_rest_in_a_shallow_dimple(seed):
+    random = np.random.default_rng(seed)
+    steepness, turns = random.uniform(0.05, 0.3), (np.arange(5) + random.uniform(-0.15, 0.15, 5)) * math.tau / 5
+    contact = surface(0.4, random.uniform(0.2, 1.1), 0.02)
+    sides = [Plane((0, 0, 0), (steepness * math.cos(a), steepness * math.sin(a), 1), surface=contact) for a in turns]
+    world = World(space(*sides, gravity=G))
+    world.add(BALL, at(0.03, 0.02, 0.5))
+    world.run()
+    assert world.status == "rest"
+    assert world.positions[0] == pytest.approx((0, 0, 0.1 * math.hypot(1, steepness)), abs=1e-3)
+
+
+@pytest.mark.parametrize("margin", [-1e-3, -1e-6, 1e-6, 1e-3])
+def test_a_roll_in_air_at_the_limit_of_its_grip(margin):
+    slope, drag, start = math.radians(40), 0.05, 3.0
+    normal, down = np.array([[math.sin(slope), 0, math.cos(slope)], [math.cos(slope), 0, -math.sin(slope)]])
+    # Drag adds to the pull on the way up, so friction that just holds at rest is too little until the top.
+    grip = 2 / 7 * math.tan(slope) * (1 + margin)
+    scene = Scene(ground=None, solids=[Plane((0, 0, 0), normal, surface=surface(0, grip))])
+    launch = Launch(-start * down, position=0.1 * normal, spin=np.cross(normal, -start * down) / 0.1)
+    shot = simulate(Ball(1, 0.1, aero=Aero(linear_drag=drag)), launch, scene, until=0.6)
+    assert shot.status == "time"
+    limit = G * (math.sin(slope) - grip * math.cos(slope)) / drag
+    assert shot.at(0.5).velocity @ down == pytest.approx(limit - (limit + start) * math.exp(-drag * 0.5), abs=1e-4)
+    assert simulate(shot.ball, launch, scene, until=5).status == "time"
+
+
+@pytest.mark.parametrize("friction", [0.9, 1.5, 3])
+def test_a_ball_that_spins_in_a_rough_corner_stays_out_of_it(friction):
+    for spin in np.random.default_rng(0).normal(0, 50, (40, 3)):
+        world = World(vacuum(0, friction, solids=walls(1, 1, surface(0, friction))))
+        world.add(Ball(0.01, 0.008), Launch((0, 0, 0), position=(0.008,) * 3, spin=spin))
+        watch(world, 0.03, frames=15)
 
 
 @pytest.mark.parametrize(("restitution", "friction"), [(0, 0), (0.5, 0.3), (0.9, 0.1), (0.3, 0.9)])

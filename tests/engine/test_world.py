@@ -9,10 +9,10 @@ from carom import Ball, Box, Cylinder, InputError, Launch, Mesh, Scene, World, s
 
 BALL = Ball(1, 0.1)
 # Each of these once failed.
-SLIPS_FROM_REST = 1028
+ONCE_FAILED = {1028: "slips from rest", 14557: "spins in a corner", 23942: "barely slips", 40401: "underflows"}
 
 
-@pytest.mark.parametrize("seeds", [[SLIPS_FROM_REST], *np.arange(300).reshape(6, -1).tolist()], ids=lambda s: s[0])
+@pytest.mark.parametrize("seeds", [list(ONCE_FAILED), *np.arange(300).reshape(6, -1).tolist()], ids=lambda s: s[0])
 def test_random_closed_scenes(seeds):
     for seed in seeds:
         check_random_world(seed)
@@ -140,6 +140,13 @@ def test_an_overlap_is_refused_naming_both_and_changes_nothing():
         with pytest.raises(InputError, match=f"'blue' starts .* inside '{other}'"):
             world.add(BALL, at(*position), name="blue")
     assert (world.names, world.run(), world.status) == (["red"], [], "rest")
+
+
+def test_a_force_that_underflows_does_not_stall_the_search():
+    world = World(space(Box((0, 0, -1), (2, 2, 2)), gravity=1e-320))
+    world.add(Ball(1, 0.1), at(0, 0, 0.1, velocity=(0.1, 0, 0)))
+    world.advance(1)
+    assert (world.status, world.positions[0, 0]) == ("time", pytest.approx(0.1))
 
 
 def test_motion_without_end_gets_a_status():

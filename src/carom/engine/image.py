@@ -105,6 +105,7 @@ def _conditions(hall: Hall, slots: list[int], balls: list[Ball]) -> Iterator[Any
     yield _within(modes, 0, layout.VACANT + 1)
     yield np.array_equal(np.flatnonzero(modes != layout.VACANT), sorted(slots))
     yield _within(hall.memories["count"], 0, arena.REMEMBERED_CONTACTS + 1)
+    yield np.isfinite(hall.memories["trembled"])
     yield from _real_numbers(hall.fixtures)
     in_play = modes < layout.CAPTURED
     live, gone = bodies[in_play], bodies[~in_play]

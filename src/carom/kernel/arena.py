@@ -75,6 +75,7 @@ class Memory(Struct):
     """A ball's contact forces in its last crowd step, from which the next one starts."""
 
     count: int
+    trembled: float  # for how long the solver's error may have been all its motion
     partner: Annotated[Span[int], Inline(REMEMBERED_CONTACTS)]
     force: Annotated[Span[Vec], Inline(REMEMBERED_CONTACTS)]
     torque: Annotated[Span[Vec], Inline(REMEMBERED_CONTACTS)]
@@ -107,3 +108,4 @@ class Arena(Struct):
     member_count: int
     contacts: Span[Contact]
     contact_count: int
+    unconverged: bool  # whether the crowd's passes settled for less than full precision

@@ -38,6 +38,8 @@ from carom.kernel.tolerances import (
     REST_SPEED,
     SHADOW,
     SOLVER_DRIFT,
+    TREMOR_SPEED,
+    TREMOR_TIME,
 )
 from carom.kernel.touch import offset_at, shapes_near, touch_ball, touch_shape, within_skin
 from carom.kernel.vectors import INF, ZERO, across, norm
@@ -166,10 +168,11 @@ def _note_motion(arena: Arena) -> None:
 @kernel
 def _solve(arena: Arena, step: float) -> int:
     """Leave the step's start in the members and its end in the bodies. Returns a squeezing contact, or NONE."""
-    smallest, fastest = INF, 0.0
+    smallest, fastest, arena.unconverged = INF, 0.0, False
     for index in range(arena.contact_count):
         contact = arena.contacts[index]
-        contact.push, contact.least_speed = 0.0, -2.0 * max(contact.gap, 0.0) / step
+        contact.push, contact.grip, contact.torque = 0.0, ZERO, ZERO
+        contact.least_speed = -2.0 * max(contact.gap, 0.0) / step
         body = arena.bodies[contact.ball]
         smallest, fastest = min(smallest, body.radius), max(fastest, norm(body.piece.velocity))
     drift = min(max(LIVELY_SHARE * fastest, SOLVER_DRIFT * smallest / step), LIVELY_DRIFT * smallest / step)
@@ -208,33 +211,34 @@ def _count_load(arena: Arena, contact: Contact, step: float) -> None:
 
 
 @kernel
-def _is_still(arena: Arena) -> bool:
-    """Whether the crowd is held at rest: pressed, not carried, and slow at both ends of the step."""
-    pressed = False
+def _is_still(arena: Arena, step: float) -> bool:
+    """Whether the crowd is held at rest: pressed, not carried, and slow through this step or only trembling."""
+    pressed, carried, slow, trembled = False, False, True, INF
     for index in range(arena.contact_count):
         contact = arena.contacts[index]
         pressed |= contact.push > 0.0
-        if contact.carrier @ contact.carrier > 0.0:
-            return False
+        carried |= contact.carrier @ contact.carrier > 0.0
     for place in range(arena.member_count):
         member = arena.members[place]
-        body = arena.bodies[member.ball]
+        body, memory = arena.bodies[member.ball], arena.memories[member.ball]
         turning = max(norm(member.spin), norm(body.piece.spin)) * body.radius
-        limit = PILE_REST_SPEED * body.radius if arena.member_count >= PILE_FROM else REST_SPEED
-        if max(norm(member.velocity), norm(body.piece.velocity), turning) > limit:
-            return False
-    return pressed
+        speed = max(norm(member.velocity), norm(body.piece.velocity), turning)
+        slow &= speed <= (PILE_REST_SPEED * body.radius if arena.member_count >= PILE_FROM else REST_SPEED)
+        memory.trembled = memory.trembled + step * arena.unconverged if speed <= TREMOR_SPEED else 0.0
+        trembled = min(trembled, memory.trembled)
+    return pressed and not carried and (slow or trembled >= TREMOR_TIME)
 
 
 @kernel
 def _make_pieces(arena: Arena, step: float) -> None:
-    still, propped = _is_still(arena), False
+    still, propped = _is_still(arena, step), False
     for place in range(arena.member_count):
         member = arena.members[place]
         body = arena.bodies[member.ball]
         piece = body.piece
         if still:
             member.velocity = member.spin = piece.velocity = piece.spin = ZERO
+            arena.memories[member.ball].trembled = 0.0
         elif body.announced == RESTING and norm(piece.velocity) > REST_SPEED:
             body.announced = CROWDED
         make_parabola(piece, (piece.velocity - member.velocity) / step, (piece.spin - member.spin) / step)

@@ -9,6 +9,7 @@ from carom.kernel.motion import place
 from carom.kernel.pieces import position_at
 from carom.kernel.predict import sensor_bit
 from carom.kernel.schedule import UNFILED, enqueue, file_under, neighbours, park, refile, retire, skin_box, unfile
+from carom.kernel.solver import forget
 from carom.kernel.tolerances import START_OVERLAP
 from carom.kernel.touch import offset_at, shapes_near, touch_shape
 from carom.kernel.vectors import Vec, norm
@@ -49,7 +50,7 @@ def admit(arena: Arena, body: Body) -> bool:
             distance_to(sensor, body.piece.position - offset_at(arena.fixtures[sensor.fixture], arena.now))[0] < 0.0
         )
         arena.inside[word] = arena.inside[word] | mask if inside else arena.inside[word] & ~mask
-    arena.memories[body.index].count = 0
+    forget(arena, body)
     park(arena, body)
     return True
 

@@ -3,11 +3,8 @@
 from carom.kernel.compiler import kernel
 from carom.kernel.layout import SLIDING, Body, Kind, Lanes, Motion
 from carom.kernel.tables import look_up
-from carom.kernel.tolerances import ROUNDING
+from carom.kernel.tolerances import ROUNDING, TINY
 from carom.kernel.vectors import ZERO, Vec, across, cross, norm
-
-_TINY = 1e-150
-"""Keeps a quotient finite where its numerator vanishes too."""
 
 
 @kernel
@@ -23,14 +20,14 @@ def _coefficients(kind: Kind, lanes: Lanes, count: int) -> None:
         return
     for i in range(count):
         flow = lanes.trial.velocity[i] - wind
-        lanes.spin_ratio[i] = radius * norm(cross(lanes.trial.spin[i], flow)) / (flow @ flow + _TINY)
+        lanes.spin_ratio[i] = radius * norm(cross(lanes.trial.spin[i], flow)) / (flow @ flow + TINY)
     if has_drag_table:
         look_up(kind.drag_table, lanes, lanes.drag, count)
     if has_lift_table:
         look_up(kind.lift_table, lanes, lanes.lift, count)
     for i in range(count):
-        least = fade * norm(lanes.trial.spin[i]) / (lanes.speed[i] + _TINY)
-        lanes.lift[i] *= radius / (max(lanes.spin_ratio[i], least) + _TINY)
+        least = fade * norm(lanes.trial.spin[i]) / (lanes.speed[i] + TINY)
+        lanes.lift[i] *= radius / (max(lanes.spin_ratio[i], least) + TINY)
 
 
 @kernel
@@ -78,7 +75,8 @@ def support_rates(body: Body, velocity: Vec, spin: Vec, free: Vec) -> tuple[Vec,
     twist_rate = normal * (-body.twist_sign * material.spin_friction * load / (inertia * radius))
     noise = ROUNDING * (1.0 + norm(velocity))
     if body.piece.mode == SLIDING:
-        friction = direction_of(slip_of(body, velocity, spin), noise, body.heading) * (-material.friction * load)
+        slip = slip_of(body, velocity, spin) if body.heading @ body.heading > 0.0 else pull
+        friction = direction_of(slip, noise, body.heading) * (-material.friction * load)
         return pull + friction, twist_rate + cross(friction, normal) / (inertia * radius)
     if body.heading @ body.heading == 0.0:
         return ZERO, twist_rate

@@ -125,7 +125,7 @@ class Body(Struct):
     material: int
     normal: Vec
     carrier: Vec  # the support's velocity
-    heading: Vec  # friction acts against this until there is a slip or roll to act against
+    heading: Vec  # friction acts against this until there is a slip or roll; zero in a slide means the pull
     twist_sign: float
     # Its next event.
     due_kind: int
@@ -160,6 +160,10 @@ class Contact(Struct):
     push: float
     grip: Vec
     torque: Vec
+    # What the pass before found.
+    last_push: float
+    last_grip: Vec
+    last_torque: Vec
 
 
 class Snapshot(Struct):

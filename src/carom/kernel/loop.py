@@ -31,6 +31,7 @@ from carom.kernel.motion import bring_to, load_launch, plan
 from carom.kernel.pieces import position_at, spin_at, velocity_at
 from carom.kernel.predict import predict, sensor_bit
 from carom.kernel.schedule import retire
+from carom.kernel.solver import forget
 from carom.kernel.structs import prefetch
 from carom.kernel.tolerances import (
     CROWD_SETTLE_HEIGHT,
@@ -129,7 +130,7 @@ def _handle(arena: Arena, body: Body) -> None:
                 steer(arena, squeezing, ZERO)
         else:
             if body.piece.mode == CROWDED:
-                arena.memories[body.index].count = 0
+                forget(arena, body)
             plan(arena.bench, body)
     for place in range(arena.member_count):
         predict(arena, arena.bodies[arena.members[place].ball])

@@ -25,6 +25,9 @@ from carom.kernel.layout import (
 from carom.kernel.pieces import make_parabola, position_at, spin_at, velocity_at
 from carom.kernel.stepper import attempt_step, fit_piece
 from carom.kernel.tolerances import (
+    CREEP_ASIDE,
+    CREEP_SLIP,
+    CREEP_STEP,
     CROWD_STEP,
     LONGEST_STEP,
     MOST_ATTEMPTS,
@@ -98,9 +101,15 @@ def _choose_contact_mode(body: Body, pull: Vec, load: float) -> float:
     if body.stops == STOPS_TWIST or abs(twist) * body.radius <= STILL:
         piece.spin, twist = across(piece.spin, normal), 0.0
     body.twist_sign = math.copysign(1.0, twist) if twist != 0.0 else 0.0
-    speed = norm(slip)
+    speed, drive, downhill = norm(slip), norm(pull) / (1.0 + inertia), direction_of(pull, 0.0, ZERO)
     if body.stops != STOPS_SLIP and speed > STILL * (1.0 + norm(velocity)):
         piece.mode, piece.velocity, body.heading = SLIDING, body.carrier + velocity, slip / speed
+        aside, near_limit = across(slip, downhill), 2.0 * inertia * drive > material.friction * load
+        if near_limit and speed <= CREEP_SLIP and slip @ downhill > 0.0 and norm(aside) <= CREEP_ASIDE:
+            piece.velocity -= aside * (inertia / (1.0 + inertia))
+            piece.spin += cross(normal, aside) / ((1.0 + inertia) * body.radius)
+            body.heading = ZERO
+            return slip @ downhill
         return speed
     # Gripping keeps the angular momentum about the contact point.
     velocity -= slip * (inertia / (1.0 + inertia))
@@ -108,14 +117,13 @@ def _choose_contact_mode(body: Body, pull: Vec, load: float) -> float:
     if body.stops == STOPS_ROLL or speed <= STILL:
         velocity, speed = ZERO, 0.0
     piece.velocity, piece.spin = (body.carrier + velocity, cross(normal, velocity) / body.radius + normal * twist)
-    drive = norm(pull) / (1.0 + inertia)
     # A roll that resistance is slowing keeps its grip. Else, where resistance exceeds friction, a wind
     # would switch the ball between roll and slide without end.
     if inertia * drive > material.friction * load and (speed == 0.0 or drive > material.rolling * load):
-        piece.mode, body.heading = SLIDING, direction_of(pull, 0.0, ZERO)
+        piece.mode, body.heading = SLIDING, ZERO
         return 0.0
     if speed > 0.0 or drive > material.rolling * load:
-        piece.mode, body.heading = ROLLING, direction_of(velocity, 0.0, direction_of(pull, 0.0, ZERO))
+        piece.mode, body.heading = ROLLING, direction_of(velocity, 0.0, downhill)
     else:
         moving = twist != 0.0 or body.carrier @ body.carrier > 0.0
         piece.mode, body.heading = HELD if moving else RESTING, ZERO
@@ -134,7 +142,8 @@ def _plan_contact(body: Body, free: Vec) -> tuple[float, bool]:
     make_parabola(piece, acceleration, spin_rate)
     sliding = piece.mode == SLIDING
     change = acceleration - cross(spin_rate, normal) * body.radius if sliding else acceleration
-    slowing = -(change @ body.heading)
+    creeping = sliding and body.heading @ body.heading == 0.0
+    slowing = -(change @ (direction_of(pull, 0.0, ZERO) if creeping else body.heading))
     duration = speed / slowing if slowing > 0.0 and speed > 0.0 else INF
     body.stops = STOPS_SLIP if sliding else STOPS_ROLL
     # Friction is steady unless the air acts, or a pull from the side turns the ball.
@@ -145,6 +154,8 @@ def _plan_contact(body: Body, free: Vec) -> tuple[float, bool]:
         curved = False
     elif curved:
         duration, body.stops = STOP_APPROACH * duration, STOPS_NOTHING
+        if creeping:
+            duration = min(duration, CREEP_STEP, 2.0 * CREEP_SLIP / abs(slowing))
     twist_slowing = -body.twist_sign * (spin_rate @ normal)
     if twist_slowing > 0.0 and abs(piece.spin @ normal) < duration * twist_slowing:
         duration, body.stops = abs(piece.spin @ normal) / twist_slowing, STOPS_TWIST

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from carom.kernel.compiler import inlined, kernel
-from carom.kernel.tolerances import MOST_ROOT_STEPS, ROOT_PRECISION
+from carom.kernel.tolerances import MOST_ROOT_STEPS, ROOT_PRECISION, TINY
 from carom.kernel.vectors import INF, fused
 
 
@@ -59,7 +59,7 @@ def quadratic_root(c0: float, c1: float, c2: float) -> float:
     discriminant = c1 * c1 - 4.0 * c2 * c0
     if c1 < 0.0 and discriminant >= 0.0:
         return 2.0 * c0 / (math.sqrt(discriminant) - c1)
-    if c2 < 0.0:
+    if c2 < -TINY:  # else the discriminant could underflow, and give a root at zero
         return (c1 + math.sqrt(discriminant)) / (-2.0 * c2)
     return INF
 

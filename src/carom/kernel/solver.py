@@ -1,4 +1,8 @@
-"""Finds the impulses that keep a crowd's contacts from closing, by projected Gauss-Seidel passes."""
+"""Finds the impulses that keep a crowd's contacts from closing, by projected Gauss-Seidel passes.
+
+Plain passes need about as many rounds as the ratio of the masses that press on each other. Nesterov's
+momentum, dropped whenever it leads uphill (O'Donoghue and Candes), needs about the root of that.
+"""
 
 import math
 
@@ -10,6 +14,10 @@ from carom.kernel.tolerances import MOST_SOLVER_PASSES, SOLVER_PRECISION, SOLVER
 from carom.kernel.vectors import ZERO, Vec, across, norm
 
 _CONTACTS_PER_WORK = 200
+_PLAIN_PASSES, _MOST_RISE = 2, 1.5
+"""Momentum starts after these passes, and starts anew if the squared residual rises this far over its least."""
+_MOST_RESTARTS = 12
+"""After so many it is given up, as friction can keep it stirring for ever."""
 
 
 @kernel
@@ -39,15 +47,41 @@ def _relax_friction(body: Body, other: Body, contact: Contact) -> float:
 
 
 @kernel
-def relax(arena: Arena, with_friction: bool, drift: float, fewest_passes: int) -> int:
-    """Solve the contacts. Returns one whose moving solid squeezes the crowd, or NONE.
+def _overshoot(arena: Arena, share: float) -> None:
+    """Carry each impulse on by a share of its last change."""
+    for index in range(arena.contact_count):
+        contact = arena.contacts[index]
+        push, grip = (contact.push - contact.last_push) * share, (contact.grip - contact.last_grip) * share
+        torque = (contact.torque - contact.last_torque) * share
+        contact.last_push, contact.last_grip, contact.last_torque = contact.push, contact.grip, contact.torque
+        if share > 0.0 and contact.push > 0.0:
+            body = arena.bodies[contact.ball]
+            apply_impulse(body, other_of(arena, contact), contact.normal, contact.normal * push + grip)
+            body.piece.spin += torque * body.inverse_inertia
+            contact.push += push
+            contact.grip += grip
+            contact.torque += torque
 
-    `drift` is the closing speed that may be left when the passes converge slowly.
-    """
-    closing, passes = 0.0, 0
+
+@kernel
+def _closing_left(arena: Arena) -> float:
+    """A pass can miss this, as a contact that it has seen to may be undone by a later one."""
+    closing = 0.0
+    for index in range(arena.contact_count):
+        contact = arena.contacts[index]
+        if not contact.shadowed:
+            speed = approach_speed(arena.bodies[contact.ball], other_of(arena, contact), contact)
+            closing = max(closing, contact.least_speed + speed)
+    return closing
+
+
+@kernel
+def _run_passes(arena: Arena, with_friction: bool, drift: float, fewest_passes: int) -> float:
+    """Returns zero if they converge, or else the greatest closing speed in the last."""
+    closing, passes, run, restarts, least = 0.0, 0, 0, 0, 0.0
     while passes < MOST_SOLVER_PASSES:
         passes += 1
-        closing, change = 0.0, 0.0
+        closing, change, onward, residual = 0.0, 0.0, 0.0, 0.0
         for index in range(arena.contact_count):
             contact = arena.contacts[index]
             if contact.shadowed:
@@ -57,21 +91,45 @@ def relax(arena: Arena, with_friction: bool, drift: float, fewest_passes: int) -
             shortfall = contact.least_speed + approach_speed(body, other, contact)
             added = max(shortfall / give, -contact.push)
             contact.push += added
+            onward += added * give * (contact.push - contact.last_push)
+            residual += added * added * give
             body.piece.velocity += contact.normal * (added * body.inverse_mass)
             other.piece.velocity -= contact.normal * (added * other.inverse_mass)
             closing, change = max(closing, shortfall), max(change, (added * give) ** 2)
             if with_friction and (contact.push > 0.0 or added != 0.0):
+                grip = contact.grip
                 change = max(change, _relax_friction(body, other, contact))
+                grip = contact.grip - grip
+                onward += grip @ (contact.grip - contact.last_grip) * give
+                residual += grip @ grip * give
         tired = passes >= fewest_passes and passes * arena.contact_count >= SOLVER_VISITS
-        if change <= SOLVER_PRECISION**2 or (tired and closing <= drift):
+        arena.unconverged |= tired
+        if change <= SOLVER_PRECISION**2 or (tired and closing <= drift and _closing_left(arena) <= drift):
             break
+        if passes < MOST_SOLVER_PASSES and restarts < _MOST_RESTARTS:
+            helps = passes > _PLAIN_PASSES and onward > 0.0 and residual < _MOST_RISE * least
+            restarts += run > 0 and not helps
+            run, least = (run + 1, min(least, residual)) if helps else (0, residual)
+            _overshoot(arena, run / (run + 3.0))
     arena.bench.work += 1 + passes * arena.contact_count // _CONTACTS_PER_WORK
-    if passes == MOST_SOLVER_PASSES:
-        for index in range(arena.contact_count):
-            contact = arena.contacts[index]
-            speed = contact.carrier @ contact.normal
-            if contact.push > 0.0 and speed > 0.0 and closing > min(SQUEEZE * norm(contact.carrier), 10.0 * drift):
-                return index
+    return max(closing, _closing_left(arena)) if passes == MOST_SOLVER_PASSES else 0.0
+
+
+@kernel
+def relax(arena: Arena, with_friction: bool, drift: float, fewest_passes: int) -> int:
+    """Solve the contacts. Returns one whose moving solid squeezes the crowd, or NONE.
+
+    `drift` is the closing speed that may be left when the passes converge slowly.
+    """
+    closing = _run_passes(arena, with_friction, drift, fewest_passes)
+    for index in range(arena.contact_count if closing > 0.0 else 0):
+        contact = arena.contacts[index]
+        speed = contact.carrier @ contact.normal
+        if contact.push > 0.0 and speed > 0.0 and closing > min(SQUEEZE * norm(contact.carrier), 10.0 * drift):
+            return index
+    if with_friction and closing > drift:
+        # Strong friction can send the passes round in a cycle. With friction held as it is, they converge.
+        _run_passes(arena, False, drift, fewest_passes)
     return NONE
 
 
@@ -123,6 +181,12 @@ def recall(arena: Arena, contact: Contact, step: float) -> None:
             apply_impulse(body, other_of(arena, contact), contact.normal, impulse)
             body.piece.spin += contact.torque * body.inverse_inertia
             return
+
+
+@kernel
+def forget(arena: Arena, body: Body) -> None:
+    memory = arena.memories[body.index]
+    memory.count, memory.trembled = 0, 0.0
 
 
 @kernel

@@ -25,6 +25,11 @@ STOP_TIME = 1e-5
 """s. The last stretch before that stop is one parabola."""
 STOP_SPEED = 0.01
 """m/s. Above this, a stop that seems near is only strong drag."""
+CREEP_SLIP, CREEP_ASIDE = 1e-3, 1e-5
+"""m/s. Near the limit of grip, a smaller slip that strays less from the pull is taken to follow it. Its own
+direction would answer too quickly for any step."""
+CREEP_STEP = 0.01
+"""s. The longest step of such a slide in air, so that its end is seen."""
 STILL = 1e-10
 """m/s. A smaller speed or slip is rounding error."""
 
@@ -32,6 +37,8 @@ STILL = 1e-10
 
 ROUNDING = 1e-13
 """A part of a vector that is smaller than this share of the whole is rounding error."""
+TINY = 1e-150
+"""Negligible in any unit, yet its square is a number. It keeps quotients finite and products above zero."""
 NOISE_SPEED = 1e-12
 """m/s. Closing slower than this moves under 4 nm in an hour, and is no approach."""
 SLACK = 1e-10
@@ -95,6 +102,9 @@ REST_SPEED = 1e-6
 """m/s. A crowd that stays slower than this through a whole step is at rest."""
 PILE_REST_SPEED, PILE_FROM = 5e-4, 4
 """Radii a second. The same for a pile of this many balls or more, in which unconverged passes leave a tremor."""
+TREMOR_SPEED, TREMOR_TIME = 4e-4, 0.5
+"""m/s and s. A crowd whose passes don't converge, as in a shallow dimple, is at rest once it has been slower for
+that long. On Earth such a speed would lift a ball by less than SETTLE_HEIGHT."""
 JAM_IMPACTS = 64
 """A ball that is passed back and forth this often without leaving its jam zone is jammed."""
 JAM_ZONE = 1e-3

@@ -1,5 +1,8 @@
 """Pool, played through the real loop with the mouse and the keys."""
 
+import math
+import statistics
+
 import pygame
 import pytest
 from player import Player
@@ -138,3 +141,14 @@ def test_the_demo_is_the_same_game_at_any_frame_rate():
             games.append(([turn.stroke for turn in player.screen.match.history], spots_of(player.screen.match.world)))
     assert len(games[0][0]) >= 2
     assert games[0] == games[1]
+
+
+def test_most_breaks_scatter_the_pack(player):
+    unmoved = []
+    for _ in range(9):
+        racked = spots_of(player.screen.match.world)
+        player.press(pygame.K_SPACE, pygame.K_SPACE)
+        after = spots_of(player.screen.match.world)
+        unmoved.append(sum(math.dist(after[name], racked[name]) < 0.15 for name in after))
+        player.press(pygame.K_n)
+    assert statistics.median(unmoved) <= 3

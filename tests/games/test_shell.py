@@ -183,7 +183,7 @@ def test_the_mouse_alone_can_mute_and_leave(game):
             places = footer.places(player.window.canvas, player.window.hints())
             player.click(next(pygame.FRect(area).center for hint, area in places if hint[0] == key))
         assert player.context.speaker.muted
-        assert isinstance(player.screen, Menu)
+        assert player.screen.chosen == game
 
 
 def test_a_long_notice_stays_on_the_page():

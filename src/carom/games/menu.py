@@ -16,6 +16,7 @@ from carom.games.shell.widgets import Button, Controls
 
 _PREVIEW_SCALE = 0.62
 _PREVIEW = (432, 168, WIDTH * _PREVIEW_SCALE, FOOTER * _PREVIEW_SCALE)
+_LOGO = (56, 84)
 _DEMO_TURN = 8.0
 """s that a demo of the menu stays on each game."""
 
@@ -45,9 +46,9 @@ class Menu(Screen):
         self._insets: dict[str, Canvas] = {}
         self._time = 0.0
         last = context.store.setting("menu.game")
-        self._choose(last if isinstance(last, str) and last in GAMES else next(iter(GAMES)))
+        self.choose(last if isinstance(last, str) and last in GAMES else next(iter(GAMES)))
 
-    def _choose(self, name: str) -> None:
+    def choose(self, name: str) -> None:
         self.chosen, self.controls.focus = name, self._cards[name]
         for other, card in self._cards.items():
             card.chosen = other == name
@@ -62,7 +63,7 @@ class Menu(Screen):
     def handle(self, event: pygame.Event) -> None:
         super().handle(event)
         pointed = self.controls.hovered if event.type == pygame.MOUSEMOTION else self.controls.focus
-        self._choose(next((name for name, card in self._cards.items() if card is pointed), self.chosen))
+        self.choose(next((name for name, card in self._cards.items() if card is pointed), self.chosen))
 
     def key_down(self, key: int) -> None:
         if key == pygame.K_SPACE:
@@ -78,7 +79,7 @@ class Menu(Screen):
     def update(self, dt: float) -> None:
         self._time += dt
         if self.context.demo:
-            self._choose(list(GAMES)[int(self._time / _DEMO_TURN) % len(GAMES)])
+            self.choose(list(GAMES)[int(self._time / _DEMO_TURN) % len(GAMES)])
         self._previews[self.chosen].update(dt)
 
     def _inset(self, name: str, size: tuple[int, int]) -> Canvas:
@@ -94,19 +95,24 @@ class Menu(Screen):
         if not self._insets:  # paint every game's still art as the menu opens, so that choosing never stutters
             for name, preview in self._previews.items():
                 preview.draw(self._inset(name, rect.size))
-        canvas.layer(Layer("menu", _backdrop))
-        x = 56 + canvas.text("CAR", (56, 84), 64, bold=True)
-        draw_ball(canvas, (x + 28, 84), 25, football, turned(UNTURNED, (0.3, 1.2, 0.2), self._time))
-        canvas.text("M", (x + 54, 84), 64, bold=True)
-        self.controls.draw(canvas)
+        canvas.still((self.chosen, self.controls.look()), lambda: self._draw_page(canvas))
+        middle = _LOGO[0] + canvas.text_width("CAR", 64, bold=True) + 28
+        draw_ball(canvas, (middle, _LOGO[1]), 25, football, turned(UNTURNED, (0.3, 1.2, 0.2), self._time))
         inset = self._inset(self.chosen, rect.size)
         self._previews[self.chosen].draw(inset)
         canvas.surface.blit(inset.surface, rect)
+
+    def _draw_page(self, canvas: Canvas) -> None:
+        canvas.layer(Layer("menu", _backdrop))
+        self.controls.draw(canvas)
         left, top, width, height = _PREVIEW
-        canvas.box((left - 4, top - 4, width + 8, height + 8), theme.EDGE, 10, outline=5)
         canvas.text(GAMES[self.chosen].blurb, (left, top + height + 20), 18, anchor="topleft", wrap=width)
 
 
 def _backdrop(canvas: Canvas) -> None:
     canvas.gradient(PAGE, (24, 36, 68), theme.PANEL, theme.NIGHT)
+    x = _LOGO[0] + canvas.text("CAR", _LOGO, 64, bold=True)
+    canvas.text("M", (x + 54, _LOGO[1]), 64, bold=True)
+    left, top, width, height = _PREVIEW
+    canvas.box((left - 4, top - 4, width + 8, height + 8), theme.EDGE, 6)
     canvas.text("Every flight, bounce and roll is real physics.", (_PREVIEW[0], 96), 20, theme.MUTED)

@@ -48,6 +48,7 @@ class Window:
         self._owed, self._notice, self._notice_left, self._fullscreen = 0.0, "", 0.0, False
         self._pointer: Point = (0, 0)
         self._menu: Menu | None = None
+        self._last_game = ""
         self._fit()
         self.screen: Screen = Loading(context, first)
 
@@ -115,7 +116,9 @@ class Window:
         self.context.wanted, self._owed = None, 0.0
         if name == MENU:
             self.screen = self._menu = self._menu or Menu(self.context)  # kept, as its previews are slow to paint
+            self._menu.choose(self._last_game or self._menu.chosen)
         else:
+            self._last_game = name
             self.screen = GAMES[name].start(self.context)
         self.native.title = "Carom" if name == MENU else f"{GAMES[name].title} - Carom"
 

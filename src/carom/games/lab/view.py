@@ -47,7 +47,7 @@ _FASTEST_TURN = 25.0
 _FORCES = {"gravity": theme.VIOLET, "drag": theme.ORANGE, "lift": (110, 235, 225)}
 _ENERGIES = dict(zip(Energy._fields, (theme.TEXT, theme.ORANGE, theme.VIOLET, theme.EDGE), strict=True))
 _COLUMNS = {"Distance": 268, "Height": 342, "Speed": 428, "Carry": 520, "Apex": 594, "Flight": 660}
-_BAR_LEFT, _BAR_WIDTH = 684, 248
+_CAPTION_WIDTH, _BAR_LEFT, _BAR_WIDTH = 150, 684, 248
 
 
 class Chart:
@@ -200,7 +200,8 @@ def _draw_row(canvas: Canvas, index: int, caption: str, flight: Flight, state: c
     if chosen:
         canvas.box((22, y - 12, 920, 24), theme.RAISED, 7)
     canvas.text(LETTERS[index], (32, y), 14, COLORS[index], bold=True)
-    canvas.text(caption, (52, y), 14, COLORS[index])
+    size = min(14, math.floor(14 * _CAPTION_WIDTH / canvas.text_width(caption, 14)))
+    canvas.text(caption, (52, y), size, COLORS[index])
     now = (f"{state.position[0]:z.1f} m", f"{flight.height(state):.1f} m", f"{state.speed:.1f} m/s")
     whole = (f"{flight.carry:z.2f} m", f"{shot.apex:.1f} m", f"{shot.flight_time:.2f} s")
     for cell, right in zip(now + whole, _COLUMNS.values(), strict=True):

@@ -13,7 +13,7 @@ from carom.games.pool.match import RADIUS, TABLE, Spot
 from carom.games.pool.rules import BLACK, GROUPS, WHITE
 from carom.games.shell import theme
 from carom.games.shell.balls import TOP_VIEW, Skin, draw_ball, painted
-from carom.games.shell.canvas import PAGE, Area, Canvas, Point
+from carom.games.shell.canvas import Area, Canvas, Point
 from carom.games.shell.sidebar import STAGE
 from carom.games.shell.theme import Color, faded, mixed
 from carom.model.checks import Array
@@ -71,7 +71,6 @@ def _around_cloth(margin: float) -> Area:
 
 
 def paint_table(canvas: Canvas) -> None:
-    canvas.gradient(PAGE, theme.PANEL, theme.NIGHT)
     canvas.box(_around_cloth(_RAIL + 0.012), faded(theme.BLACK, 0.45), 34)
     canvas.box(_around_cloth(_RAIL), mixed(_WOOD, theme.BLACK, 0.35), 30)
     canvas.box(_around_cloth(_RAIL - 0.008), mixed(_WOOD, theme.ORANGE, 0.18), 27)

@@ -79,7 +79,8 @@ class Pool(Screen):
         return not (self.match.rolling or self.match.over or self._is_computer(self.match.standing.player))
 
     def rack(self) -> None:
-        self.match = Match(billiards.rack(seed=self.rng.getrandbits(32)), practice=self.mode.value == PRACTICE)
+        table = billiards.rack(seed=self.rng.getrandbits(32), gap=0)  # with any gap, half the pack hardly moves
+        self.match = Match(table, practice=self.mode.value == PRACTICE)
         self.balls = Balls()
         self._interrupt()
         self.cueing.take_up(Stroke(0, _BREAK_POWER))

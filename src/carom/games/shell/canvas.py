@@ -57,6 +57,7 @@ class Canvas:
         self._left, self._top = round(origin[0] * scale), round(origin[1] * scale)
         self._sprites: OrderedDict[Hashable, pygame.Surface] = OrderedDict()
         self._layers: OrderedDict[Hashable, Job[pygame.Surface]] = OrderedDict()
+        self._spare_sheets: dict[tuple[int, int], pygame.Surface] = {}
         self._stills: dict[Area, tuple[object, pygame.Surface]] = {}
 
     def pixel(self, point: Point) -> tuple[float, float]:
@@ -85,7 +86,25 @@ class Canvas:
 
     def _job_of(self, layer: Layer) -> Job[pygame.Surface]:
         size = self.pixel_rect(layer.area).size
-        return _cached(self._layers, _MOST_LAYERS, (layer.key, size), lambda: Job(_painting(layer, size, self.scale)))
+        return _cached(self._layers, _MOST_LAYERS, (layer.key, size), lambda: Job(self._painting(layer, size)))
+
+    def _painting(self, layer: Layer, size: tuple[int, int]) -> Generator[None, None, pygame.Surface]:
+        fine, (width, height) = 1 if self.scale * WIDTH > _FINE_PIXELS else 2, size
+        flags, rows = pygame.SRCALPHA if layer.clear else 0, max(_BAND_PIXELS // width, 1)
+        bands = [pygame.Rect(0, top, width, min(rows, height - top)) for top in range(0, height, rows)]
+        spares = {} if layer.clear else self._spare_sheets  # a new sheet of a page's size takes most of a frame
+        sheet = spares.pop(size, None) or pygame.Surface((width * fine, height * fine), flags, 32)
+        sheet_bands = [sheet.subsurface([side * fine for side in band]) for band in bands]
+        for band in sheet_bands:
+            yield
+            band.fill((128, 128, 128, 0) if layer.clear else theme.NIGHT)
+        yield from layer.paint(Canvas(sheet, self.scale * fine, layer.area[:2])) or ()
+        picture = pygame.Surface(size, flags, 32)
+        for band, place in zip(sheet_bands, bands, strict=True):
+            yield
+            pygame.transform.smoothscale(band, place.size, picture.subsurface(place))
+        spares[size] = sheet
+        return picture
 
     def still(self, key: object, draw: Callable[[], None], area: Area = PAGE) -> None:
         """Call `draw`, which must cover the area, only if the key has changed. Else repeat what it drew."""
@@ -247,23 +266,6 @@ class Canvas:
         sheet.fill((*color[:3], 0))
         yield sheet, (points - rect.topleft).tolist()
         self.surface.blit(sheet, rect)
-
-
-def _painting(layer: Layer, size: tuple[int, int], scale: float) -> Generator[None, None, pygame.Surface]:
-    fine, (width, height) = 1 if scale * WIDTH > _FINE_PIXELS else 2, size
-    flags, rows = pygame.SRCALPHA if layer.clear else 0, max(_BAND_PIXELS // width, 1)
-    bands = [pygame.Rect(0, top, width, min(rows, height - top)) for top in range(0, height, rows)]
-    sheet = pygame.Surface((width * fine, height * fine), flags, 32)
-    sheet_bands = [sheet.subsurface([side * fine for side in band]) for band in bands]
-    for band in sheet_bands:
-        yield
-        band.fill((128, 128, 128, 0) if layer.clear else theme.NIGHT)
-    yield from layer.paint(Canvas(sheet, scale * fine, layer.area[:2])) or ()
-    picture = pygame.Surface(size, flags, 32)
-    for band, place in zip(sheet_bands, bands, strict=True):
-        yield
-        pygame.transform.smoothscale(band, place.size, picture.subsurface(place))
-    return picture
 
 
 def _cached(cache: OrderedDict[Hashable, T], most: int, key: Hashable, make: Callable[[], T]) -> T:

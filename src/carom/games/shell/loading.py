@@ -16,7 +16,7 @@ from carom.games.shell.theme import WIDTH
 
 @cache
 def _settle() -> None:
-    _ = carom.aim  # its import, with SciPy's, would stall the first frame
+    _ = carom.aim, carom.World  # their imports, with SciPy's, would stall a frame
     gc.freeze()  # or a collection would now and then walk through all of Numba and SciPy, and drop frames
 
 

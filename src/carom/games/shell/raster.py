@@ -38,9 +38,10 @@ def stroke(surface: pygame.Surface, color: Color, path: list[Any], widths: NDArr
     steps /= np.maximum(np.hypot(*steps.T), 1e-9)[:, None]
     ahead = np.concatenate([steps[:1], steps[:-1] + steps[1:], steps[-1:]])
     ahead /= np.maximum(np.hypot(*ahead.T), 1e-9)[:, None]
-    side = ahead[:, ::-1] * (1, -1) * (np.maximum(widths - 1, 0) / 2)[:, None]
-    edges = np.array([points + side, points - side])
-    left, right = np.rint(edges).tolist()
+    sides = ahead[:, ::-1] * (1, -1) * np.array([1, -1])[:, None, None]
+    edges = points + sides * (np.maximum(widths - 1, 0) / 2)[:, None]
+    # The fill keeps half a pixel inside, or its rounded corners would poke through the soft edges.
+    left, right = np.rint(points + sides * (np.maximum(widths - 2, 0) / 2)[:, None]).tolist()
     for i in range(len(path) - 1 if widths[-1] > 2.2 else 0):
         pygame.draw.polygon(surface, color, (left[i], left[i + 1], right[i + 1], right[i]))
     for edge in (*edges.tolist(), path):

@@ -13,7 +13,7 @@ XS = np.linspace(0, WIDTH / SCALE, 161)  # where the hills' height is known, in 
 SHELL = carom.Ball(mass=12, radius=0.35, aero=carom.Aero(drag=0.47))
 EARTH = carom.Surface(restitution=0.5, friction=0.6, rolling=0.3)
 BOUNCES, BLAST, BARREL = 3, 5.0, 2.6  # it goes off on its third bounce; its reach and the gun's length in m
-HELP = "Left, Right: aim     Up, Down: power     Space: fire     N: new game"
+HELP = "Left, Right: aim     Up, Down: power     Space: fire     N: new game     Esc: quit"
 
 
 @dataclass
@@ -133,7 +133,7 @@ def main(seed=None):
     duel, clock = Duel(seed), pygame.Clock()
     while True:
         for event in pygame.event.get():
-            if event.type == pygame.QUIT:
+            if event.type == pygame.QUIT or (event.type == pygame.KEYDOWN and event.key == pygame.K_ESCAPE):
                 return duel
             if event.type == pygame.KEYDOWN and event.key == pygame.K_SPACE:
                 duel.fire()

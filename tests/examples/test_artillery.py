@@ -23,10 +23,11 @@ def play_shot(duel, dt=1 / 60):
     pytest.fail("The shell never went off.")
 
 
-def test_the_loop_fires_on_space_and_passes_the_turn(monkeypatch):
+@pytest.mark.parametrize("leave", [pygame.Event(pygame.QUIT), pygame.Event(pygame.KEYDOWN, key=pygame.K_ESCAPE)])
+def test_the_loop_fires_on_space_and_passes_the_turn(leave, monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    script = iter([pygame.Event(pygame.KEYDOWN, key=pygame.K_SPACE), *[pygame.Event(pygame.USEREVENT)] * 40])
-    monkeypatch.setattr(pygame.display, "flip", lambda: pygame.event.post(next(script, pygame.Event(pygame.QUIT))))
+    script = iter([pygame.Event(pygame.KEYDOWN, key=pygame.K_SPACE), *[pygame.Event(pygame.USEREVENT)] * 40, leave])
+    monkeypatch.setattr(pygame.display, "flip", lambda: pygame.event.post(next(script)))
     monkeypatch.setattr(pygame, "Clock", lambda: SimpleNamespace(tick=lambda rate: 250))
     duel = artillery.main(seed=3)
     colours = np.unique(pygame.surfarray.array2d(pygame.display.get_surface()))

@@ -79,6 +79,25 @@ def test_a_parabola_gives_its_tangent_and_not_its_last_chord(times):
     assert result.incoming_speed == pytest.approx(math.hypot(3, 7.8))
 
 
+@pytest.mark.parametrize("across", [[0, 2.5, 3], [0, 1, 3], [0, 0.5, 1, 3], [0, 0.5, 1, 1.5, 2.5, 3], [1, 1, 2, 3]])
+@pytest.mark.parametrize("way", [1, -1])
+def test_uneven_samples_of_a_parabola_need_no_times(across, way):
+    result = deflect([(way * x, x * (4 - x)) for x in across], 0)
+    assert result.incoming_deg == pytest.approx(math.degrees(math.atan2(-2, way)))
+
+
+@pytest.mark.parametrize("heading", [26.565, 90, -90, 180, -135])
+def test_a_short_last_step_does_not_reverse_a_straight_path(heading):
+    result = deflect([toward(heading) * distance for distance in (0, 4, 4.5)], 10)
+    assert toward(result.incoming_deg) == pytest.approx(toward(heading))
+
+
+@pytest.mark.parametrize("turned", [0, 50, 90, 200])
+def test_even_samples_of_a_parabola_are_exact_whichever_way_it_falls(turned):
+    result = deflect([x * toward(turned) + x * (4 - x) * toward(turned + 90) for x in range(4)], 10)
+    assert toward(result.incoming_deg) == pytest.approx(toward(turned + math.degrees(math.atan(-2))))
+
+
 def test_a_long_clean_curve_is_judged_by_its_end():
     result = deflect([toward(angle) for angle in range(-200, 1, 5)], 0)
     assert result.incoming_deg == pytest.approx(90, abs=0.02)
@@ -113,7 +132,7 @@ def test_a_straight_path_of_many_samples_meets_a_far_edge():
         ([(1, 3)], {}, "two or more"),
         ([(0, 0, 0), (1, 1, 1)], {}, r"shape \(2, 3\)"),
         ([(0, 0), (1, math.nan)], {}, "finite"),
-        ([(0, 0), (0, 3), (0, 4)], {}, "comes to a stop"),
+        ([(0, 0), (0, 3), (0, 4)], {"times": [0, 1, 2]}, "comes to a stop"),
         ([(0, 0), (1, 1)], {"times": [1, 1]}, "must rise"),
         ([(0, 0), (1, 1)], {"times": [1]}, "one for each"),
         ([(0, 0), (1, 1)], {"spin": 3}, "needs a ball"),

@@ -27,7 +27,7 @@ class _Impact:
     edge_point: Annotated[str | None, Parameter(metavar="X,Y")] = None
     """A point of the edge, to which the path is carried on. By default, the last sample is the contact."""
     times: Annotated[list[str] | None, Parameter(metavar="TIME", consume_multiple=1)] = None
-    """One for each sample, in s. By default they are evenly spaced."""
+    """One for each sample, in s. By default they are judged from the samples' spacing."""
     restitution: Typed = None
     """The edge's bounce, from 0 to 1. 1 by default."""
     friction: Typed = None

@@ -15,7 +15,7 @@ from carom.model.errors import InputError
 from carom.model.launch import Launch
 from carom.model.scene import Scene
 from carom.model.surface import Surface
-from carom.solvers.tangent import last_arc
+from carom.solvers.tangent import last_arc, likely_clock
 
 _ROUNDING = 1e-12
 """A share of a quantity below which it is taken for zero."""
@@ -76,7 +76,7 @@ def deflect(
     Args:
         positions: Two or more (x, y) of the ball's centre, oldest first. Three or more may curve.
         edge_deg: The edge's direction, anticlockwise from x.
-        times: One for each position. Without them, samples are taken to be evenly spaced in time.
+        times: One for each position. Without them, they are even, unless the samples' spacing belies that.
         edge_point: A point of the edge, to which the path is carried on. None is contact at the last sample.
         restitution: Of the edge.
         friction: Of the edge.
@@ -85,14 +85,17 @@ def deflect(
         spin: Anticlockwise, in rad/s. It needs `ball`, and `times` or `speed`.
     """
     samples = _checked_positions(positions)
-    clock, duration = _clock(times, len(samples))
+    # Without times, a sample that repeats the one before says nothing.
+    moves_on = np.append(True, np.diff(samples, axis=0).any(axis=1))
+    seen = samples[moves_on] if times is None else samples
+    clock, duration = (likely_clock(seen), None) if times is None else _clock(times, len(samples))
     surface, body = (Surface(restitution=restitution, friction=friction), None if ball is None else presets.ball(ball))
     radius = body.radius if body else 0.0
     angle = math.radians(number("edge_deg", edge_deg) % 180)
     normal = np.array([-math.sin(angle), math.cos(angle)])
 
     # The path is measured from the last sample, so that far-off coordinates lose no digits.
-    arc, used = last_arc(clock, samples - samples[-1])
+    arc, used = last_arc(clock, seen - samples[-1])
     moment = 0.0
     if edge_point is not None:
         moment = _meeting(arc @ normal, (_pair(edge_point) - samples[-1]) @ normal, radius, clock[-2])
@@ -149,10 +152,8 @@ def _pair(edge_point: ArrayLike) -> Array:
     return point
 
 
-def _clock(times: ArrayLike | None, count: int) -> tuple[Array, float | None]:
-    """The samples' times scaled to run from -1 to 0, and the seconds that this takes, if known."""
-    if times is None:
-        return np.linspace(-1, 0, count), None
+def _clock(times: ArrayLike, count: int) -> tuple[Array, float]:
+    """The samples' times scaled to run from -1 to 0, and the seconds that this takes."""
     given = finite_floats("times", times)
     if given.shape != (count,):
         raise InputError(f"times must have one for each of the {count} positions, but has shape {given.shape}.")

@@ -26,6 +26,12 @@ _SHORTEST_CARRY = 30.0
 """yd. Shorter rows are mishits."""
 _SLOW_SWING = 100.0
 """mph of ball speed."""
+_LPGA = pl.DataFrame(
+    [("Driver", 140, 13.2, 2611, 218), ("7-iron", 104, 19.0, 6699, 141), ("PW", 86, 25.7, 8403, 107)],
+    schema=["club", "ball_speed_mph", "launch_deg", "spin_rpm", "carry_yd"],
+    orient="row",
+).with_columns(apex_yd=math.nan, land_deg=math.nan)
+"""TrackMan's published LPGA Tour averages, second-hand. They check slower swings, and are never fitted."""
 _TOLERANCE, _INSTANT = 1e-5, 1e-4
 _EMPTY = Scene(gravity=0, ground=None)
 _FEWER_COLUMNS = {
@@ -111,6 +117,7 @@ def run(data: Path, figure: Figure) -> str:
         "Tour apex, likewise (yd)": left_out[:, 1],
         "Tour landing angle, likewise (°)": left_out[:, 2],
         "Tour carry, with the preset, which saw all clubs (yd)": _tour_misses(ball, tour)[:, 0],
+        "LPGA carry, never fitted (yd)": _tour_misses(ball, _LPGA)[:, 0],
         "Monitor carry, unseen shots (yd)": on_monitor[:, 0],
         f"Monitor carry, those under {_SLOW_SWING:.0f} mph (yd)": on_monitor[slow, 0],
         "Monitor apex (yd)": on_monitor[:, 1],

@@ -16,9 +16,9 @@ from validation.joint import fit_together
 
 FILES = ("soccer-match-ball.csv",)
 
-_FLIGHTS = ((1.8, 4.8), (5.3, 6.4), (6.5, 8.2), (8.4, 10.2), (14.2, 15.4), (24.3, 25.3), (38.7, 40.4), (56.2, 58.0))
+FLIGHTS = ((1.8, 4.8), (5.3, 6.4), (6.5, 8.2), (8.4, 10.2), (14.2, 15.4), (24.3, 25.3), (38.7, 40.4), (56.2, 58.0))
 """s on the clip's clock."""
-_OTHER_FLIGHTS = ((12.2, 13.0), (15.5, 17.1), (17.25, 19.25), (20.7, 21.8), (21.9, 22.5), (37.7, 38.6), (58.4, 59.3))
+OTHER_FLIGHTS = ((12.2, 13.0), (15.5, 17.1), (17.25, 19.25), (20.7, 21.8), (21.9, 22.5), (37.7, 38.6), (58.4, 59.3))
 """Never in a fit. They are model-labelled, from a plot of the ball's speed and height."""
 _NOISE, _SPIN_SPREAD = 0.02, 40.0
 _PUBLISHED = {"crisis": 1.0, "fast_drag": 0.155}
@@ -51,9 +51,9 @@ def _parabolas(flight: Track) -> tuple[float, float]:
 
 
 def run(data: Path, figure: Figure) -> str:
-    match, spans = pl.read_csv(data / FILES[0]), _FLIGHTS + _OTHER_FLIGHTS
+    match, spans = pl.read_csv(data / FILES[0]), FLIGHTS + OTHER_FLIGHTS
     flights = [track_of(match.filter(pl.col("t_s").is_between(*span))) for span in spans]
-    seen, preset = flights[: len(_FLIGHTS)], Ball.preset("soccer")
+    seen, preset = flights[: len(FLIGHTS)], Ball.preset("soccer")
     residuals = []
     for flight in flights:
         others = [other for other in seen if other is not flight]

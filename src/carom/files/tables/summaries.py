@@ -14,7 +14,7 @@ def with_summaries_marked(frame: pl.DataFrame, *, last: bool) -> pl.DataFrame:
 
     Elsewhere such a word may be the name of a shot. `last` says that the frame ends the table.
     """
-    labels = [pl.col(name) for name in _LABEL_COLUMNS if frame.schema.get(name) == pl.String]
+    labels = [pl.col(name) for name in _LABEL_COLUMNS if name in frame.columns and _may_label(frame[name])]
     if not labels:
         return frame
     mean, spread = (
@@ -26,3 +26,8 @@ def with_summaries_marked(frame: pl.DataFrame, *, last: bool) -> pl.DataFrame:
         summary |= labelled.cast(pl.Int8).cum_min(reverse=True).cast(pl.Boolean) & ~labelled.all()
     fault = pl.when(summary).then(pl.lit("it sums up the rows above it")).otherwise(FAULT)
     return frame.with_columns(fault.alias(FAULT))
+
+
+def _may_label(cells: pl.Series) -> bool:
+    """Digits sort before letters, and a column's greatest cell is far quicker to find than a word in it."""
+    return cells.dtype == pl.String and str(cells.str.strip_chars_start().max() or "") >= "A"

@@ -156,6 +156,18 @@ def test_a_short_row_is_trusted_only_if_it_lacks_its_last_cells(table, short, so
     assert rows.problems.is_null().to_list() == [True, True, sound, True]
 
 
+def test_a_gap_among_columns_that_are_not_read_does_no_harm(table):
+    (rows,) = table("speed,angle,score,best\n20,60,200,205\n22,63,210,200\n21,61,205\n19,59,190,210\n")
+    assert rows.problems.is_null().all()
+
+
+def test_many_rows_without_their_trailing_blanks_are_sound(table):
+    # An angle of 25 is only two of the score's usual steps from a score: too near for one row to be trusted.
+    header, trio = "speed,angle,score\n", "90,20,40\n90,25\n90,30,50\n"
+    assert table(header + trio)[0].problems.is_null().to_list() == [True, False, True]
+    assert all(rows.problems.is_null().all() for rows in table(header + trio * 10))
+
+
 def test_a_blank_is_zero_only_in_a_column_that_was_never_filled(table):
     (rows,) = table("speed,angle,heading,backspin\n10,0,,100\n10,0,,\n")
     assert rows.problems.to_list() == [None, "backspin is empty"]

@@ -110,7 +110,7 @@ def test_the_fast_and_the_careful_splitter_agree(rows):
     text = "\n".join(map(",".join, rows)).replace("\r", "")
     fast = delimited._split_regular(text, 1, ",", 3)
     if fast is not None:
-        careful = delimited._split_irregular(text, 1, ",", 3)
+        careful = delimited._split_irregular(text, 1, ",", 3, 3)
         assert filled_rows(fast) == filled_rows(careful)
 
 

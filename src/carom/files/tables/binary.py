@@ -58,7 +58,7 @@ def _sheet_cells(book: "ExcelReader", name: str) -> pl.DataFrame:
     return frame.filter(pl.any_horizontal(map(is_filled, columns)))
 
 
-def _sheet_body(frame: pl.DataFrame, first_line: int, width: int) -> Chunks:
+def _sheet_body(frame: pl.DataFrame, first_line: int, width: int, _wanted: int) -> Chunks:
     body = fit_width(frame.filter(pl.col(LINE) >= first_line), width)
     step = _rows_in_a_chunk(width)
     for start in range(0, body.height, step):

@@ -123,7 +123,7 @@ def _line(file: io.TextIOWrapper) -> str:
     return line
 
 
-def _body(path: Path, encoding: str, delimiter: str, first_line: int, width: int) -> Chunks:
+def _body(path: Path, encoding: str, delimiter: str, first_line: int, width: int, wanted: int) -> Chunks:
     size = max(path.stat().st_size, 1)
     with _open(path, encoding) as file:
         for _ in range(first_line - 1):
@@ -132,7 +132,7 @@ def _body(path: Path, encoding: str, delimiter: str, first_line: int, width: int
             text = block.lstrip("\ufeff")
             frame = _split_regular(text, first_line, delimiter, width)
             if frame is None:
-                frame = _split_irregular(text, first_line, delimiter, width)
+                frame = _split_irregular(text, first_line, delimiter, width, wanted)
             yield frame, min(os.lseek(file.fileno(), 0, os.SEEK_CUR) / size, 1.0)
             first_line += text.count("\n")
 
@@ -174,7 +174,7 @@ def _are_regular(rows: pl.Series, delimiter: str, count: int, *, quoted: bool) -
     return bool((rows.str.contains(f"^{cell}(?:{mark}{cell})*$") & (marks == count - 1)).all())
 
 
-def _split_irregular(text: str, first_line: int, delimiter: str, width: int) -> pl.DataFrame:
+def _split_irregular(text: str, first_line: int, delimiter: str, width: int, wanted: int) -> pl.DataFrame:
     records, counts = [], []
     for line, cells in _rows(text.split("\n"), first_line, delimiter):
         counts.append(len(cells))
@@ -183,7 +183,7 @@ def _split_irregular(text: str, first_line: int, delimiter: str, width: int) -> 
         records.append((line, fault, *(cell or None for cell in cells[:width]), *padding))
     schema = {LINE: pl.Int64, FAULT: pl.String} | {str(index): pl.String for index in range(width)}
     frame, lengths = pl.DataFrame(records, schema=schema, orient="row"), np.array(counts, np.intp)
-    doubtful = doubtful_rows(frame.drop(LINE, FAULT), lengths)
+    doubtful = doubtful_rows(frame.drop(LINE, FAULT), lengths, wanted)
     if delimiter not in BLANKS:
         # What most rows do is the habit of their writer, and no accident.
         doubtful &= 2 * np.bincount(lengths)[lengths] <= len(lengths)

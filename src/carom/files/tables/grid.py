@@ -24,11 +24,12 @@ class Grid:
 
     Attributes:
         head: The first rows that are not blank.
-        body: Given a line and a width, the rows from that line on, cut or padded to that width.
+        body: Given a line and a width, the rows from that line on, cut or padded to that width. A third
+            number says how many columns, from the first, hold all that will be read.
     """
 
     head: list[Row]
-    body: Callable[[int, int], Chunks]
+    body: Callable[[int, int, int], Chunks]
     delimiter: str | None = None
     sheet: str | None = None
     note: str | None = None

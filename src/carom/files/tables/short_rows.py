@@ -14,12 +14,13 @@ Mask = NDArray[np.bool_]
 
 _STRANGEST, _MARGIN = 10.0, 3.0
 """In a column's usual steps from row to row: the most that one cell counts, and the lead that earns trust."""
+_MANY_ROWS = 10
 _LEAST_STEP = 0.05
 """Of a column's usual size, for one that hardly changes."""
 
 
-def doubtful_rows(cells: pl.DataFrame, lengths: NDArray[np.intp]) -> Mask:
-    """Which rows of padded text cells may have lost one before their last. `lengths` are from before padding."""
+def doubtful_rows(cells: pl.DataFrame, lengths: NDArray[np.intp], wanted: int) -> Mask:
+    """Which rows of padded text cells may have lost one of their first `wanted`. `lengths` are before padding."""
     width = cells.width
     full = lengths >= width
     if full.all() or not full.any():
@@ -33,7 +34,10 @@ def doubtful_rows(cells: pl.DataFrame, lengths: NDArray[np.intp]) -> Mask:
             own, other = columns[index], columns[index + width - length]
             lead += other.strangeness(own, rows) - own.strangeness(own, rows)
             moves_number |= np.isfinite(own.numbers[rows])
-            doubtful[rows] |= moves_number & (lead < _MARGIN)
+            if index < wanted:
+                # Many rows that are as short, and fit on the whole, shift the burden of proof for each.
+                usual = len(rows) >= _MANY_ROWS and np.median(lead) > 1
+                doubtful[rows] |= moves_number & (lead < (-_MARGIN if usual else _MARGIN))
     return doubtful
 
 

@@ -210,12 +210,13 @@ def _table_under(file: Path, header: _Header, recognise: Recognise) -> Table:
     if not 0 < width <= _MOST_COLUMNS:
         raise InputError(f"{file} has {width:,} columns, so it is no table of a ball's motion.")
     columns = _columns(names[:width], units, above)
+    wanted = max((index + 1 for index, name in enumerate(names) if recognise(name)), default=width)
     remarks = [cells for _, cells in head[: max(row, 0)]]
     remarks += [cells for cells in rows if _filled_width(cells) == 1 and not parse_cell(cells[0])]
     return Table(
         file,
         columns,
-        partial(header.grid.body, head[start][0], width),
+        partial(header.grid.body, head[start][0], width, wanted),
         recognise,
         header=[_squeezed(cells) for _, cells in head[max(row, 0) : start]],
         remarks="\n".join(map(" ".join, remarks)),

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from lab import random_launches, surface, vacuum
 
-from carom import Ball, Box, InputError, Launch, Plane, Scene, simulate, simulate_many
+from carom import Aero, Air, Ball, Box, InputError, Launch, Plane, Scene, simulate, simulate_many
 
 COLUMNS = ("status", "carry", "apex", "flight_time", "end_position", "end_velocity", "end_spin", "end_time")
 YARD = Scene(solids=[Box((20, 0, 1), (0.1, 40, 2), name="fence")], sensors=[Plane((30, 0, 0), (-1, 0, 0), name="road")])
@@ -100,3 +100,12 @@ def test_a_forked_child_can_run_threads_too():
     before = simulate_many("soccer", velocity, threads=2)
     with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
         assert same(before, pool.submit(simulate_many, "soccer", velocity, threads=2).result(timeout=60))
+
+
+@pytest.mark.parametrize("tolerance", [1e-5, 1e-3, 1e-1])
+@pytest.mark.parametrize("share", [0.5, 0.9, 0.99])
+def test_a_roll_stops_in_a_wind_that_almost_keeps_it_going(tolerance, share):
+    ball, rolling, wind = Ball(1, 0.1, aero=Aero(linear_drag=0.2)), 0.02, 1.4 * 0.02 * 9.81 / 0.2
+    scene = Scene(air=Air(wind=(share * wind, 0, 0)), ground=surface(0.5, 0.5, rolling))
+    velocity = np.random.default_rng(0).normal(0, 1, (20, 3)) * (1, 1, 0)
+    assert set(simulate_many(ball, velocity, scene=scene, until="rest", tolerance=tolerance).status) == {"rest"}

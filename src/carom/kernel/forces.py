@@ -1,7 +1,7 @@
 """The forces on a ball, per unit mass: gravity, the air, and a flat support."""
 
 from carom.kernel.compiler import kernel
-from carom.kernel.layout import SLIDING, Body, Kind, Lanes, Motion
+from carom.kernel.layout import ROLLING, SLIDING, Body, Kind, Lanes, Motion
 from carom.kernel.tables import look_up
 from carom.kernel.tolerances import ROUNDING, TINY
 from carom.kernel.vectors import ZERO, Vec, across, cross, norm
@@ -74,12 +74,14 @@ def support_rates(body: Body, velocity: Vec, spin: Vec, free: Vec) -> tuple[Vec,
     load, pull = max(-(free @ normal), 0.0), across(free, normal)
     twist_rate = normal * (-body.twist_sign * material.spin_friction * load / (inertia * radius))
     noise = ROUNDING * (1.0 + norm(velocity))
+    creeping = body.heading @ body.heading == 0.0
     if body.piece.mode == SLIDING:
-        slip = slip_of(body, velocity, spin) if body.heading @ body.heading > 0.0 else pull
+        slip = pull if creeping else slip_of(body, velocity, spin)
         friction = direction_of(slip, noise, body.heading) * (-material.friction * load)
         return pull + friction, twist_rate + cross(friction, normal) / (inertia * radius)
-    if body.heading @ body.heading == 0.0:
+    if body.piece.mode != ROLLING:
         return ZERO, twist_rate
-    resistance = direction_of(across(velocity - body.carrier, normal), noise, body.heading) * (material.rolling * load)
+    roll = pull if creeping else across(velocity - body.carrier, normal)
+    resistance = direction_of(roll, noise, body.heading) * (material.rolling * load)
     acceleration = pull / (1.0 + inertia) - resistance
     return acceleration, twist_rate + cross(normal, acceleration) / radius

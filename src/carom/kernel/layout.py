@@ -125,7 +125,7 @@ class Body(Struct):
     material: int
     normal: Vec
     carrier: Vec  # the support's velocity
-    heading: Vec  # friction acts against this until there is a slip or roll; zero in a slide means the pull
+    heading: Vec  # of the slip or roll when the piece starts; zero if that follows the pull
     twist_sign: float
     # Its next event.
     due_kind: int

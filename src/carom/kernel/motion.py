@@ -26,7 +26,7 @@ from carom.kernel.pieces import make_parabola, position_at, spin_at, velocity_at
 from carom.kernel.stepper import attempt_step, fit_piece
 from carom.kernel.tolerances import (
     CREEP_ASIDE,
-    CREEP_SLIP,
+    CREEP_SPEED,
     CREEP_STEP,
     CROWD_STEP,
     LONGEST_STEP,
@@ -92,6 +92,18 @@ def bring_to(bench: Bench, body: Body, now: float) -> None:
 
 
 @kernel
+def _creeps(motion: Vec, pull: Vec, drive: float, limit: float) -> bool:
+    """Whether a slip or roll is slow, along the pull, and driven about as hard as friction holds it back."""
+    aside = norm(across(motion, direction_of(pull, 0.0, ZERO)))
+    return (
+        0.5 * limit < drive < 2.0 * limit
+        and motion @ pull > 0.0
+        and aside <= CREEP_ASIDE
+        and norm(motion) <= CREEP_SPEED
+    )
+
+
+@kernel
 def _choose_contact_mode(body: Body, pull: Vec, load: float) -> float:
     """Make what has stopped exactly zero, and set the mode. Returns the speed that friction acts against."""
     piece, normal, inertia = body.piece, body.normal, body.kind.inertia
@@ -104,8 +116,8 @@ def _choose_contact_mode(body: Body, pull: Vec, load: float) -> float:
     speed, drive, downhill = norm(slip), norm(pull) / (1.0 + inertia), direction_of(pull, 0.0, ZERO)
     if body.stops != STOPS_SLIP and speed > STILL * (1.0 + norm(velocity)):
         piece.mode, piece.velocity, body.heading = SLIDING, body.carrier + velocity, slip / speed
-        aside, near_limit = across(slip, downhill), 2.0 * inertia * drive > material.friction * load
-        if near_limit and speed <= CREEP_SLIP and slip @ downhill > 0.0 and norm(aside) <= CREEP_ASIDE:
+        if _creeps(slip, pull, inertia * drive, material.friction * load):
+            aside = across(slip, downhill)
             piece.velocity -= aside * (inertia / (1.0 + inertia))
             piece.spin += cross(normal, aside) / ((1.0 + inertia) * body.radius)
             body.heading = ZERO
@@ -116,6 +128,10 @@ def _choose_contact_mode(body: Body, pull: Vec, load: float) -> float:
     speed = norm(velocity)
     if body.stops == STOPS_ROLL or speed <= STILL:
         velocity, speed = ZERO, 0.0
+    creeping = _creeps(velocity, pull, drive, material.rolling * load)
+    if creeping:
+        speed = velocity @ downhill
+        velocity = downhill * speed
     piece.velocity, piece.spin = (body.carrier + velocity, cross(normal, velocity) / body.radius + normal * twist)
     # A roll that resistance is slowing keeps its grip. Else, where resistance exceeds friction, a wind
     # would switch the ball between roll and slide without end.
@@ -123,7 +139,7 @@ def _choose_contact_mode(body: Body, pull: Vec, load: float) -> float:
         piece.mode, body.heading = SLIDING, ZERO
         return 0.0
     if speed > 0.0 or drive > material.rolling * load:
-        piece.mode, body.heading = ROLLING, direction_of(velocity, 0.0, downhill)
+        piece.mode, body.heading = ROLLING, ZERO if creeping else direction_of(velocity, 0.0, ZERO)
     else:
         moving = twist != 0.0 or body.carrier @ body.carrier > 0.0
         piece.mode, body.heading = HELD if moving else RESTING, ZERO
@@ -142,7 +158,7 @@ def _plan_contact(body: Body, free: Vec) -> tuple[float, bool]:
     make_parabola(piece, acceleration, spin_rate)
     sliding = piece.mode == SLIDING
     change = acceleration - cross(spin_rate, normal) * body.radius if sliding else acceleration
-    creeping = sliding and body.heading @ body.heading == 0.0
+    creeping = body.heading @ body.heading == 0.0
     slowing = -(change @ (direction_of(pull, 0.0, ZERO) if creeping else body.heading))
     duration = speed / slowing if slowing > 0.0 and speed > 0.0 else INF
     body.stops = STOPS_SLIP if sliding else STOPS_ROLL
@@ -155,7 +171,11 @@ def _plan_contact(body: Body, free: Vec) -> tuple[float, bool]:
     elif curved:
         duration, body.stops = STOP_APPROACH * duration, STOPS_NOTHING
         if creeping:
-            duration = min(duration, CREEP_STEP, 2.0 * CREEP_SLIP / abs(slowing))
+            duration = min(duration, 2.0 * CREEP_SPEED / abs(slowing), CREEP_STEP if sliding else INF)
+        elif speed <= STOP_SPEED:  # a longer step could swing friction round, with an error too small to notice
+            material, inertia = body.kind.materials[body.material], body.kind.inertia
+            braking = material.friction * (1.0 + 1.0 / inertia) if sliding else material.rolling
+            duration = min(duration, STOP_APPROACH * speed / (braking * abs(load)))
     twist_slowing = -body.twist_sign * (spin_rate @ normal)
     if twist_slowing > 0.0 and abs(piece.spin @ normal) < duration * twist_slowing:
         duration, body.stops = abs(piece.spin @ normal) / twist_slowing, STOPS_TWIST

@@ -25,11 +25,11 @@ STOP_TIME = 1e-5
 """s. The last stretch before that stop is one parabola."""
 STOP_SPEED = 0.01
 """m/s. Above this, a stop that seems near is only strong drag."""
-CREEP_SLIP, CREEP_ASIDE = 1e-3, 1e-5
-"""m/s. Near the limit of grip, a smaller slip that strays less from the pull is taken to follow it. Its own
-direction would answer too quickly for any step."""
+CREEP_SPEED, CREEP_ASIDE = 1e-3, 1e-5
+"""m/s. Where a pull about matches friction, a slower slip or roll that strays less from the pull is taken to
+follow it. Its own direction would answer too quickly for any step."""
 CREEP_STEP = 0.01
-"""s. The longest step of such a slide in air, so that its end is seen."""
+"""s. The longest step of such a slip in air, so that its end is seen."""
 STILL = 1e-10
 """m/s. A smaller speed or slip is rounding error."""
 

@@ -3,14 +3,12 @@
 import math
 from typing import TypedDict, Unpack
 
-import numpy as np
-
 from carom import presets
 from carom.engine.world import World
 from carom.model.ball import Ball
 from carom.model.checks import FASTEST, instance, number, positive
 from carom.model.errors import InputError, unknown
-from carom.model.launch import Launch, aimed_vectors
+from carom.model.launch import RPM, Launch
 
 WHITE = "cue"
 MISCUE_LIMIT = 0.5
@@ -59,13 +57,14 @@ def cue_launch(
             f"Keep it within {MISCUE_LIMIT}."
         )
     dip, heading = number("elevation_deg", elevation_deg, low=0, high=90), number("heading_deg", heading_deg)
-    along, left = aimed_vectors(1.0, -dip, heading)[0], aimed_vectors(1.0, 0.0, heading + 90)[0]
     # Newton's restitution along the cue, where the tip meets the masses of cue, ball and spin in series.
     give = 1 + ball.mass / positive("cue_mass", cue_mass) + offset**2 / ball.inertia
     rebound = 1 + number("tip_restitution", tip_restitution, low=0, high=1)
-    velocity = along * number("speed", speed, low=0, high=FASTEST) * rebound / give
-    lever = side * left + top * np.cross(along, left)
-    return Launch(velocity, spin=np.cross(lever, velocity) / (ball.inertia * ball.radius) + 0.0)
+    leaving = number("speed", speed, low=0, high=FASTEST) * rebound / give
+    rpm_per_offset = leaving / (ball.inertia * ball.radius * RPM)
+    return Launch.aimed(
+        leaving, -dip, heading_deg=heading, backspin_rpm=-top * rpm_per_offset, sidespin_rpm=-side * rpm_per_offset
+    )
 
 
 def strike(world: World, speed: float, *, name: str = WHITE, **stroke: Unpack[Stroke]) -> None:

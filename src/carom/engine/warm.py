@@ -1,5 +1,6 @@
 """Compiling ahead of need."""
 
+from importlib import import_module
 from typing import Any
 
 from carom.kernel import edits, loop, open_ground, readout, volley
@@ -20,3 +21,5 @@ def warm_up(*, worlds: bool = True) -> None:
     ]
     for entry in entries + ([loop.run_arena, edits.edit] if worlds else []):
         _ = entry.call
+    for module in ("simulate", "batch", "world"):  # the package loads these on first use, which would stall a frame
+        import_module(f"carom.engine.{module}")

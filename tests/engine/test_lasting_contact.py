@@ -169,6 +169,16 @@ def test_a_roll_in_air_at_the_limit_of_its_grip(margin):
     assert simulate(shot.ball, launch, scene, until=5).status == "time"
 
 
+@pytest.mark.parametrize("friction", [0.3, 0.9, 1, 1.1, 2, 3])
+def test_topspin_in_a_corner_slows_as_statics_says(friction):
+    wall = Plane((0.1, 0, 0), (-1, 0, 0), surface=surface(0, friction))
+    shot = simulate(BALL, Launch((0, 0, 0), spin=(0, 40, 0)), vacuum(0, friction, solids=[wall]))
+    floor_load = G / (1 + friction**2)
+    slowing = friction * (1 + friction) * floor_load / (0.4 * 0.1)
+    assert shot.status == "rest"
+    assert shot.at(0.03).spin[1] - shot.at(0.1).spin[1] == pytest.approx(0.07 * slowing, rel=1e-4)
+
+
 @pytest.mark.parametrize("friction", [0.9, 1.5, 3])
 def test_a_ball_that_spins_in_a_rough_corner_stays_out_of_it(friction):
     for spin in np.random.default_rng(0).normal(0, 50, (40, 3)):

@@ -18,6 +18,8 @@ _PLAIN_PASSES, _MOST_RISE = 2, 1.5
 """Momentum starts after these passes, and starts anew if the squared residual rises this far over its least."""
 _MOST_RESTARTS = 12
 """After so many it is given up, as friction can keep it stirring for ever."""
+_DAMPING, _LEAST_SHARE = 0.9, 0.15
+"""Then friction takes ever smaller shares of its updates. Whole ones swing between floor and wall if it is strong."""
 
 
 @kernel
@@ -26,23 +28,23 @@ def other_of(arena: Arena, contact: Contact) -> Body:
 
 
 @kernel
-def _relax_friction(body: Body, other: Body, contact: Contact) -> float:
-    """Update sliding, rolling and twisting friction, and return the square of the change in speed."""
+def _relax_friction(body: Body, other: Body, contact: Contact, share: float) -> float:
+    """Update sliding, rolling and twisting friction by a share of what each lacks. Returns the squared change."""
     normal, material = contact.normal, contact.material
     give = body.inverse_mass + other.inverse_mass + turning_give(body, other)
     slip = across(contact_velocity(body, other, contact), normal)
-    grip = limited(contact.grip - slip / give, material.friction * contact.push)
-    change = grip - contact.grip
+    change = (limited(contact.grip - slip / give, material.friction * contact.push) - contact.grip) * share
     apply_impulse(body, other, normal, change)
-    contact.grip, change = grip, change * give
+    contact.grip, change = contact.grip + change, change * give
     if material.rolling == 0.0 and material.spin_friction == 0.0:
         return change @ change
     wanted, lever = contact.torque - body.piece.spin / body.inverse_inertia, contact.push * body.radius
     torque = limited(across(wanted, normal), material.rolling * (1.0 + body.kind.inertia) * lever)
     torque += limited(normal * (wanted @ normal), material.spin_friction * lever)
-    turned = (torque - contact.torque) * body.inverse_inertia
+    torque = (torque - contact.torque) * share
+    turned = torque * body.inverse_inertia
     body.piece.spin += turned
-    contact.torque = torque
+    contact.torque += torque
     return change @ change + turned @ turned * body.radius**2
 
 
@@ -78,7 +80,7 @@ def _closing_left(arena: Arena) -> float:
 @kernel
 def _run_passes(arena: Arena, with_friction: bool, drift: float, fewest_passes: int) -> float:
     """Returns zero if they converge, or else the greatest closing speed in the last."""
-    closing, passes, run, restarts, least = 0.0, 0, 0, 0, 0.0
+    closing, passes, run, restarts, least, share = 0.0, 0, 0, 0, 0.0, 1.0
     while passes < MOST_SOLVER_PASSES:
         passes += 1
         closing, change, onward, residual = 0.0, 0.0, 0.0, 0.0
@@ -96,9 +98,9 @@ def _run_passes(arena: Arena, with_friction: bool, drift: float, fewest_passes: 
             body.piece.velocity += contact.normal * (added * body.inverse_mass)
             other.piece.velocity -= contact.normal * (added * other.inverse_mass)
             closing, change = max(closing, shortfall), max(change, (added * give) ** 2)
-            if with_friction and (contact.push > 0.0 or added != 0.0):
+            if with_friction and (contact.push > 0.0 or added != 0.0 or share < 1.0):
                 grip = contact.grip
-                change = max(change, _relax_friction(body, other, contact))
+                change = max(change, _relax_friction(body, other, contact, share))
                 grip = contact.grip - grip
                 onward += grip @ (contact.grip - contact.last_grip) * give
                 residual += grip @ grip * give
@@ -106,7 +108,9 @@ def _run_passes(arena: Arena, with_friction: bool, drift: float, fewest_passes: 
         arena.unconverged |= tired
         if change <= SOLVER_PRECISION**2 or (tired and closing <= drift and _closing_left(arena) <= drift):
             break
-        if passes < MOST_SOLVER_PASSES and restarts < _MOST_RESTARTS:
+        if restarts == _MOST_RESTARTS:
+            share = max(share * _DAMPING, _LEAST_SHARE)
+        elif passes < MOST_SOLVER_PASSES:
             helps = passes > _PLAIN_PASSES and onward > 0.0 and residual < _MOST_RISE * least
             restarts += run > 0 and not helps
             run, least = (run + 1, min(least, residual)) if helps else (0, residual)
@@ -128,7 +132,7 @@ def relax(arena: Arena, with_friction: bool, drift: float, fewest_passes: int) -
         if contact.push > 0.0 and speed > 0.0 and closing > min(SQUEEZE * norm(contact.carrier), 10.0 * drift):
             return index
     if with_friction and closing > drift:
-        # Strong friction can send the passes round in a cycle. With friction held as it is, they converge.
+        # With friction held as it is, the problem is convex, so the passes converge.
         _run_passes(arena, False, drift, fewest_passes)
     return NONE
 

@@ -1,47 +1,59 @@
 """The forces on a ball, per unit mass: gravity, the air, and a flat support."""
 
-from carom.kernel.compiler import kernel
+from carom.kernel.compiler import inlined, kernel
 from carom.kernel.layout import ROLLING, SLIDING, Body, Kind, Lanes, Motion
 from carom.kernel.tables import look_up
 from carom.kernel.tolerances import ROUNDING, TINY
-from carom.kernel.vectors import ZERO, Vec, across, cross, norm
+from carom.kernel.vectors import ZERO, Vec, across, cross, fused, norm, plus_scaled
 
 
 @kernel
 def _coefficients(kind: Kind, lanes: Lanes, count: int) -> None:
-    """Fill in Cd, and Cl v^2 / |w x v|, for the trial motion."""
+    """Fill in the speed, Cd, and Cl v^2 / |w x v|, for the trial motion."""
     wind, radius, drag, lift = kind.wind, kind.radius, kind.drag, kind.lift
     fade = kind.lift_fade * radius
-    has_drag_table, has_lift_table = kind.drag_table.patches.size > 0, kind.lift_table.patches.size > 0
-    for i in range(count):
-        lanes.speed[i] = norm(lanes.trial.velocity[i] - wind)
-        lanes.drag[i], lanes.lift[i] = drag, lift
-    if not (has_drag_table or has_lift_table or lift != 0.0):
-        return
     for i in range(count):
         flow = lanes.trial.velocity[i] - wind
+        lanes.speed[i], lanes.drag[i], lanes.lift[i] = norm(flow), drag, lift
         lanes.spin_ratio[i] = radius * norm(cross(lanes.trial.spin[i], flow)) / (flow @ flow + TINY)
-    if has_drag_table:
+    if kind.drag_table.patches.size > 0:
         look_up(kind.drag_table, lanes, lanes.drag, count)
-    if has_lift_table:
+    if kind.lift_table.patches.size > 0:
         look_up(kind.lift_table, lanes, lanes.lift, count)
-    for i in range(count):
+    for i in range(count if fade > 0.0 else 0):
         least = fade * norm(lanes.trial.spin[i]) / (lanes.speed[i] + TINY)
-        lanes.lift[i] *= radius / (max(lanes.spin_ratio[i], least) + TINY)
+        lanes.spin_ratio[i] = max(lanes.spin_ratio[i], least)
+    for i in range(count):
+        lanes.lift[i] *= radius / (lanes.spin_ratio[i] + TINY)
+
+
+@inlined
+def _acceleration(gravity: Vec, flow: Vec, spin: Vec, slowing: float, turning: float) -> Vec:
+    return plus_scaled(plus_scaled(gravity, flow, -slowing), cross(spin, flow), turning)
 
 
 @kernel
 def flight_rates(kind: Kind, lanes: Lanes, rates: Motion, count: int, lifting: bool) -> None:
-    """dv/dt and dw/dt in the air at the trial motion. A ball in contact gets drag but no lift."""
-    _coefficients(kind, lanes, count)
-    gravity, wind, factor, linear_drag = kind.gravity, kind.wind, kind.air_factor, kind.linear_drag
+    """dv/dt and dw/dt in the air at the trial motion. A ball in contact gets drag but no lift.
+
+    Many lanes of a kind that keeps its spin leave dw/dt alone, so it must be zero already.
+    """
+    gravity, wind, factor, linear_drag, trial = kind.gravity, kind.wind, kind.air_factor, kind.linear_drag, lanes.trial
     lift_factor, magnus = (factor, kind.magnus) if lifting else (0.0, 0.0)
-    decay, damping = kind.spin_decay, kind.spin_damping
-    for i in range(count):
-        flow, spin, speed = lanes.trial.velocity[i] - wind, lanes.trial.spin[i], lanes.speed[i]
-        drag = flow * (factor * lanes.drag[i] * speed + linear_drag)
-        rates.velocity[i] = gravity - drag + cross(spin, flow) * (lift_factor * lanes.lift[i] + magnus)
-        rates.spin[i] = spin * -(decay * speed + damping)
+    drag, decay, damping = factor * kind.drag, kind.spin_decay, kind.spin_damping
+    if kind.smooth:
+        for i in range(count):
+            flow = trial.velocity[i] - wind
+            speed = lanes.speed[i] = norm(flow)
+            rates.velocity[i] = _acceleration(gravity, flow, trial.spin[i], fused(drag, speed, linear_drag), magnus)
+    else:
+        _coefficients(kind, lanes, count)
+        for i in range(count):
+            slowing = fused(factor * lanes.drag[i], lanes.speed[i], linear_drag)
+            turning = fused(lift_factor, lanes.lift[i], magnus)
+            rates.velocity[i] = _acceleration(gravity, trial.velocity[i] - wind, trial.spin[i], slowing, turning)
+    for i in range(count if kind.loses_spin or count == 1 else 0):
+        rates.spin[i] = trial.spin[i] * -fused(decay, lanes.speed[i], damping)
 
 
 @kernel

@@ -226,6 +226,29 @@ def prefetch(context: Any, struct: _StructType) -> Any:
     return types.none(struct), emit
 
 
+@intrinsic
+def four_cubics(context: Any, span: _SpanType, first: Any, x: Any) -> Any:
+    """The values of four cubics at once. From `first` on, a span has their four constants, then the next power's."""
+
+    def emit(context: Any, builder: Any, call: Any, values: Any) -> Any:
+        items, first, x = values
+        quad, lane = ir.VectorType(ir.DoubleType(), 4), ir.IntType(32)
+        fused = cgutils.get_or_insert_function(builder.module, ir.FunctionType(quad, [quad] * 3), "llvm.fmuladd.v4f64")
+        _item_address(context, builder, span, items, builder.add(first, _WORD(15)))  # for the bounds check
+        start = _item_address(context, builder, span, items, first)
+        xs = quad(ir.Undefined)
+        for place in range(4):
+            xs = builder.insert_element(xs, x, lane(place))
+        *lower, total = (
+            builder.load(_slot(builder, start, 4 * _SLOT * power, quad), align=_SLOT) for power in range(4)
+        )
+        for term in reversed(lower):
+            total = builder.call(fused, [total, xs, term])
+        return cgutils.pack_array(builder, [builder.extract_element(total, lane(place)) for place in range(4)])
+
+    return types.UniTuple(types.float64, 4)(span, types.int64, types.float64), emit
+
+
 def _item_address(context: Any, builder: Any, kind: _SpanType, span: Any, index: Any) -> Any:
     if config.BOUNDSCHECK:
         with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, builder.extract_value(span, 1))):

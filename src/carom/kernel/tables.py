@@ -2,8 +2,8 @@
 
 from carom.kernel.compiler import inlined, kernel
 from carom.kernel.layout import Axis, Lanes, Places, Row, Table
-from carom.kernel.structs import Span
-from carom.kernel.vectors import fused
+from carom.kernel.structs import Span, four_cubics
+from carom.kernel.vectors import fused, small_int
 
 
 @kernel
@@ -13,7 +13,7 @@ def _place(axis: Axis, values: Row, scale: float, places: Places, count: int) ->
     for i in range(count):
         value = values[i] * scale
         value = min(value, high) if value > low else low
-        places.value[i], places.bucket[i] = value, int((value - low) * bucket_scale)
+        places.value[i], places.bucket[i] = value, small_int((value - low) * bucket_scale)
 
 
 @inlined
@@ -46,8 +46,8 @@ def _along_both_axes(table: Table, lanes: Lanes, values: Row, count: int) -> Non
         row, x = _locate(speeds, speed_buckets, lanes.on_speed, i)
         column, y = _locate(ratios, ratio_buckets, lanes.on_spin, i)
         first = 16 * (row * (ratios.size - 1) + column)
-        high = fused(_cubic(patches, first + 12, y), x, _cubic(patches, first + 8, y))
-        values[i] = fused(fused(high, x, _cubic(patches, first + 4, y)), x, _cubic(patches, first, y))
+        c0, c1, c2, c3 = four_cubics(patches, first, x)
+        values[i] = fused(fused(c3, y, c2), y * y, fused(c1, y, c0))
 
 
 @kernel

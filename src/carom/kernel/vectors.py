@@ -90,6 +90,16 @@ def fused(a: float, b: float, c: float) -> float:
     raise NotImplementedError
 
 
+def plus_scaled(a: Vec, b: Vec, factor: float) -> Vec:
+    """a + b factor, with `fused`. In kernels only."""
+    raise NotImplementedError
+
+
+def small_int(a: float) -> int:
+    """`int` for a value within 32 bits, which more processors can convert in vector lanes. In kernels only."""
+    raise NotImplementedError
+
+
 def _fused(builder: Any, *values: Any) -> Any:
     double = values[0].type
     kind = ir.FunctionType(double, [double] * 3)
@@ -137,4 +147,10 @@ _lowers(operator.matmul, types.float64, VEC, VEC)(_dot)
 _lowers(cross, VEC, VEC, VEC)(_cross)
 _lowers(norm, types.float64, VEC)(_norm)
 _lowers(fused, types.float64, *[types.float64] * 3)(_fused)
+_lowers(plus_scaled, VEC, VEC, VEC, types.float64)(
+    lambda builder, a, b, factor: [_fused(builder, b[axis], factor, a[axis]) for axis in range(3)]
+)
+_lowers(small_int, types.int64, types.float64)(
+    lambda builder, a: builder.sext(builder.fptosi(a, ir.IntType(32)), ir.IntType(64))
+)
 _lowers(across, VEC, VEC, VEC)(_across)

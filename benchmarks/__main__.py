@@ -5,12 +5,13 @@ import os
 import platform
 
 import carom
-from benchmarks import flights, frames, startup, worlds
+from benchmarks import executors, flights, frames, startup, worlds
 
 BENCHMARKS = {
     "batch": flights.batch,
     "shot": flights.single_shot,
     "solvers": flights.solvers,
+    "executors": executors.executors,
     "break": worlds.pool_break,
     "gas": worlds.gas,
     "wall": worlds.thin_wall,

@@ -112,7 +112,7 @@ def _field(hint: Any) -> _Field:
 
 def numba_type(hint: Any) -> Any:
     """The compiler's type for an argument annotated so."""
-    if issubclass(get_origin(hint) or hint, tuple) and hint is not Vec:
+    if get_origin(hint) is None and issubclass(hint, tuple) and hint is not Vec:
         return types.NamedUniTuple(types.float64, len(hint._fields), hint)
     return _field(hint).type
 

@@ -64,6 +64,12 @@ def test_every_preset_keeps_to_the_tolerance(name, tolerance):
     assert np.abs(shots.apex - close.apex).max() < tolerance
 
 
+def test_no_rare_fly_ball_is_missed_as_it_slows_through_its_drag_rise():
+    velocity, spin = random_launches(100_000)
+    close, shots = (simulate_many("baseball", 1.4 * velocity, spin=8 * spin, tolerance=each) for each in (1e-6, 1e-3))
+    assert np.linalg.norm(shots.end_position - close.end_position, axis=1).max() < 1e-3
+
+
 def test_the_error_falls_with_the_fifth_power_of_the_step():
     ball, scene = football(lift_slope=1), Scene(air=THICK_AIR)
     launch = Launch.aimed(35, 40, sidespin_rpm=300)

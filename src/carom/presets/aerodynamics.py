@@ -79,14 +79,14 @@ def _saturating_lift(inverse_limit: float, inverse_slope: float) -> Curve:
     return Curve([s / (inverse_limit * s + inverse_slope) for s in ratios], spin_ratio=ratios)
 
 
-_BASEBALL_REYNOLDS = (0.55e5, 0.9e5, 1.25e5, 1.6e5, 1.95e5, 2.3e5)
-_BASEBALL_SLOW_SHARE = (1.0, 0.9, 0.48, 0.07, 0.005, 0.0)
+_BASEBALL_REYNOLDS = (0.2e5, 0.55e5, 0.9e5, 1.25e5, 1.6e5, 1.95e5, 2.3e5, 2.65e5)
+_BASEBALL_SLOW_SHARE = (1.0, 0.985, 0.88, 0.48, 0.095, 0.014, 0.002, 0.0)
 """An estimate of where drag rises: below 33 m/s, which few of the measured pitches are."""
 _BASEBALL_SLOW_DRAG = 0.5
 """That of any sphere below its crisis. Without the rise, fly balls go a tenth too far."""
 
 
-def baseball(*, fast_drag: float = 0.323) -> Aero:
+def baseball(*, fast_drag: float = 0.321) -> Aero:
     """Nathan's lift, 1.12 S / (0.583 + 2.333 S). Spin decay is an estimate: that of a golf ball."""
     drag = [fast_drag + share * (_BASEBALL_SLOW_DRAG - fast_drag) for share in _BASEBALL_SLOW_SHARE]
     return Aero(

@@ -1,5 +1,6 @@
 """What it costs to send a batch to other processes."""
 
+import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from functools import partial
@@ -20,8 +21,9 @@ def executors():
     show("", "1,000,000 to landing", "50,000 to rest")
     local = [seconds(partial(job, threads=2), 5) for job in jobs]
     show("threads", *(f"{time:.2f} s" for time in local))
+    fresh = multiprocessing.get_context("spawn")  # a peer may have started threads, which a fork would lose
     with ExitStack() as stack:
-        pools = {"process pool": stack.enter_context(ProcessPoolExecutor(2))}
+        pools = {"process pool": stack.enter_context(ProcessPoolExecutor(2, fresh))}
         if installed("distributed"):
             from distributed import Client
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from carom.engine.memory import Block, Records, copied
+from carom.engine.memory import Block, Records, aligned_zeros, copied
 from carom.engine.scenery import Scenery
 from carom.kernel import arena
 from carom.kernel.layout import NONE, VACANT, Body, Contact, Record
@@ -81,6 +81,6 @@ class Hall(Block):
 
 
 def _extended(records: Records, capacity: int) -> Records:
-    longer = np.zeros(capacity, records.dtype)
+    longer = aligned_zeros(capacity, records.dtype)
     longer.view(np.uint8)[: records.nbytes] = records.view(np.uint8)
     return longer

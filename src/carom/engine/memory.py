@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from carom.kernel.structs import Struct
+from carom.kernel.structs import CACHE_LINE, Struct
 
 Records = NDArray[np.void]
-_CACHE_LINE = 64
 
 
 def span(array: NDArray[Any]) -> tuple[int, int]:
@@ -32,15 +31,18 @@ def slot_of(struct: type[Struct], field: str) -> int:
     return int(fields[field][1]) // 8
 
 
+def aligned_zeros(count: int, dtype: np.dtype[np.void]) -> Records:
+    """Records that start on a cache line. A load that straddles two lines takes twice as long."""
+    memory = np.zeros(count * dtype.itemsize + CACHE_LINE, np.uint8)
+    return np.frombuffer(memory, dtype, count, -memory.ctypes.data % CACHE_LINE)
+
+
 class Block:
     """One zeroed struct, and the arrays that its spans point at."""
 
     def __init__(self, struct: type[Struct]) -> None:
-        memory = np.zeros(struct.dtype.itemsize + _CACHE_LINE, np.uint8)
-        start = memory.ctypes.data
-        padding = -start % _CACHE_LINE  # vector loads that straddle two lines take twice as long
-        self.address = start + padding
-        self.record = np.frombuffer(memory, struct.dtype, 1, padding)
+        self.record = aligned_zeros(1, struct.dtype)
+        self.address = self.record.ctypes.data
         self.fields: Any = self.record[0]
         self._held: dict[tuple[str, ...], NDArray[Any]] = {}
 

@@ -104,6 +104,7 @@ class Arena(Struct):
     point: Shape
     relative: Piece
     found: Span[int]
+    upcoming: int  # a guess at the ball of the next event
     members: Span[Member]
     member_count: int
     contacts: Span[Contact]

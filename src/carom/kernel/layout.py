@@ -139,6 +139,7 @@ class Body(Struct):
     # In a crowd.
     next_in_crowd: int
     loads: int  # contacts that pressed on it in the last step
+    padding: Vec  # to whole cache lines
 
 
 class Contact(Struct):

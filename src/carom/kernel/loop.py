@@ -8,6 +8,7 @@ from carom.kernel.arena import CROSSES_SENSOR, LEAVES_FACE, MEETS_BALL, MEETS_SH
 from carom.kernel.compiler import Entry, kernel
 from carom.kernel.crowd import UNSOLVED, stays_in_crowd, step_crowd, wake
 from carom.kernel.edits import admit, steer
+from carom.kernel.foresight import expect_bodies, expect_neighbours
 from carom.kernel.geometry import distance_to
 from carom.kernel.impact import meet, settle
 from carom.kernel.journal import close_record, end_trace, open_record, refuse, start_trace
@@ -32,7 +33,6 @@ from carom.kernel.pieces import position_at, spin_at, velocity_at
 from carom.kernel.predict import predict, sensor_bit
 from carom.kernel.schedule import retire
 from carom.kernel.solver import forget
-from carom.kernel.structs import prefetch
 from carom.kernel.tolerances import (
     CROWD_SETTLE_HEIGHT,
     JAM_IMPACTS,
@@ -137,16 +137,6 @@ def _handle(arena: Arena, body: Body) -> None:
 
 
 @kernel
-def _prefetch_next(arena: Arena) -> None:
-    """A large world doesn't fit the cache, so ask early for this event's partner and the likely next ball."""
-    queue, body = arena.queue, arena.bodies[arena.queue[1].ball]
-    prefetch(body)
-    prefetch(arena.bodies[queue[2 + (queue[2].ball == body.index)].ball])
-    if body.due_kind == MEETS_BALL:
-        prefetch(arena.bodies[body.due_other])
-
-
-@kernel
 def _run(arena: Arena) -> int:
     """Handle every event up to the bench's end time, or until there is a reason to stop."""
     bench = arena.bench
@@ -158,8 +148,10 @@ def _run(arena: Arena) -> int:
             return PAUSED
         arena.now = arena.queue[1].time
         if arena.cells.size > 0:
-            _prefetch_next(arena)
+            expect_bodies(arena)
         _handle(arena, arena.bodies[arena.queue[1].ball])
+        if arena.cells.size > 0:
+            expect_neighbours(arena)
         if bench.to_landing and bench.course.landed:
             return LANDED
     for ball in range(arena.bodies.size):

@@ -18,10 +18,10 @@ from carom.kernel.arena import (
 )
 from carom.kernel.compiler import kernel
 from carom.kernel.detect import Leeway, first_contact, first_exit
+from carom.kernel.foresight import expect_paths
 from carom.kernel.layout import NONE, Body, Piece
 from carom.kernel.pieces import add_motion, bounds, higher, may_come_within, start_path, time_to_travel
 from carom.kernel.schedule import enqueue, neighbours, refile, time_in_cell
-from carom.kernel.structs import prefetch
 from carom.kernel.tolerances import FACE_MARGIN, LOOK_AHEAD, NOISE_SPEED, ROUNDING, SLACK
 from carom.kernel.touch import offset_at, shapes_near, sweep_meets, touch_shape, within_skin
 from carom.kernel.vectors import ZERO, Vec, norm
@@ -107,8 +107,8 @@ def _look_at_balls(arena: Arena, body: Body, leeway: Leeway) -> None:
     path, relative = arena.bench.path, arena.relative
     low, high = bounds(path, body.due - arena.now, body.radius)
     count = neighbours(arena, body, low, high)
-    for place in range(count if arena.cells.size > 0 else 0):
-        prefetch(arena.bodies[arena.found[place]].piece)
+    if arena.cells.size > 0:
+        expect_paths(arena, count)
     for place in range(count):
         other = arena.bodies[arena.found[place]]
         window = min(body.due, other.due) - arena.now

@@ -12,13 +12,14 @@ from carom.kernel.compiler import kernel
 from carom.kernel.layout import NONE, Body, Piece
 from carom.kernel.pieces import along, boxes_meet
 from carom.kernel.roots import first_root, negated, starting_from
+from carom.kernel.structs import prefetch
 from carom.kernel.tolerances import CELL_MARGIN, SKIN
 from carom.kernel.vectors import INF, Vec
 
 UNFILED = -(2**63) + 1
-# A cell's key is x + y Y + z Z. Keys wrap around, which at worst adds a candidate.
+# A cell's key is x + y Y_STEP + z Z_STEP. Keys wrap around, which at worst adds a candidate.
 # The 27 around any one fall in different buckets of a table of 256 or more.
-_Y, _Z = 2**21 + 7919, 2**42 + 1000003
+Y_STEP, Z_STEP = 2**21 + 7919, 2**42 + 1000003
 _AXES = (Vec(1.0, 0.0, 0.0), Vec(0.0, 1.0, 0.0), Vec(0.0, 0.0, 1.0))
 
 
@@ -66,7 +67,7 @@ def refile(arena: Arena, body: Body, position: Vec) -> Vec:
     """File the ball by its position, and return the centre of its cell."""
     place = position / arena.cell_size
     x, y, z = math.floor(place.x + 0.5), math.floor(place.y + 0.5), math.floor(place.z + 0.5)
-    cell = x + y * _Y + z * _Z
+    cell = x + y * Y_STEP + z * Z_STEP
     if cell != body.cell:
         unfile(arena, body)
         file_under(arena, body, cell, position.z)
@@ -96,10 +97,11 @@ def neighbours(arena: Arena, body: Body, low: Vec, high: Vec) -> int:
     # The list doubles as a queue of the chains' next links, so that no branch depends on a ball.
     waiting = 0
     for row in range(9) if arena.layered else range(3, 6):
-        middle = body.cell + (row % 3 - 1) * _Y + (row // 3 - 1) * _Z
+        middle = body.cell + (row % 3 - 1) * Y_STEP + (row // 3 - 1) * Z_STEP
         for step in (-1, 0, 1):
-            found[waiting] = arena.cells[(middle + step) & (arena.cells.size - 1)]
-            waiting += found[waiting] != NONE
+            head = found[waiting] = arena.cells[(middle + step) & (arena.cells.size - 1)]
+            prefetch(arena.bodies, head, 1)
+            waiting += head != NONE
     seen = 0
     while seen < waiting:
         index = found[seen]

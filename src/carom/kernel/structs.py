@@ -31,7 +31,7 @@ from numba.extending import (
 from carom.kernel.vectors import VEC, Vec
 
 T = TypeVar("T")
-_SLOT, _CACHE_LINE = 8, 64
+_SLOT, CACHE_LINE = 8, 64
 _WORD = ir.IntType(64)
 _ADDRESS = cgutils.voidptr_t
 
@@ -211,19 +211,20 @@ def _get_size(context: Any, builder: Any, kind: _SpanType, span: Any, name: str)
     return builder.extract_value(span, 1)
 
 
-@intrinsic
-def prefetch(context: Any, struct: _StructType) -> Any:
-    """Start loading a struct into the cache."""
+@intrinsic(prefer_literal=True)
+def prefetch(context: Any, span: _SpanType, index: Any, lines: Any) -> Any:
+    """Start loading a number of cache lines from an item on. Any index is safe."""
 
     def emit(context: Any, builder: Any, call: Any, values: Any) -> Any:
         flag = ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [_ADDRESS, flag, flag, flag])
         function = builder.module.declare_intrinsic("llvm.prefetch", [_ADDRESS], kind)
-        for offset in range(0, struct.struct.dtype.itemsize + _CACHE_LINE - 1, _CACHE_LINE):
-            builder.call(function, [builder.gep(values[0], [_WORD(offset)]), flag(0), flag(3), flag(1)])
+        item = builder.gep(builder.extract_value(values[0], 0), [builder.mul(values[1], _WORD(span.stride))])
+        for line in range(lines.literal_value):
+            builder.call(function, [builder.gep(item, [_WORD(line * CACHE_LINE)]), flag(0), flag(3), flag(1)])
         return context.get_dummy_value()
 
-    return types.none(struct), emit
+    return types.none(span, types.int64, lines), emit
 
 
 @intrinsic

@@ -1,15 +1,13 @@
 """Balls set out for the break."""
 
 import math
-import reprlib
-from numbers import Integral
 from random import Random
 
 from carom import presets
 from carom.billiards.cue import WHITE
 from carom.billiards.tables import SNOOKER, Point, Table, table_of
 from carom.engine.world import World
-from carom.model.checks import number
+from carom.model.checks import number, whole
 from carom.model.errors import InputError
 from carom.model.launch import Launch
 
@@ -35,7 +33,7 @@ def rack(balls: int = 15, *, seed: int = 0, table: Table | str = "pool", gap: fl
         gap: The mean gap between neighbours, in m. With 0 they touch.
     """
     table = table_of(table)
-    count, chance = _whole("balls", balls, _FULL_RACK), Random(_whole("seed", seed, math.inf))
+    count, chance = whole("balls", balls, 0, _FULL_RACK), Random(whole("seed", seed, 0))
     gap = number("gap (in metres)", gap, low=0, high=table.ball_radius / 4)
     lay_out = _snooker if presets.ball(table.ball).sport == "snooker" else _pool
     world = World(table.scene)
@@ -45,13 +43,6 @@ def rack(balls: int = 15, *, seed: int = 0, table: Table | str = "pool", gap: fl
         world.add(table.ball, Launch((0, 0, 0), position=(x, y, table.ball_radius)), name=name)
     world.run()
     return world
-
-
-def _whole(name: str, value: object, most: float) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not 0 <= int(value) <= most:
-        limits = "from 0 up" if most == math.inf else f"from 0 to {most}"
-        raise InputError(f"{name} must be a whole number {limits}, but is {reprlib.repr(value)}.")
-    return int(value)
 
 
 def _pool(table: Table, count: int, gap: float, chance: Random) -> dict[str, Point]:

@@ -11,6 +11,8 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+MOST_UNFINISHED_EVENTS = 1000
+"""In the JSON of motion that would not stop."""
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _NUMBER = re.compile(r"[-+−]?\d[\d.,e+-]*|[-–…]?$")
 _PIPE_WIDTH = 10_000

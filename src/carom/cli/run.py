@@ -10,7 +10,7 @@ from cyclopts import Parameter
 
 import carom
 from carom.cli.options import OUTPUT, PrintOptions
-from carom.cli.output import note, print_json, print_table, say
+from carom.cli.output import MOST_UNFINISHED_EVENTS, note, print_json, print_table, say
 from carom.files.display import Units
 from carom.model.errors import InputError
 
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from carom.files.worlds.scenes import SceneFile
 
 _MOST_ROWS, _MOST_BALL_ROWS, _BOUNCES_IN_A_ROW = 300, 40, 4
-_MOST_UNFINISHED_EVENTS = 1000
 _ENDINGS = {
     "rest": "All at rest by {time}.",
     "time": "Stopped at {time}, with balls still moving.",
@@ -113,7 +112,7 @@ def _result(names: list[str], world: "World", events: list["Event"], until: str 
         "names": world.names,
         "states": {name: world.state(name) for name in names},
         "event_count": len(events),
-        "events": events[:_MOST_UNFINISHED_EVENTS] if unfinished else events,
+        "events": events[:MOST_UNFINISHED_EVENTS] if unfinished else events,
     }
 
 

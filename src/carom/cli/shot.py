@@ -11,7 +11,7 @@ import carom
 from carom.cli import shot_report
 from carom.cli.comparison import Case, cases, several
 from carom.cli.options import OUTPUT, BallOptions, LaunchOptions, PrintOptions, SceneOptions, Typed
-from carom.cli.output import note, plain, print_json
+from carom.cli.output import MOST_UNFINISHED_EVENTS, note, plain, print_json
 from carom.files.units import quantity
 from carom.model.checks import positive
 from carom.model.errors import InputError, unknown
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 _COMPARING = Group("Comparing", sort_key=0.5)
 _ENDS = ("rest", "landing")
 _MOST_ROWS = 5_000_000
-_MOST_UNFINISHED_EVENTS = 1000
 
 
 @several
@@ -139,7 +138,7 @@ def _draw(path: Path, animated: bool, shots: list["Shot"], **options: Any) -> No
 
 
 def _result(shot: "Shot") -> dict[str, Any]:
-    events = shot.events[:_MOST_UNFINISHED_EVENTS] if is_unfinished(shot) else shot.events
+    events = shot.events[:MOST_UNFINISHED_EVENTS] if is_unfinished(shot) else shot.events
     return plain(shot, events=events) | {"event_count": len(shot.events)}  # type: ignore[no-any-return]
 
 

@@ -6,6 +6,7 @@ import reprlib
 from functools import cache
 from typing import Any, TypeVar
 
+from carom.model.air import ZERO_CELSIUS
 from carom.model.checks import Array, number
 from carom.model.errors import InputError, unknown
 
@@ -14,7 +15,6 @@ Amount = TypeVar("Amount", float, Array)
 _FOOT = 0.3048
 _MILE = 5280 * _FOOT
 _POUND = 0.45359237
-_ZERO_CELSIUS = 273.15
 
 # For each kind of quantity: the size of a unit in SI, and its spellings, the usual one first.
 # A spelling may serve several kinds: "g" is a mass or an acceleration, "fps" a speed or a frame rate.
@@ -72,8 +72,8 @@ _SIZES = {
     for kind, units in _KINDS.items()
 }
 # Where each temperature scale starts, in kelvin.
-_ZEROS = dict.fromkeys(("c", "°c", "degc", "celsius"), _ZERO_CELSIUS)
-_ZEROS |= dict.fromkeys(("f", "°f", "degf", "fahrenheit"), _ZERO_CELSIUS - 32 * 5 / 9)
+_ZEROS = dict.fromkeys(("c", "°c", "degc", "celsius"), ZERO_CELSIUS)
+_ZEROS |= dict.fromkeys(("f", "°f", "degf", "fahrenheit"), ZERO_CELSIUS - 32 * 5 / 9)
 
 _AMOUNT = re.compile(r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*([^-+\d.,\s].*?)?\s*", re.ASCII)
 _PER_TIME = re.compile(r"[ .·⋅*]?(s|h|min)\^?[-−]1$")

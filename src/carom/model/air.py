@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from carom.model.checks import FASTEST, Vector, number, positive, store, vector
 
-_ZERO_CELSIUS = 273.15
+ZERO_CELSIUS = 273.15
 
 
 @dataclass(frozen=True, init=False)
@@ -41,10 +41,10 @@ class Air:
         altitude = number("altitude", altitude, low=-1000, high=12000)
         celsius = number("temperature_c", temperature_c, low=-80, high=60)
         humidity = number("humidity (a fraction: 50% is 0.5)", humidity, low=0, high=1)
-        kelvin = celsius + _ZERO_CELSIUS
+        kelvin = celsius + ZERO_CELSIUS
         pressure_mmhg = 760 * math.exp(-1.217e-4 * altitude)
         # Buck's equation for the pressure of saturated vapour.
         vapour_mmhg = 4.5841 * math.exp((18.687 - celsius / 234.5) * celsius / (257.14 + celsius))
-        density = 1.2929 * _ZERO_CELSIUS / kelvin * (pressure_mmhg - 0.3783 * humidity * vapour_mmhg) / 760
+        density = 1.2929 * ZERO_CELSIUS / kelvin * (pressure_mmhg - 0.3783 * humidity * vapour_mmhg) / 760
         sutherland_viscosity = 1.458e-6 * kelvin**1.5 / (kelvin + 110.4)
         return cls(density=density, wind=wind, viscosity=sutherland_viscosity)

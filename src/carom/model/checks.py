@@ -2,6 +2,7 @@
 
 import math
 import reprlib
+from numbers import Integral
 from typing import Any, TypeVar
 
 import numpy as np
@@ -41,6 +42,13 @@ def positive(name: str, value: Any, *, low: float = 1e-9, high: float = LARGEST)
     if -math.inf < result <= 0:
         raise InputError(f"{name} must be positive, but is {result:g}.")
     return number(name, result, low=low, high=high)
+
+
+def whole(name: str, value: object, low: int, high: float = math.inf) -> int:
+    if not isinstance(value, Integral) or isinstance(value, bool) or not low <= int(value) <= high:
+        bounds = f"from {low} up" if high == math.inf else f"from {low} to {high:,}"
+        raise InputError(f"{name} must be a whole number {bounds}, but is {reprlib.repr(value)}.")
+    return int(value)
 
 
 def vector(name: str, value: Any, *, limit: float = LARGEST) -> Vector:

@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from carom.engine.batch import Shots
 from carom.model.ball import Ball
-from carom.model.checks import FASTEST, Array, finite_floats, instance, number
+from carom.model.checks import FASTEST, Array, finite_floats, instance, number, whole
 from carom.model.errors import InputError, unknown
 from carom.model.launch import Launch
 from carom.model.scene import Scene
 from carom.solvers.scatter import Scatter, scattered
-from carom.solvers.trials import HIT, MISS, MOST_SHOTS, Chance, Rule, Trial, chance_of, draws_for, whole
+from carom.solvers.trials import HIT, MISS, MOST_SHOTS, Chance, Rule, Trial, chance_of, draws_for
 
 _USUAL_SHOTS = 10_000
 _SPEED_SHARES, _ELEVATION_STEPS = np.linspace(0.75, 1.25, 15), np.linspace(-14, 14, 15)

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from numbers import Integral
 from statistics import NormalDist
 from typing import Self
 
@@ -122,13 +121,6 @@ def _ruled(rule: Rule, shots: Shots) -> NDArray[np.str_]:
     if verdicts.dtype.kind == "b":
         return np.where(verdicts, HIT, MISS)
     return verdicts if verdicts.dtype.kind == "U" else np.array([str(each) for each in verdicts.tolist()])
-
-
-def whole(name: str, value: object, low: int, high: float = math.inf) -> int:
-    if not isinstance(value, Integral) or isinstance(value, bool) or not low <= int(value) <= high:
-        bounds = f"from {low} up" if high == math.inf else f"from {low} to {high:,}"
-        raise InputError(f"{name} must be a whole number {bounds}, but is {value!r}.")
-    return int(value)
 
 
 def draws_for(count: int, seed: int, stream: int = 0) -> Array:

@@ -28,7 +28,6 @@ class Level(NamedTuple):
 LEVELS = {"Beginner": Level(1.1, 0.08), "Club": Level(0.4, 0.04), "Pro": Level(0.08, 0.015)}
 
 _POT_IDEAS, _OTHER_IDEAS, _FINALISTS, _RETRIES = 72, 48, 8, 8
-TRIALS = _POT_IDEAS + _OTHER_IDEAS + _FINALISTS * _RETRIES
 _MOST_POTS = 6
 _POWERS = (30, 62)
 _SAFE_POWERS = (35, 75)

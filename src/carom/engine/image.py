@@ -17,7 +17,7 @@ from carom.engine.hall import STATE, Hall
 from carom.engine.memory import Records, copied
 from carom.engine.roster import MOST_BALLS, Roster
 from carom.kernel import arena, layout
-from carom.kernel.compiler import SOURCE_HASH
+from carom.kernel.dialect import SOURCE_HASH
 from carom.kernel.schedule import UNFILED
 from carom.kernel.tolerances import SMALLEST_CELL
 from carom.model.ball import Ball

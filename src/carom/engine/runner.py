@@ -11,7 +11,7 @@ from carom.engine.memory import Block, Records, bytes_of, slot_of
 from carom.engine.packing import PackedBall
 from carom.engine.scenery import Scenery
 from carom.kernel import tolerances
-from carom.kernel.compiler import Entry
+from carom.kernel.dialect import Entry
 from carom.kernel.layout import Launches, Record
 from carom.kernel.loop import run_arena
 from carom.kernel.open_ground import Solo, run_open_ground

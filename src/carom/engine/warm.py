@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import Any
 
 from carom.kernel import edits, loop, open_ground, readout, volley
-from carom.kernel.compiler import Entry
+from carom.kernel.dialect import Entry
 
 
 def warm_up(*, worlds: bool = True) -> None:

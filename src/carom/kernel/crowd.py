@@ -8,7 +8,7 @@ A contact pushes only when its gap ends the step closed, so it does no positive 
 """
 
 from carom.kernel.arena import PLANE, Arena
-from carom.kernel.compiler import kernel
+from carom.kernel.dialect import kernel
 from carom.kernel.forces import free_acceleration
 from carom.kernel.geometry import distance_to
 from carom.kernel.impact import approach_speed, strike, too_low

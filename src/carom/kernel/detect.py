@@ -8,7 +8,7 @@ a face and converges like Newton's method otherwise. It can't pass through anyth
 from typing import NamedTuple
 
 from carom.kernel.arena import BOX, CYLINDER, PLANE, TRIANGLE, Shape
-from carom.kernel.compiler import kernel
+from carom.kernel.dialect import kernel
 from carom.kernel.geometry import distance_to
 from carom.kernel.layout import Piece
 from carom.kernel.pieces import along, position_at, velocity_at

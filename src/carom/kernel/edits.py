@@ -1,8 +1,8 @@
 """Changes made to a world from outside: adding, kicking and removing balls, and steering solids."""
 
 from carom.kernel.arena import LOOK_AGAIN, PIECE_ENDS, Arena
-from carom.kernel.compiler import Entry, kernel
 from carom.kernel.crowd import wake
+from carom.kernel.dialect import Entry, kernel
 from carom.kernel.geometry import distance_to
 from carom.kernel.layout import CAPTURED, NONE, VACANT, Body
 from carom.kernel.motion import place

@@ -1,6 +1,6 @@
 """The forces on a ball, per unit mass: gravity, the air, and a flat support."""
 
-from carom.kernel.compiler import inlined, kernel
+from carom.kernel.dialect import inlined, kernel
 from carom.kernel.layout import ROLLING, SLIDING, Body, Kind, Lanes, Motion
 from carom.kernel.tables import look_up
 from carom.kernel.tolerances import ROUNDING, TINY

@@ -5,7 +5,7 @@ for in turn, while the event before is being handled.
 """
 
 from carom.kernel.arena import MEETS_BALL, Arena
-from carom.kernel.compiler import kernel
+from carom.kernel.dialect import kernel
 from carom.kernel.layout import Body
 from carom.kernel.schedule import Y_STEP
 from carom.kernel.structs import CACHE_LINE, prefetch

@@ -3,7 +3,7 @@
 import math
 
 from carom.kernel.arena import BOX, CAPSULE, CYLINDER, PLANE, POINT, Shape
-from carom.kernel.compiler import kernel
+from carom.kernel.dialect import kernel
 from carom.kernel.vectors import UP, ZERO, Vec, cross, norm
 
 

@@ -2,7 +2,7 @@
 
 import math
 
-from carom.kernel.compiler import kernel
+from carom.kernel.dialect import kernel
 from carom.kernel.journal import close_record, open_record, take_snapshot, trace_contact
 from carom.kernel.layout import BOUNCE, FLYING, HIT, NONE, STOPS_NOTHING, Bench, Body, Contact
 from carom.kernel.tolerances import HELD_PASSES, HOP_HEIGHT, LEVEL, NOISE_SPEED, QUIET_SPEED, STEEP

@@ -1,6 +1,6 @@
 """What the kernel writes down: events, a shot's pieces, and its outcome."""
 
-from carom.kernel.compiler import kernel
+from carom.kernel.dialect import kernel
 from carom.kernel.layout import (
     ENDLESS,
     INVALID,

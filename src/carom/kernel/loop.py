@@ -5,8 +5,8 @@ when a parked ball comes up, which is at the same instant.
 """
 
 from carom.kernel.arena import CROSSES_SENSOR, LEAVES_FACE, MEETS_BALL, MEETS_SHAPE, PIECE_ENDS, Arena
-from carom.kernel.compiler import Entry, kernel
 from carom.kernel.crowd import UNSOLVED, stays_in_crowd, step_crowd, wake
+from carom.kernel.dialect import Entry, kernel
 from carom.kernel.edits import admit, steer
 from carom.kernel.foresight import expect_bodies, expect_neighbours
 from carom.kernel.geometry import distance_to

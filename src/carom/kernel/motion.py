@@ -2,7 +2,7 @@
 
 import math
 
-from carom.kernel.compiler import inlined, kernel
+from carom.kernel.dialect import inlined, kernel
 from carom.kernel.forces import direction_of, free_acceleration, slip_of, support_rates
 from carom.kernel.journal import report, trace_piece
 from carom.kernel.layout import (

@@ -1,6 +1,6 @@
 """The drivers for a scene with nothing but ground, which need no queue, index or crowd solver."""
 
-from carom.kernel.compiler import Entry, kernel
+from carom.kernel.dialect import Entry, kernel
 from carom.kernel.impact import meet, settle
 from carom.kernel.journal import end_trace, refuse, start_trace
 from carom.kernel.layout import AT_REST, LANDED, NONE, OVER_BUDGET, PAUSED, RESTING, TIME_UP, Bench, Body, Launches

@@ -1,6 +1,6 @@
 """Evaluating and bounding pieces of motion."""
 
-from carom.kernel.compiler import inlined, kernel
+from carom.kernel.dialect import inlined, kernel
 from carom.kernel.layout import Piece
 from carom.kernel.roots import Poly, quadratic_root
 from carom.kernel.vectors import INF, ZERO, Vec, norm

@@ -16,8 +16,8 @@ from carom.kernel.arena import (
     Arena,
     Shape,
 )
-from carom.kernel.compiler import kernel
 from carom.kernel.detect import Leeway, first_contact, first_exit
+from carom.kernel.dialect import kernel
 from carom.kernel.foresight import expect_paths
 from carom.kernel.layout import NONE, Body, Piece
 from carom.kernel.pieces import add_motion, bounds, higher, may_come_within, start_path, time_to_travel

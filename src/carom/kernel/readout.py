@@ -1,6 +1,6 @@
 """Reads states and forces out of pieces, for results."""
 
-from carom.kernel.compiler import Entry, kernel
+from carom.kernel.dialect import Entry, kernel
 from carom.kernel.forces import free_acceleration
 from carom.kernel.layout import CAPTURED, FLYING, Body, Lanes, Piece, Snapshot
 from carom.kernel.pieces import position_at, spin_at, velocity_at

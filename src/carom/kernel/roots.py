@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from carom.kernel.compiler import inlined, kernel
+from carom.kernel.dialect import inlined, kernel
 from carom.kernel.tolerances import MOST_ROOT_STEPS, ROOT_PRECISION, TINY
 from carom.kernel.vectors import INF, fused
 

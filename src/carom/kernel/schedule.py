@@ -8,7 +8,7 @@ so it can only meet balls from the 27 cells around.
 import math
 
 from carom.kernel.arena import PIECE_ENDS, Arena
-from carom.kernel.compiler import kernel
+from carom.kernel.dialect import kernel
 from carom.kernel.layout import NONE, Body, Piece
 from carom.kernel.pieces import along, boxes_meet
 from carom.kernel.roots import first_root, negated, starting_from

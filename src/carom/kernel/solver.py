@@ -7,7 +7,7 @@ momentum, dropped whenever it leads uphill (O'Donoghue and Candes), needs about 
 import math
 
 from carom.kernel.arena import REMEMBERED_CONTACTS, Arena
-from carom.kernel.compiler import kernel
+from carom.kernel.dialect import kernel
 from carom.kernel.impact import apply_impulse, approach_speed, contact_velocity, limited, turning_give
 from carom.kernel.layout import NONE, Body, Contact
 from carom.kernel.tolerances import MOST_SOLVER_PASSES, SOLVER_PRECISION, SOLVER_VISITS, SQUEEZE

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from carom.kernel.compiler import inlined, kernel
+from carom.kernel.dialect import inlined, kernel
 from carom.kernel.forces import flight_rates, support_rates
 from carom.kernel.layout import NONE, STAGES, Body, Lanes, Piece, Row, VecRow
 from carom.kernel.roots import Poly

@@ -1,6 +1,6 @@
 """Reads a drag or lift table for a row of lanes. The cost doesn't depend on the table's size."""
 
-from carom.kernel.compiler import inlined, kernel
+from carom.kernel.dialect import inlined, kernel
 from carom.kernel.layout import Axis, Lanes, Places, Row, Table
 from carom.kernel.structs import Span, four_cubics
 from carom.kernel.vectors import fused, small_int

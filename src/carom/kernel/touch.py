@@ -3,7 +3,7 @@
 import math
 
 from carom.kernel.arena import Arena, Fixture, Shape
-from carom.kernel.compiler import kernel
+from carom.kernel.dialect import kernel
 from carom.kernel.geometry import distance_to
 from carom.kernel.impact import contact_velocity
 from carom.kernel.layout import NONE, Body, Contact, Kind

@@ -5,7 +5,7 @@ Every lane is always stepped, busy or not, so a ball's result can't depend on it
 
 import math
 
-from carom.kernel.compiler import Entry, inlined, kernel
+from carom.kernel.dialect import Entry, inlined, kernel
 from carom.kernel.journal import refuse
 from carom.kernel.layout import ENDLESS, LANDED, LANES, NONE, OVER_BUDGET, STAGES, Counts, Motion, Row, VecRow
 from carom.kernel.motion import next_launch, place

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from carom.model.checks import Array
-from carom.solvers.fitting.points import LEAST_NOISE, Mask, Points
-from carom.solvers.fitting.unknowns import Unknowns
+from carom.solvers.fit.points import LEAST_NOISE, Mask, Points
+from carom.solvers.fit.unknowns import Unknowns
 
 _MEDIAN_DISTANCE = {1: 0.6745, 2: 1.1774, 3: 1.5382}
 """Of a standard normal point from its mean, by the number of axes."""

@@ -6,9 +6,9 @@ import numpy as np
 
 from carom.model.checks import Array
 from carom.model.launch import RPM, Launch, aimed_vectors
-from carom.solvers.fitting.descent import SETTLE, SLIGHT_MISS, Trial, information, spare_values
-from carom.solvers.fitting.points import LEAST_NOISE
-from carom.solvers.fitting.unknowns import COUNT, EXTRAS, GROUND_HEIGHT, HEIGHT, POSITION, SPIN, VELOCITY, WIND
+from carom.solvers.fit.descent import SETTLE, SLIGHT_MISS, Trial, information, spare_values
+from carom.solvers.fit.points import LEAST_NOISE
+from carom.solvers.fit.unknowns import COUNT, EXTRAS, GROUND_HEIGHT, HEIGHT, POSITION, SPIN, VELOCITY, WIND
 
 Figures = dict[str, float | Array]
 

@@ -12,8 +12,8 @@ import numpy as np
 
 from carom.model.checks import Array
 from carom.model.errors import InputError
-from carom.solvers.fitting.arcs import Arc, meeting, spans_between_bounces
-from carom.solvers.fitting.descent import (
+from carom.solvers.fit.arcs import Arc, meeting, spans_between_bounces
+from carom.solvers.fit.descent import (
     HARMLESS_RUN,
     INSIST,
     REACH,
@@ -26,8 +26,8 @@ from carom.solvers.fitting.descent import (
     attempt,
     descend,
 )
-from carom.solvers.fitting.points import Points
-from carom.solvers.fitting.unknowns import CLIMB, GROUND_HEIGHT, HEIGHT, POSITION, RESTITUTION, SPIN, VELOCITY, Unknowns
+from carom.solvers.fit.points import Points
+from carom.solvers.fit.unknowns import CLIMB, GROUND_HEIGHT, HEIGHT, POSITION, RESTITUTION, SPIN, VELOCITY, Unknowns
 
 _MOST_SEARCHED = 300
 """Points. A longer track is thinned for the search, and used whole in the last descent."""

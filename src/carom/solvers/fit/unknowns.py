@@ -17,7 +17,7 @@ from carom.model.launch import Launch
 from carom.model.scene import GROUND, Scene
 from carom.model.shapes import Plane
 from carom.model.surface import Surface
-from carom.solvers.fitting.points import Points
+from carom.solvers.fit.points import Points
 
 POSITION, VELOCITY, SPIN, WIND = slice(0, 3), slice(3, 6), slice(6, 9), slice(9, 11)
 DRAG, GRAVITY, RESTITUTION, FRICTION, ROLLING, GROUND_HEIGHT = range(11, 17)

@@ -16,11 +16,11 @@ from carom.model.checks import FASTEST, Array, instance, number, vector
 from carom.model.errors import InputError, unknown
 from carom.model.launch import Launch
 from carom.model.scene import Scene
-from carom.solvers.fitting import report
-from carom.solvers.fitting.descent import Trial
-from carom.solvers.fitting.points import Indices, Mask, Points, usable_points
-from carom.solvers.fitting.search import best_fit
-from carom.solvers.fitting.unknowns import EXTRAS, GROUND_HEIGHT, HEIGHT, Unknowns
+from carom.solvers.fit import report
+from carom.solvers.fit.descent import Trial
+from carom.solvers.fit.points import Indices, Mask, Points, usable_points
+from carom.solvers.fit.search import best_fit
+from carom.solvers.fit.unknowns import EXTRAS, GROUND_HEIGHT, HEIGHT, Unknowns
 
 _OPEN_FLIGHT = 30.0
 """s. How long a flight with nothing to land on is followed past the end of its track."""

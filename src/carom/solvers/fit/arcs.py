@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from carom.model.checks import Array
-from carom.solvers.fitting.points import LEAST_NOISE, Points
+from carom.solvers.fit.points import LEAST_NOISE, Points
 
 _VALLEY_DEPTH = 5.0
 """In standard deviations of height: how far a ball must fall and rise again to have bounced."""

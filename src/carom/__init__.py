@@ -40,8 +40,8 @@ if TYPE_CHECKING:
     from carom.model.shapes import Mesh as Mesh
     from carom.model.shapes import Plane as Plane
     from carom.model.surface import Surface as Surface
-    from carom.solvers.aim import aim as aim
-    from carom.solvers.aim import farthest as farthest
+    from carom.solvers.aim.solve import aim as aim
+    from carom.solvers.aim.solve import farthest as farthest
     from carom.solvers.deflect import Deflection as Deflection
     from carom.solvers.deflect import deflect as deflect
     from carom.solvers.fit import Fit as Fit
@@ -72,7 +72,7 @@ _EXPORTS = {
     "model.scene": ("Scene",),
     "model.shapes": ("Box", "Capsule", "Cylinder", "Mesh", "Plane"),
     "model.surface": ("Surface",),
-    "solvers.aim": ("aim", "farthest"),
+    "solvers.aim.solve": ("aim", "farthest"),
     "solvers.deflect": ("Deflection", "deflect"),
     "solvers.fit": ("Fit", "fit"),
     "solvers.odds": ("Odds", "OddsMap", "odds", "odds_map"),

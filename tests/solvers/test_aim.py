@@ -8,7 +8,7 @@ import pytest
 
 import carom
 from carom import Aero, Air, Ball, Box, Cylinder, InputError, Launch, OutOfReach, Scene, aim, farthest, simulate
-from carom.solvers.aiming import arcs, reach
+from carom.solvers.aim import arcs, reach
 
 G, R = 9.81, 0.11
 FOOTBALL = Ball(0.43, R, aero=Aero(drag=0.25))

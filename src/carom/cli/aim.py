@@ -25,7 +25,7 @@ from carom.plots.views import View
 
 if TYPE_CHECKING:
     from carom import Shot
-    from carom.solvers.aiming.question import Answer, Shooter
+    from carom.solvers.aim.question import Answer, Shooter
 
 _ANGLE_DECIMALS = _SPEED_DECIMALS = 3
 _SPIN_DIGITS = 6
@@ -102,7 +102,7 @@ def _check(goal: _Target, given: dict[str, float]) -> None:
 
 
 def _shooter(setting: Setting, flags: LaunchOptions, given: dict[str, float]) -> "Shooter":
-    from carom.solvers.aiming.question import Shooter
+    from carom.solvers.aim.question import Shooter
 
     own = setting.launch or carom.Launch((0, 0, 0))
     back = given.get("backspin", round(own.backspin_rpm, _SPIN_DIGITS))
@@ -111,7 +111,7 @@ def _shooter(setting: Setting, flags: LaunchOptions, given: dict[str, float]) ->
 
 
 def _answers(shooter: "Shooter", goal: _Target, given: dict[str, float]) -> list["Answer"]:
-    from carom.solvers.aim import answers_to, checked_aim, farthest_answer
+    from carom.solvers.aim.solve import answers_to, checked_aim, farthest_answer
 
     if goal.target is None:
         return [farthest_answer(shooter, given["speed"], given.get("heading", 0.0), None)]

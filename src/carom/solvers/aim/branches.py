@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from carom.model.checks import Array
-from carom.solvers.aiming.tracing import System
+from carom.solvers.aim.tracing import System
 
 _HAIR = 1e-9
 """A level part that only sets the heading."""

@@ -10,10 +10,10 @@ from carom.engine.shot import Shot
 from carom.engine.simulate import simulate
 from carom.model.checks import Array
 from carom.model.launch import Launch, aimed_vectors
-from carom.solvers.aiming.flights import Flights, speed_measure
-from carom.solvers.aiming.obstacles import obstacle
-from carom.solvers.aiming.question import Answer, Shooter
-from carom.solvers.aiming.tracing import Node, Trace, newton
+from carom.solvers.aim.flights import Flights, speed_measure
+from carom.solvers.aim.obstacles import obstacle
+from carom.solvers.aim.question import Answer, Shooter
+from carom.solvers.aim.tracing import Node, Trace, newton
 
 _FIRST_ELEVATIONS_DEG = (40.0, 60.0, 20.0, 75.0, 89.0, 0.0, -30.0)
 _FALL_SAMPLES, _LONGEST_FALL = 200, 1e4

@@ -10,7 +10,6 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from carom.engine.packing import pack
 from carom.engine.shot import Shot
 from carom.engine.simulate import SHOT_TOLERANCE, simulate
 from carom.model.air import Air
@@ -58,7 +57,6 @@ class Shooter:
         backspin_rpm: float,
         sidespin_rpm: float,
     ) -> Self:
-        packed = pack(ball, scene)
         place = None if position is None else vector("position", position)
         back = number("backspin_rpm", backspin_rpm, low=-FASTEST, high=FASTEST) * RPM
         side = number("sidespin_rpm", sidespin_rpm, low=-FASTEST, high=FASTEST) * RPM
@@ -66,16 +64,8 @@ class Shooter:
             raise InputError("Give spin as a vector, or backspin_rpm and sidespin_rpm, but not both.")
         fixed = (0.0, 0.0, 0.0) if spin is None else vector("spin", spin, limit=FASTEST)
         # The engine refuses a start that is inside something.
-        simulate(packed.ball, Launch((0.0, 0.0, 0.0), position=place), scene, until=0.0)
-        return cls(
-            packed.ball,
-            packed.scenery.scene,
-            place,
-            np.array(packed.home if place is None else place),
-            fixed,
-            back,
-            side,
-        )
+        still = simulate(ball, Launch((0.0, 0.0, 0.0), position=place), scene, until=0.0)
+        return cls(still.ball, still.scene, place, np.array(place or still.end.position), fixed, back, side)
 
     @property
     def spin_turns(self) -> bool:

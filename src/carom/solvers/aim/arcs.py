@@ -15,11 +15,11 @@ from collections.abc import Callable
 import numpy as np
 
 from carom.model.checks import Array
-from carom.solvers.aiming.branches import steep_guesses
-from carom.solvers.aiming.flights import Flights, elevation_measure, length_at, speed_measure
-from carom.solvers.aiming.obstacles import obstacle
-from carom.solvers.aiming.question import TOP_SPEED, Aim, Answer
-from carom.solvers.aiming.tracing import Node, Trace, newton
+from carom.solvers.aim.branches import steep_guesses
+from carom.solvers.aim.flights import Flights, elevation_measure, length_at, speed_measure
+from carom.solvers.aim.obstacles import obstacle
+from carom.solvers.aim.question import TOP_SPEED, Aim, Answer
+from carom.solvers.aim.tracing import Node, Trace, newton
 
 _TIME_AXIS = np.array([0.0, 0.0, 0.0, 1.0])
 _FIRST_TIMES = (1.0, 0.5, 2.0, 0.2, 5.0, 0.05, 20.0)

@@ -8,7 +8,7 @@ import numpy as np
 from carom.model.checks import Array
 from carom.model.scene import GROUND
 from carom.model.shapes import Box, Capsule, Cylinder, Mesh, Plane, Shape
-from carom.solvers.aiming.question import Aim
+from carom.solvers.aim.question import Aim
 
 _FEWEST_HEADINGS, _HEADING_STEP = 9, math.radians(8)
 _FINENESS = 8

@@ -9,7 +9,7 @@ from carom.engine.simulate import simulate
 from carom.model.checks import Array
 from carom.model.errors import SolverError
 from carom.model.scene import GROUND
-from carom.solvers.aiming.question import Answer, Shooter, allowed_miss, flight_tolerance
+from carom.solvers.aim.question import Answer, Shooter, allowed_miss, flight_tolerance
 
 TOO_LOW = "the point to pass over"
 _SAMPLES, _REFINEMENTS = 33, 4

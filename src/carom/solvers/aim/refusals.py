@@ -4,10 +4,10 @@ import math
 
 from carom.model.errors import CaromError, OutOfReach, SolverError
 from carom.model.launch import Launch
-from carom.solvers.aiming.arcs import Arcs
-from carom.solvers.aiming.question import TOP_SPEED, Aim, Shooter
-from carom.solvers.aiming.reach import Reach, flown_until
-from carom.solvers.aiming.tracing import LostError
+from carom.solvers.aim.arcs import Arcs
+from carom.solvers.aim.question import TOP_SPEED, Aim, Shooter
+from carom.solvers.aim.reach import Reach, flown_until
+from carom.solvers.aim.tracing import LostError
 
 
 def refusal(aim: Aim, arcs: Arcs) -> CaromError:

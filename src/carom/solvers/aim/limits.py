@@ -6,8 +6,8 @@ import numpy as np
 
 from carom.model.errors import OutOfReach
 from carom.model.shapes import Plane
-from carom.solvers.aiming.fans import outline
-from carom.solvers.aiming.question import Aim
+from carom.solvers.aim.fans import outline
+from carom.solvers.aim.question import Aim
 
 _LIFT_ALLOWANCE = 1.1
 """A bounce makes spin, whose lift may carry a ball a little past where it could get in a vacuum."""

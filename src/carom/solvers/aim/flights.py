@@ -14,8 +14,8 @@ from carom.engine.runner import Runner, goal_of
 from carom.kernel import layout
 from carom.model.aero import Curve
 from carom.model.checks import FASTEST, Array, Vector
-from carom.solvers.aiming.question import Answer, Shooter, flight_tolerance
-from carom.solvers.aiming.tracing import LostError
+from carom.solvers.aim.question import Answer, Shooter, flight_tolerance
+from carom.solvers.aim.tracing import LostError
 
 _SMOOTH_NUDGES, _TABLE_NUDGES = (1e-4, 1e-7), (1e-2, 2e-4)
 """The steps of rough and exact difference quotients. A table's knots make flights noisy, so it needs more."""

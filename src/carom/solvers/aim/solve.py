@@ -11,13 +11,13 @@ from carom.model.checks import FASTEST, Array, instance, number, positive, vecto
 from carom.model.errors import InputError, OutOfReach, SolverError, unknown
 from carom.model.launch import Launch
 from carom.model.scene import GROUND, Scene
-from carom.solvers.aiming.arcs import Arcs
-from carom.solvers.aiming.obstacles import obstacle
-from carom.solvers.aiming.question import Aim, Answer, Shooter
-from carom.solvers.aiming.reach import Reach
-from carom.solvers.aiming.rebounds import Rebounds
-from carom.solvers.aiming.refusals import lost, refusal, too_high, too_slow
-from carom.solvers.aiming.tracing import LostError
+from carom.solvers.aim.arcs import Arcs
+from carom.solvers.aim.obstacles import obstacle
+from carom.solvers.aim.question import Aim, Answer, Shooter
+from carom.solvers.aim.reach import Reach
+from carom.solvers.aim.rebounds import Rebounds
+from carom.solvers.aim.refusals import lost, refusal, too_high, too_slow
+from carom.solvers.aim.tracing import LostError
 
 _NEAREST = 1e-9
 _SAME_ELEVATION_DIGITS = 3

@@ -20,10 +20,10 @@ from carom.model.errors import CaromError, OutOfReach, SolverError
 from carom.model.launch import Launch
 from carom.model.scene import GROUND
 from carom.model.shapes import Plane
-from carom.solvers.aiming.fans import all_headings, elevation_ladder, headings_to, speed_ladder
-from carom.solvers.aiming.limits import impossibility
-from carom.solvers.aiming.question import TOP_SPEED, Aim, Answer, allowed_miss
-from carom.solvers.aiming.refusals import beyond_reach
+from carom.solvers.aim.fans import all_headings, elevation_ladder, headings_to, speed_ladder
+from carom.solvers.aim.limits import impossibility
+from carom.solvers.aim.question import TOP_SPEED, Aim, Answer, allowed_miss
+from carom.solvers.aim.refusals import beyond_reach
 
 _SUPPORT = 0.5
 """A contact whose normal points up by more than this carries the ball. Any other is a wall."""

@@ -1,5 +1,6 @@
 """A ball's own properties."""
 
+import os
 from dataclasses import KW_ONLY, dataclass
 
 from carom.model.aero import Aero
@@ -49,8 +50,8 @@ class Ball:
             store(self, friction_fade=_fade(self.friction_fade))
 
     @staticmethod
-    def preset(name: str) -> "Ball":
-        """soccer, tennis, table-tennis, golf, baseball, basketball, pool or snooker."""
+    def preset(name: str | os.PathLike[str]) -> "Ball":
+        """soccer, tennis, table-tennis, golf, baseball, basketball, pool, snooker, or a calibrated ball's file."""
         from carom import presets
 
         return presets.ball(name)

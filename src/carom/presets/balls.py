@@ -1,5 +1,6 @@
 """The preset balls."""
 
+import os
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -7,6 +8,17 @@ from typing import Any, NamedTuple
 from carom.model.ball import Ball
 from carom.model.errors import unknown
 from carom.presets import aerodynamics
+
+
+class Checked(NamedTuple):
+    """The launches on which a preset's flight was compared with measurements, in m/s and rpm."""
+
+    slowest: float
+    fastest: float
+    most_rpm: float
+
+    def __str__(self) -> str:
+        return f"{self.slowest:g}-{self.fastest:g} m/s and up to {self.most_rpm:,g} rpm"
 
 
 class BallPreset(NamedTuple):
@@ -20,8 +32,11 @@ class BallPreset(NamedTuple):
     ground: str
     source: str
     usual_spin: tuple[float, float]
+    checked: Checked | None = None
 
 
+FILE_SUFFIX = ".json"
+"""Tells a ball's file from a preset's name."""
 _SHELL = 2 / 3
 _FELTED_SHELL = 0.55
 _BILLIARD: Mapping[str, Any] = {
@@ -40,6 +55,7 @@ _PRESETS = (
         "Drag and lift: Goff and Carre, second-hand, with the drag crisis fitted to Hawk-Eye tracks of a "
         "match. Bounce and roll: estimates within FIFA's tests.",
         usual_spin=(40, 25),
+        checked=Checked(7, 27, 600),
     ),
     BallPreset(
         Ball(
@@ -54,6 +70,7 @@ _PRESETS = (
         "concrete",
         "Drag: Cross and Lindsey 2014. Lift: Stepanek 1988. Both second-hand. Bounce: the ITF's drop test.",
         usual_spin=(200, 80),
+        checked=Checked(31, 62, 5000),
     ),
     BallPreset(
         Ball(
@@ -68,6 +85,7 @@ _PRESETS = (
         "table",
         "Drag, lift and bounce: fitted to flights tracked at the University of Tuebingen (TT3D).",
         usual_spin=(250, 40),
+        checked=Checked(3, 25, 8500),
     ),
     BallPreset(
         Ball(0.04593, 0.021335, aero=aerodynamics.golf(), restitution=0.85, friction=0.2, sport="golf"),
@@ -75,12 +93,14 @@ _PRESETS = (
         "Drag and lift: fitted to TrackMan's PGA Tour averages, Bearman and Harvey's wind tunnel and a "
         "Garmin launch monitor. Bounce and roll: estimates.",
         usual_spin=(500, 100),
+        checked=Checked(25, 75, 10_000),
     ),
     BallPreset(
         Ball(0.1453, 0.0368, aero=aerodynamics.baseball(), restitution=0.55, friction=0.5, sport="baseball"),
         "grass",
         "Drag: fitted to MLB Statcast pitches. Lift: Nathan, second-hand. Bounce and roll: estimates.",
         usual_spin=(170, 120),
+        checked=Checked(18, 53, 6000),
     ),
     BallPreset(
         Ball(
@@ -107,10 +127,14 @@ _PRESETS = (
 BALLS: Mapping[str, BallPreset] = MappingProxyType({str(preset.ball.sport): preset for preset in _PRESETS})
 
 
-def ball(name: Ball | str) -> Ball:
-    """The preset of that name. A Ball is returned as it is."""
+def ball(name: Ball | str | os.PathLike[str]) -> Ball:
+    """The preset of that name, or the ball in a .json file that `calibrate` saved. A Ball is returned as it is."""
     if isinstance(name, Ball):
         return name
-    if not isinstance(name, str) or name not in BALLS:
-        raise unknown("ball", name, BALLS)
-    return BALLS[name].ball
+    if isinstance(name, str) and name in BALLS:
+        return BALLS[name].ball
+    if isinstance(name, os.PathLike) or (isinstance(name, str) and name.lower().endswith(FILE_SUFFIX)):
+        from carom.files.balls import load_ball
+
+        return load_ball(name)
+    raise unknown("ball", name, BALLS)

@@ -15,6 +15,8 @@ from carom.files.launches.reader import LaunchTable
 from carom.files.tables import delimited
 
 fuzzed = settings(max_examples=150, derandomize=True, deadline=None, database=None)
+FEWEST_READ = 5
+"""Of the fuzzed files. A reader that refused them all would pass every other check."""
 
 HEADERS = [
     ["t", "x", "y"],
@@ -39,6 +41,16 @@ def tables(draw):
     rows = [*draw(st.lists(row, max_size=1)), header, *draw(st.lists(row, max_size=8))]
     delimiter, ending = draw(st.sampled_from([",", ";", "\t", " ", "  ", "|"])), draw(st.sampled_from("\n\r"))
     return ending.join(map(delimiter.join, rows)).encode(draw(st.sampled_from(["utf-8", "utf-16"])))
+
+
+@st.composite
+def sound_tables(draw, header):
+    """Numbers, whose first column counts up, and a file that holds them in one of the usual ways."""
+    quarters = st.lists(st.integers(-200, 200).map(lambda count: count / 4), min_size=3, max_size=3)
+    values = [[index, *row] for index, row in enumerate(draw(st.lists(quarters, min_size=3, max_size=8)))]
+    delimiter, ending = draw(st.sampled_from(",;\t")), draw(st.sampled_from(["\n", "\r\n"]))
+    text = ending.join(delimiter.join(map(str, row)) for row in [header, *values]) + draw(st.sampled_from(["", ending]))
+    return np.array(values), text.encode(draw(st.sampled_from(["utf-8", "utf-8-sig", "utf-16"])))
 
 
 def saved_workbook():
@@ -71,7 +83,10 @@ def parquet_files(draw):
     return file.getvalue()
 
 
-files = st.one_of(tables(), damaged(tables()), damaged(st.just(saved_workbook())), parquet_files(), st.binary())
+nearly_sound = damaged(sound_tables(["t", "x", "vx", "vy"]).map(lambda table: table[1]))
+files = st.one_of(
+    tables(), damaged(tables()), nearly_sound, damaged(st.just(saved_workbook())), parquet_files(), st.binary()
+)
 
 
 @pytest.fixture(scope="module")
@@ -80,27 +95,60 @@ def path(tmp_path_factory):
 
 
 @pytest.mark.filterwarnings("error")
-@fuzzed
-@given(files, st.sampled_from([{}, {"frame_rate": 30, "pixels_per_meter": 100}, {"track": 1, "length_unit": "m"}]))
-def test_any_file_is_a_track_or_an_error(path, content, options):
-    path.write_bytes(content)
-    with suppress(CaromError):
-        track = read_track(path, **options)
-        assert track.positions.shape == (len(track.times), 3)
-        assert np.isfinite(track.positions).all()
-        assert (np.diff(track.times) >= 0).all()
+def test_any_file_is_a_track_or_an_error(path):
+    read = set()
+
+    @fuzzed
+    @given(files, st.sampled_from([{}, {"frame_rate": 30, "pixels_per_meter": 100}, {"track": 1, "length_unit": "m"}]))
+    def check(content, options):
+        path.write_bytes(content)
+        with suppress(CaromError):
+            track = read_track(path, **options)
+            assert track.positions.shape == (len(track.times), 3)
+            assert np.isfinite(track.positions).all()
+            assert (np.diff(track.times) >= 0).all()
+            read.add(content)
+
+    check()
+    assert len(read) >= FEWEST_READ
 
 
 @pytest.mark.filterwarnings("error")
-@fuzzed
-@given(files)
-def test_any_file_is_launches_or_an_error(path, content):
+def test_any_file_is_launches_or_an_error(path):
+    read = set()
+
+    @fuzzed
+    @given(files)
+    def check(content):
+        path.write_bytes(content)
+        with suppress(CaromError):
+            for rows in LaunchTable(path).chunks(5):
+                sound = rows.problems.is_null().to_numpy()
+                assert rows.cells.height == len(rows.lines) == len(rows.velocity) == len(rows.spin)
+                np.testing.assert_array_equal(np.isfinite(rows.velocity).all(axis=1), sound)
+                if sound.any():
+                    read.add(content)
+
+    check()
+    assert len(read) >= FEWEST_READ
+
+
+@settings(fuzzed, max_examples=40)
+@given(sound_tables(["t", "x", "y", "z"]))
+def test_a_sound_track_is_read_exactly(path, table):
+    values, content = table
     path.write_bytes(content)
-    with suppress(CaromError):
-        for rows in LaunchTable(path).chunks(5):
-            sound = rows.problems.is_null().to_numpy()
-            assert rows.cells.height == len(rows.lines) == len(rows.velocity) == len(rows.spin)
-            np.testing.assert_array_equal(np.isfinite(rows.velocity).all(axis=1), sound)
+    track = read_track(path)
+    np.testing.assert_array_equal(np.column_stack([track.times, track.positions]), values)
+
+
+@settings(fuzzed, max_examples=40)
+@given(sound_tables(["shot", "vx", "vy", "vz"]))
+def test_sound_launches_are_read_exactly(path, table):
+    values, content = table
+    path.write_bytes(content)
+    velocity = np.concatenate([rows.velocity for rows in LaunchTable(path).chunks(5)])
+    np.testing.assert_array_equal(velocity, values[:, 1:])
 
 
 @fuzzed

@@ -65,12 +65,16 @@ def with_odd_bytes(sample, chance):
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.stem)
 def test_only_carom_errors_come_out(sample, mutate, tmp_path):
     path, read = tmp_path / sample.name, World.load if sample == SAVE else read_scene
+    assert read(sample).names
+    opened = set()
     for seed in range(ROUNDS * (4 if sample == SAVE else 1)):
-        path.write_bytes(mutate(sample, Random(seed)))
+        path.write_bytes(content := mutate(sample, Random(seed)))
         with suppress(CaromError):
             world = read(path)
             world.advance(1e-3)
             assert np.isfinite([world.positions, world.velocities]).all(), seed
+            opened.add(content)
+    assert len(opened) > 1, "Some changes are harmless, so a reader that refuses them all is wrong."
 
 
 @pytest.mark.parametrize("read", [World.load, read_scene])

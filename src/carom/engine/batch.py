@@ -8,11 +8,12 @@ from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import cached_property
 from numbers import Integral
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from carom.engine.columns import shots_columns
 from carom.engine.memory import Block, Records
 from carom.engine.packing import PackedBall, pack
 from carom.engine.runner import Goal, Runner, checked_tolerance, goal_of
@@ -20,9 +21,11 @@ from carom.kernel import layout
 from carom.kernel.tolerances import BOUNCING_SHARE
 from carom.kernel.volley import Volley, run_volley
 from carom.model.ball import Ball
-from carom.model.checks import Array, floats
+from carom.model.checks import Array
 from carom.model.errors import InputError
+from carom.model.launches import launch_rows
 from carom.model.scene import Scene
+from carom.model.tabular import Columns, Tabular
 
 BATCH_TOLERANCE = 1e-3
 """m."""
@@ -39,7 +42,7 @@ class _Results(NamedTuple):
     refused: int = 0
 
 
-class Shots:
+class Shots(Tabular):
     """The results of `simulate_many`, as NumPy columns with a row for each launch. They mean what `Shot`'s do."""
 
     carry: Array
@@ -51,9 +54,9 @@ class Shots:
     flight_time: Array
     landing_position: Array
 
-    def __init__(self, results: _Results, names: tuple[str, ...]) -> None:
+    def __init__(self, results: _Results, names: tuple[str, ...], labels: Any = None) -> None:
         endings, courses, _ = self._results = results
-        self._names = names
+        self._names, self._labels = names, labels
         self.carry = endings["carry"]
         self.apex = endings["apex"]
         self.end_time = endings["time"]
@@ -81,6 +84,12 @@ class Shots:
     def _named(self, field: str) -> NDArray[np.str_]:
         courses = self._results.courses
         return np.array([*self._names, ""])[courses[field]] if len(courses) else np.full(len(self), "")
+
+    def _columns(self) -> Columns:
+        return shots_columns(self)
+
+    def _row_labels(self) -> Any:
+        return self._labels
 
     def __len__(self) -> int:
         return len(self._results.endings)
@@ -176,16 +185,6 @@ def _run_on(executor: Executor, job: _Job) -> _Results:
     return results
 
 
-def _rows(name: str, given: ArrayLike, count: int | None = None) -> Array:
-    array = floats(name, given)
-    if count is not None and array.shape in ((3,), (1, 3)):
-        return array.reshape(1, 3)
-    if array.ndim != 2 or array.shape[1] != 3 or count not in (None, len(array)):
-        wanted = "(N, 3)" if count is None else f"({count}, 3) or (3,)"
-        raise InputError(f"{name} must have shape {wanted}, one row of x, y, z for each shot, but has {array.shape}.")
-    return array
-
-
 def _thread_count(threads: int | None) -> int:
     if threads is None:
         affinity: Callable[[int], set[int]] | None = getattr(os, "sched_getaffinity", None)
@@ -197,7 +196,7 @@ def _thread_count(threads: int | None) -> int:
 
 def simulate_many(
     ball: Ball | str,
-    velocity: ArrayLike,
+    velocity: ArrayLike | None = None,
     *,
     position: ArrayLike | None = None,
     spin: ArrayLike | None = None,
@@ -206,6 +205,11 @@ def simulate_many(
     tolerance: float = BATCH_TOLERANCE,
     threads: int | None = None,
     executor: Executor | None = None,
+    speed: ArrayLike | None = None,
+    elevation_deg: ArrayLike | None = None,
+    heading_deg: ArrayLike | None = None,
+    backspin_rpm: ArrayLike | None = None,
+    sidespin_rpm: ArrayLike | None = None,
 ) -> Shots:
     """Follow many launches of one ball, each alone in the scene. The results don't depend on how work is shared.
 
@@ -213,7 +217,7 @@ def simulate_many(
 
     Args:
         ball: A Ball, or a preset's name.
-        velocity: Shape (N, 3), in m/s.
+        velocity: Shape (N, 3), in m/s. A data frame goes by its headings: vx, vy and vz, or the terms below.
         position: Shape (N, 3), or (3,) for all. None is on the ground at the origin.
         spin: Shape (N, 3), or (3,) for all, in rad/s.
         scene: None is level ground of the ball's usual kind, in still air.
@@ -221,17 +225,22 @@ def simulate_many(
         tolerance: The error allowed in a flight, in metres.
         threads: None uses every core.
         executor: Runs the work in place of local threads: a process pool, or a Dask client's executor.
+        speed: In place of velocity, this and the other terms of `Launch.aimed`: a number, or one for each shot.
     """
-    packed, velocities = pack(ball, scene), _rows("velocity", velocity)
-    job = _Job(
-        packed.ball,
-        packed.scenery.scene,
-        goal_of(until),
-        checked_tolerance(tolerance),
-        _rows("position", packed.home if position is None else position, len(velocities)),
-        velocities,
-        _rows("spin", (0, 0, 0) if spin is None else spin, len(velocities)),
+    packed = pack(ball, scene)
+    rows = launch_rows(
+        packed.home,
+        velocity=velocity,
+        position=position,
+        spin=spin,
+        speed=speed,
+        elevation_deg=elevation_deg,
+        heading_deg=heading_deg,
+        backspin_rpm=backspin_rpm,
+        sidespin_rpm=sidespin_rpm,
     )
+    goal, allowed = goal_of(until), checked_tolerance(tolerance)
+    job = _Job(packed.ball, packed.scenery.scene, goal, allowed, rows.position, rows.velocity, rows.spin)
     if executor is not None and not hasattr(executor, "submit"):
         raise InputError(f"executor must be a concurrent.futures.Executor, but is {executor!r}.")
     thread_count = _thread_count(threads)
@@ -244,4 +253,4 @@ def simulate_many(
             RuntimeWarning,
             stacklevel=2,
         )
-    return Shots(results, packed.scenery.names)
+    return Shots(results, packed.scenery.names, rows.labels)

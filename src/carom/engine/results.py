@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from carom.engine.columns import event_columns, sample_columns
 from carom.engine.memory import Records
 from carom.kernel import layout
 from carom.model.ball import Ball
 from carom.model.checks import Array
+from carom.model.tabular import Columns, Tabular
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +34,7 @@ class State:
 
 
 @dataclass(frozen=True, eq=False)
-class Samples:
+class Samples(Tabular):
     """A ball at many moments: the fields of `State`, with one row for each."""
 
     time: Array
@@ -45,6 +47,9 @@ class Samples:
     def speed(self) -> Array:
         """In m/s."""
         return np.linalg.norm(self.velocity, axis=1)  # type: ignore[no-any-return]
+
+    def _columns(self) -> Columns:
+        return sample_columns(self)
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,6 +178,19 @@ class Event:
     def __repr__(self) -> str:
         other = "" if self.other is None else f", other={self.other!r}"
         return f"Event(time={self.time:.6g}, kind={self.kind!r}, ball={self.ball!r}{other})"
+
+
+class Events(list[Event], Tabular):
+    """A list of events that is also a table. `Events(some)` makes one of a slice or a selection."""
+
+    __slots__ = ()
+
+    def _columns(self) -> Columns:
+        return event_columns(self)
+
+    def _shown(self) -> Columns:
+        hidden = ("spin_", "other_", "normal_", "momentum_")
+        return {name: values for name, values in self._columns().items() if not name.startswith(hidden)}
 
 
 def events_of(records: Records, cast: Cast) -> list[Event]:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from carom.engine.memory import Block, Records, slot_of
 from carom.engine.packing import pack, scenery_of
 from carom.engine.readout import along_pieces
-from carom.engine.results import Cast, Event, Forces, Samples, State, events_of, kinetic_energy, state_of
+from carom.engine.results import Cast, Events, Forces, Samples, State, events_of, kinetic_energy, state_of
 from carom.kernel import layout
 from carom.kernel.readout import air_accelerations
 from carom.model.ball import Ball
@@ -18,6 +18,7 @@ from carom.model.checks import Array, floats, number, positive
 from carom.model.errors import InputError
 from carom.model.launch import Launch
 from carom.model.scene import Scene
+from carom.model.tabular import Columns, Tabular
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 _STATUS, _CARRY, _APEX = (slot_of(layout.Ending, field) for field in ("status", "carry", "apex"))
 _PATH_POINTS, _POINTS_PER_PIECE = 400, 24
 _MOST_SAMPLES = 10_000_000
+_TABLE_STEP, _MOST_TABLE_ROWS = 0.01, 1_000_000
+_FIGURES = ("status", "carry", "apex", "flight_time", "curve", "landing_angle_deg", "distance")
 _END_SLACK = 1e-9
 """Share of the duration by which a time may pass the end, as sums of time steps do."""
 
@@ -39,7 +42,7 @@ class Trace(NamedTuple):
     events: bytearray
 
 
-class Shot:
+class Shot(Tabular):
     """One ball's whole motion, as `simulate` returns it. Lengths are in metres and times in seconds."""
 
     ball: Ball
@@ -67,10 +70,10 @@ class Shot:
         return layout.STATUS_NAMES[memoryview(self._trace.ending).cast("q")[_STATUS]]
 
     @cached_property
-    def events(self) -> list[Event]:
+    def events(self) -> Events:
         """In time order. The ball's name in them is "ball"."""
         records = np.frombuffer(self._trace.events, layout.Record.dtype)
-        return events_of(records, Cast({0: "ball"}, {0: self.ball}, scenery_of(self.scene).names))
+        return Events(events_of(records, Cast({0: "ball"}, {0: self.ball}, scenery_of(self.scene).names)))
 
     @property
     def end(self) -> State:
@@ -125,6 +128,26 @@ class Shot:
         """The state at a time; at an impact, just after it. A ball at rest stays so past the end."""
         t = number("t (for many times, use sample)", t, low=0)
         return state_of(self.ball, t, self._snapshots(np.array([t]))[0])
+
+    def crossing(
+        self, *, x: float | None = None, y: float | None = None, z: float | None = None, after: float | None = None
+    ) -> State | None:
+        """The first state with the ball's centre at this x, y or z, or None. At an impact, it is the one before.
+
+        `after` is a time to look on from: that of one crossing gives the next.
+        """
+        from carom.engine.crossing import TOUCH, first_crossing
+
+        marks = [(axis, number("xyz"[axis], mark)) for axis, mark in enumerate((x, y, z)) if mark is not None]
+        if len(marks) != 1:
+            raise InputError("Give one of x, y and z, as in crossing(x=18.44).")
+        (axis, mark), after = marks[0], None if after is None else number("after", after, low=0)
+        if not len(self._pieces):
+            return self.end if after is None and abs(self.end.position[axis] - mark) <= TOUCH else None
+        if (found := first_crossing(self._pieces, self.end.time, axis, mark, after)) is None:
+            return None
+        index, time = found
+        return state_of(self.ball, time, along_pieces(self._pieces[index : index + 1], np.array([time]))[0])
 
     def sample(self, times: ArrayLike | None = None, *, step: float | None = None) -> Samples:
         """The states at the given times, or every `step` seconds and at the end.
@@ -181,6 +204,15 @@ class Shot:
         from carom import plots
 
         return plots.plot_shot(self, ax, **options)
+
+    def _columns(self) -> Columns:
+        end = self.end.time
+        # Rounding keeps 0.07 from being written as 0.07000000000000001.
+        ticks = self._own_times(max(_TABLE_STEP, end / _MOST_TABLE_ROWS))[:-1].round(12)
+        return self.sample(np.append(ticks, end))._columns()
+
+    def _shown(self) -> Columns:
+        return {name: np.array([getattr(self, name)]) for name in _FIGURES}
 
     def __repr__(self) -> str:
         return (

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from carom.engine.memory import Records
 from carom.kernel import layout
 from carom.model.checks import Array
 from carom.model.tabular import Columns, by_axis
@@ -58,9 +59,10 @@ def event_columns(events: Sequence["Event"]) -> Columns:
     return columns | energies
 
 
-def _decoded(events: Sequence["Event"]) -> tuple[Array, Columns, Array]:
+def _decoded(events: Sequence["Event"]) -> tuple[Records, Columns, Array]:
     """The events' records, their names, and the mass and moment of inertia of each one's two parties."""
-    records, names, bodies = np.empty(len(events), layout.Record.dtype), [], []
+    records, bodies = np.empty(len(events), layout.Record.dtype), []
+    names: list[tuple[str, str, str | None]] = []
     for _, group in groupby(events, key=lambda event: id(event._records)):
         run = list(group)
         cast, own = run[0]._cast, run[0]._records[[event._index for event in run]]

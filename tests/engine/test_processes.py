@@ -1,4 +1,4 @@
-"""Behaviour that only a new process shows: the cache, lazy imports and Ctrl-C."""
+"""Behaviour that only a new process shows: lazy imports and Ctrl-C."""
 
 import os
 import signal
@@ -7,39 +7,20 @@ import sys
 
 import pytest
 
-# The smallest entry stands in for all, as they share one way of caching.
-SMALL_ENTRY = """
-import logging; logging.basicConfig(level="INFO", format="%(message)s")
-from carom.engine.memory import Block
-from carom.kernel.readout import Readout, read_states
-request = Block(Readout)
-read_states.call(request.address)
-"""
-
 
 def python(code, **environment):
     options = {"env": {**os.environ, **environment}, "capture_output": True, "text": True, "timeout": 300}
     return subprocess.run([sys.executable, "-c", code], check=True, **options)
 
 
-def test_the_cache_is_used_and_a_damaged_one_is_replaced(tmp_path):
-    def compiles():
-        return "Compiling" in python(SMALL_ENTRY, NUMBA_CACHE_DIR=str(tmp_path)).stderr
-
-    assert [compiles(), compiles()] == [True, False]
-    for path in tmp_path.rglob("*.nb?"):
-        path.write_bytes(path.read_bytes()[:100])
-    assert [compiles(), compiles()] == [True, False]
-
-
-def test_it_runs_with_nowhere_to_cache():
-    nowhere = "from numba.core import caching; caching.CacheImpl._locator_classes = []\n"
-    assert "Compiling" in python(nowhere + SMALL_ENTRY).stderr
-
-
-def test_describing_a_shot_loads_no_compiler():
-    code = "import sys, carom; carom.Scene(); carom.Ball.preset('golf'); print('numba' in sys.modules)"
-    assert python(code).stdout.strip() == "False"
+def test_a_shot_and_a_break_load_no_compiler():
+    code = """
+import sys, carom
+carom.simulate("golf", carom.Launch.aimed(50, 12))
+carom.billiards.rack().run()
+print(sorted({"numba", "llvmlite", "carom.compiler", "scipy"} & sys.modules.keys()))
+"""
+    assert python(code).stdout.strip() == "[]"
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGINT")

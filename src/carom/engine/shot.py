@@ -12,7 +12,7 @@ from carom.engine.packing import pack, scenery_of
 from carom.engine.readout import along_pieces
 from carom.engine.results import Cast, Events, Forces, Samples, State, events_of, kinetic_energy, state_of
 from carom.kernel import layout
-from carom.kernel.readout import air_accelerations
+from carom.kernel.readout import AirAccelerations, air_accelerations
 from carom.model.ball import Ball
 from carom.model.checks import Array, floats, number, positive
 from carom.model.errors import InputError
@@ -192,11 +192,12 @@ class Shot(Tabular):
     def forces(self, t: float) -> Forces:
         """Gravity, drag and lift at a time. A ball in lasting contact has no lift."""
         state, packed = self.at(t), pack(self.ball, self.scene)
-        body, lanes = Block(layout.Body), Block(layout.Lanes)
+        body, lanes, air = Block(layout.Body), Block(layout.Lanes), Block(AirAccelerations)
         piece, index = body.fields["piece"], np.searchsorted(self._pieces["start"], t, side="right") - 1
         body.fields["kind"], piece["velocity"], piece["spin"] = packed.address, state.velocity, state.spin
         piece["mode"] = self._pieces["mode"][index] if index >= 0 else layout.FLYING
-        drag, lift = np.array(air_accelerations.call(body.address, lanes.address)) * self.ball.mass
+        air_accelerations.call(body.address, lanes.address, air.address)
+        drag, lift = air.fields["drag"] * self.ball.mass, air.fields["lift"] * self.ball.mass
         return Forces(packed.fields["gravity"] * self.ball.mass, drag, lift)
 
     def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":

@@ -19,6 +19,11 @@ class Readout(Struct):
     snapshots: Span[Snapshot]
 
 
+class AirAccelerations(Struct):
+    drag: Vec
+    lift: Vec
+
+
 @kernel
 def _piece_at(pieces: Span[Piece], time: float) -> Piece:
     """The last piece that starts by then."""
@@ -43,7 +48,8 @@ def read_states(readout: Readout) -> None:
 
 
 @Entry
-def air_accelerations(body: Body, lanes: Lanes) -> tuple[Vec, Vec]:
+def air_accelerations(body: Body, lanes: Lanes, result: AirAccelerations) -> None:
     """Drag and lift at the start of the body's piece."""
     unlifted = free_acceleration(body, lanes, False)
-    return unlifted - body.kind.gravity, free_acceleration(body, lanes, body.piece.mode == FLYING) - unlifted
+    result.drag = unlifted - body.kind.gravity
+    result.lift = free_acceleration(body, lanes, body.piece.mode == FLYING) - unlifted

@@ -186,7 +186,7 @@ def _commit(volley: Volley) -> None:
         lanes.step[i] = lanes.next_step[i]
 
 
-@Entry
+@Entry.in_lanes
 def run_volley(volley: Volley, resume: bool) -> bool:
     """Fly the launches for a slice of work, and return whether all are done."""
     bench, body = volley.solo.bench, volley.solo.body

@@ -1,0 +1,117 @@
+"""Runs the compiler's steps on every core. Each step's result is cached under a key of all that it depends on."""
+
+import json
+import multiprocessing
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from carom.compiler import CompileError, catalogue, linking, machine_code
+from carom.compiler.catalogue import Function, digest, symbol
+from carom.compiler.targets import BROWSER, Target
+from carom.kernel import elementary
+from carom.kernel.dialect import KERNELS
+from carom.kernel.loader import PACKAGE, WEB, file_name, source_hash
+
+_MOST_WORKERS = 8
+_LOWERING = ("catalogue", "lowering", "memory", "operations", "../kernel/structs")
+_CODE_GENERATION = ("machine_code", "targets")
+
+
+def _tools_key(modules: tuple[str, ...]) -> str:
+    sources = [(PACKAGE / "compiler" / f"{module}.py").read_bytes() for module in modules]
+    return digest(sources, sys.version, version("numba"), version("llvmlite"))
+
+
+@cache
+def _functions() -> dict[str, Function]:
+    """Workers are told functions by name, as an entry's can't be pickled."""
+    catalogue.entries()
+    return {symbol(function): function for function in KERNELS}
+
+
+def _lower(name: str, checked: bool) -> bytes:
+    from carom.compiler import lowering
+
+    return lowering.lower(_functions()[name], checked)
+
+
+def _unit(names: list[str], lowered: list[Path], fuses: bool, target: Target, variant: str) -> bytes:
+    entries = [_functions()[name] for name in names]
+    return machine_code.unit(entries, (path.read_bytes() for path in lowered), fuses, target, variant)
+
+
+def _write(path: Path, content: bytes) -> None:
+    """Whole or not at all, as other processes may look at any time."""
+    draft = path.with_name(f"{path.name}.{os.getpid()}")
+    draft.write_bytes(content)
+    draft.replace(path)
+
+
+def _make(path: Path, step: Callable[..., bytes], *arguments: Any) -> None:
+    if not path.exists():  # another build may have got there first
+        _write(path, step(*arguments))
+
+
+def _make_all(step: Callable[..., bytes], jobs: dict[Path, tuple[Any, ...]]) -> None:
+    missing = [(path, step, *arguments) for path, arguments in jobs.items() if not path.exists()]
+    if len(missing) < 2:
+        for job in missing:
+            _make(*job)
+        return
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    with ProcessPoolExecutor(min(len(missing), os.cpu_count() or 1, _MOST_WORKERS), context) as pool:
+        for future in [pool.submit(_make, *job) for job in missing]:
+            future.result()
+
+
+def _lower_all(functions: list[Function], checked: bool, store: Path) -> dict[Function, Path]:
+    tools = _tools_key(_LOWERING)
+    paths = {each: store / f"{digest(tools, checked, catalogue.function_key(each))}.bc" for each in functions}
+    if not all(path.exists() for path in paths.values()):
+        from carom.compiler import lowering  # Numba takes longer to start than a cached build takes
+
+        lowering.prepare()
+        _make_all(_lower, {path: (symbol(function), checked) for function, path in paths.items()})
+    return paths
+
+
+def build(folder: Path, target: Target, variants: list[str], store: Path, checked: bool, sources: str) -> None:
+    """Put a library for each variant in the folder, with the hashes. The store keeps the steps' results."""
+    for made in (folder, store):
+        made.mkdir(parents=True, exist_ok=True)
+    entries, hashes = catalogue.entries(), catalogue.hashes()
+    if source_hash() != sources:
+        raise CompileError("The kernel's source has changed since this process imported it. Start it again.")
+    implied = [function for function in KERNELS if function.__module__ == elementary.__name__]
+    groups = {fuses: [entry.function for entry in entries if entry.fuses == fuses] for fuses in (False, True)}
+    lowered = _lower_all(catalogue.reached_from([*groups[False], *groups[True], *implied]), checked, store)
+
+    tools = _tools_key(_CODE_GENERATION)
+    targets = {variant: BROWSER if variant == WEB else target for variant in variants}
+    jobs: dict[Path, tuple[Any, ...]] = {}
+    objects: dict[str, list[Path]] = {variant: [] for variant in variants}
+    for fuses, group in groups.items():
+        names, parts = list(map(symbol, group)), [lowered[each] for each in catalogue.reached_from(group + implied)]
+        for variant in variants:
+            if fuses and variant == WEB:
+                continue
+            path = store / f"{digest(tools, names, [part.name for part in parts], fuses, targets[variant], variant)}.o"
+            jobs[path] = names, parts, fuses, targets[variant], variant
+            objects[variant].append(path)
+    _make_all(_unit, jobs)
+
+    _write(folder / "hashes.json", json.dumps(hashes._asdict()).encode())
+    for variant, paths in objects.items():
+        exports = [machine_code.exported(entry.function) for entry in entries if not (entry.fuses and variant == WEB)]
+        contents = [*(path.read_bytes() for path in paths), machine_code.runtime(targets[variant], variant)]
+        with tempfile.TemporaryDirectory() as scratch:
+            library = Path(scratch, file_name(variant, target.system))
+            linking.link(contents, exports, targets[variant], library)
+            _write(folder / library.name, library.read_bytes())

@@ -1,0 +1,160 @@
+"""Joins lowered functions under their entries, and optimises them into an object file for one processor."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+import llvmlite.binding as llvm
+
+from carom.compiler.catalogue import Function, hints_of, symbol
+from carom.compiler.targets import BROWSER, Processor, Target
+from carom.kernel.vectors import Vec
+
+_INNER = {float: "double", int: "i64", bool: "i1", Vec: "[3 x double]"}
+_FUSED = {"fused": ("double", "f64"), "fused_four": ("<4 x double>", "v4f64")}
+
+# What LLVM's code calls on, in place of a C library.
+_COPY = """
+define hidden ptr @NAME(ptr %to, ptr %from, i64 %size) "no-builtins" nounwind {
+start:
+  %backward = icmp ugt ptr %to, %from
+  br label %test
+test:
+  %done = phi i64 [0, %start], [%next, %copy]
+  %more = icmp ult i64 %done, %size
+  br i1 %more, label %copy, label %end
+copy:
+  %next = add i64 %done, 1
+  %mirrored = sub i64 %size, %next
+  %at = select i1 %backward, i64 %mirrored, i64 %done
+  %source = getelementptr i8, ptr %from, i64 %at
+  %target = getelementptr i8, ptr %to, i64 %at
+  %byte = load i8, ptr %source
+  store i8 %byte, ptr %target
+  br label %test
+end:
+  ret ptr %to
+}
+"""
+_FILL = """
+define hidden ptr @memset(ptr %to, i32 %value, i64 %size) "no-builtins" nounwind {
+start:
+  %byte = trunc i32 %value to i8
+  br label %test
+test:
+  %done = phi i64 [0, %start], [%next, %fill]
+  %more = icmp ult i64 %done, %size
+  br i1 %more, label %fill, label %end
+fill:
+  %target = getelementptr i8, ptr %to, i64 %done
+  store i8 %byte, ptr %target
+  %next = add i64 %done, 1
+  br label %test
+end:
+  ret ptr %to
+}
+"""
+# Windows grows a stack only when its pages are touched in order. A large frame asks for that, with its size in rax.
+_STACK_PROBE = """
+.text; .globl __chkstk; __chkstk:
+push %rcx; push %rax; lea 24(%rsp), %rcx
+1: sub $4096, %rcx; test %rcx, (%rcx); sub $4096, %rax; jg 1b
+pop %rax; pop %rcx; ret
+"""
+
+
+@cache
+def _machine(target: Target, processor: Processor) -> Any:
+    llvm.initialize_all_targets()
+    llvm.initialize_all_asmprinters()
+    llvm.initialize_native_asmparser()
+    return llvm.Target.from_triple(target.triple).create_target_machine(
+        *processor, opt=3, reloc="static" if target == BROWSER else "pic", codemodel="small"
+    )
+
+
+def exported(entry: Function) -> str:
+    return f"carom_{entry.__name__}"
+
+
+def _door(entry: Function, target: Target) -> str:
+    """An entry as a C function. In WebAssembly an int comes and goes as a double, which spares JavaScript a BigInt."""
+    hints, result = hints_of(entry)
+    outer = {float: "double", int: "double" if target == BROWSER else "i64", bool: "i8", None: "void"}
+    parameters, body = [], []
+    for place, hint in enumerate(hints):
+        given, value = f"%given{place}", f"%value{place}"
+        if hint is Vec:
+            parameters += [f"double {given}{axis}" for axis in "xyz"]
+            body.append(f"{value}x = insertvalue [3 x double] poison, double {given}x, 0")
+            body.append(f"{value}y = insertvalue [3 x double] {value}x, double {given}y, 1")
+            body.append(f"{value} = insertvalue [3 x double] {value}y, double {given}z, 2")
+            continue
+        kind = outer.get(hint, "ptr")
+        parameters.append(f"{kind} {given}")
+        if hint is bool:
+            body.append(f"{value} = icmp ne i8 {given}, 0")
+        else:
+            inner = _INNER.get(hint, "ptr")
+            body.append(f"{value} = {'bitcast' if inner == kind else 'fptosi'} {kind} {given} to {inner}")
+    kinds, returned = [_INNER.get(hint, "ptr") for hint in hints], _INNER.get(result, "ptr")
+    callee = f'{returned} @"{symbol(entry)}"'
+    body.append(f"%result = call {callee}({', '.join(f'{kind} %value{place}' for place, kind in enumerate(kinds))})")
+    kind = "i32" if result is bool else outer[result]
+    if result is not None:
+        conversion = "bitcast" if returned == kind else "zext" if result is bool else "sitofp"
+        body.append(f"%returned = {conversion} {returned} %result to {kind}")
+    body.append("ret void" if result is None else f"ret {kind} %returned")
+    lines = [f"declare {callee}({', '.join(kinds)})", f"define {kind} @{exported(entry)}({', '.join(parameters)}) {{"]
+    return "\n".join([*lines, *body, "}"])
+
+
+def _fused(name: str, fuses: bool) -> str:
+    kind, suffix = _FUSED[name]
+    parameters = f"{kind} %a, {kind} %b, {kind} %c"
+    body = (
+        f"%sum = call {kind} @llvm.fmuladd.{suffix}({parameters})"
+        if fuses
+        else f"%product = fmul {kind} %a, %b\n%sum = fadd {kind} %product, %c"
+    )
+    return f"define {kind} @{name}({parameters}) alwaysinline {{\n{body}\nret {kind} %sum\n}}"
+
+
+def _parsed(code: str | bytes, machine: Any) -> Any:
+    module = llvm.parse_assembly(code) if isinstance(code, str) else llvm.parse_bitcode(code)
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    return module
+
+
+def _emit(module: Any, machine: Any) -> bytes:
+    module.verify()
+    tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+    tuning.loop_vectorization = tuning.slp_vectorization = True
+    builder = llvm.create_pass_builder(machine, tuning)
+    builder.getModulePassManager().run(module, builder)
+    return bytes(machine.emit_object(module))
+
+
+def unit(entries: list[Function], lowered: Iterable[bytes], fuses: bool, target: Target, variant: str) -> bytes:
+    """An object that exports some entries. What they share is optimised once."""
+    machine = _machine(target, target.processor(variant))
+    doors = [_door(entry, target) for entry in entries]
+    module = _parsed("\n".join(doors + [_fused(name, fuses) for name in _FUSED]), machine)
+    for code in lowered:
+        module.link_in(_parsed(code, machine))
+    public = set(map(exported, entries))
+    for function in module.functions:
+        if not function.is_declaration and function.name not in public:
+            function.linkage = "internal"
+    return _emit(module, machine)
+
+
+def runtime(target: Target, variant: str) -> bytes:
+    """An object with all that the units need from outside."""
+    parts = ["@carom_fault = global ptr null"]
+    if target.system in ("linux", "win32"):  # WebAssembly has instructions for these, and macOS insists on its library
+        parts += [_COPY.replace("NAME", "memcpy"), _COPY.replace("NAME", "memmove"), _FILL]
+    if target.system == "win32" and target.is_x86:
+        parts += ["@_fltused = global i32 0", *(f'module asm "{line}"' for line in _STACK_PROBE.splitlines())]
+    machine = _machine(target, target.processor(variant))
+    return _emit(_parsed("\n".join(parts), machine), machine)

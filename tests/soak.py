@@ -2,7 +2,7 @@
 
 The tests run a few hundred. For a long run with every index checked:
 
-    NUMBA_BOUNDSCHECK=1 python tests/soak.py FIRST_SEED COUNT
+    CAROM_BOUNDSCHECK=1 python tests/soak.py FIRST_SEED COUNT
 """
 
 import functools

@@ -60,7 +60,7 @@ def _make(path: Path, step: Callable[..., bytes], *arguments: Any) -> None:
 
 
 def _make_all(step: Callable[..., bytes], jobs: dict[Path, tuple[Any, ...]]) -> None:
-    missing = [(path, step, *arguments) for path, arguments in jobs.items() if not path.exists()]
+    missing: list[Any] = [(path, step, *arguments) for path, arguments in jobs.items() if not path.exists()]
     if len(missing) < 2:
         for job in missing:
             _make(*job)

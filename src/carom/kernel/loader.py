@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from numpy._core import _multiarray_umath
+from numpy._core._multiarray_umath import __cpu_features__  # type: ignore[import-not-found, unused-ignore]
 
 PACKAGE = Path(__file__).parent.parent
 WEB = "wasm"
@@ -55,8 +55,7 @@ SOURCE_HASH = "" if _PREBUILT else source_hash()
 
 def supported_cpus() -> list[str]:
     """The variants that this processor runs, the best last."""
-    present = _multiarray_umath.__cpu_features__
-    return [name for name, needs in CPU_FEATURES.items() if all(present.get(feature) for feature in needs)]
+    return [name for name, needs in CPU_FEATURES.items() if all(__cpu_features__.get(feature) for feature in needs)]
 
 
 @cache

@@ -32,6 +32,15 @@ def test_aim_takes_the_ball_its_start_and_its_spin_from_a_scene_file():
     assert arc["end"]["velocity"][0] < 0
 
 
+def test_aim_into_a_sensor_ends_as_the_ball_enters():
+    first, *_ = as_json("aim --into basket --angle 55", EXAMPLES / "free-throw.toml")
+    assert first["elevation_deg"] == pytest.approx(55)
+    assert first["end"]["position"] == pytest.approx([4.225, 0, 3.03], abs=0.12)
+    assert "into basket" in printed("aim --into basket --angle 55", EXAMPLES / "free-throw.toml")
+    assert "Unknown sensor 'cup'" in refusal("aim --into cup")
+    assert "no --target" in refusal("aim --into cup --target 1 0 0")
+
+
 def test_odds_of_landing_in_a_circle():
     radius = 2 * 400 / 9.81 * math.sin(math.radians(1))
     result = as_json(f"odds --vacuum --speed 20 --angle 45 --heading-sd 2 --within {radius}")

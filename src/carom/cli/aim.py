@@ -40,6 +40,8 @@ _SIDEWAYS = 0.01
 class _Target:
     target: Triple = None
     """Where the ball's centre should go, in m. With Z = 0, where it should land."""
+    into: Annotated[str | None, Parameter(metavar="NAME")] = None
+    """In place of a target: a sensor of the scene file to enter, such as a cup. The most forgiving launch is first."""
     target_velocity: Triple = None
     """Of a target that moves, in m/s."""
     over: Triple = None
@@ -69,6 +71,7 @@ def aim(
     ```
     carom aim --target 30 0 0 --speed 25 --plot arcs.png
     carom aim --target 45 0 1 --over 37 0 3
+    carom aim examples/free-throw.toml --into basket
     carom aim --ball golf --farthest --speed 70 --backspin 2700
     ```
 
@@ -95,8 +98,10 @@ def _check(goal: _Target, given: dict[str, float]) -> None:
     if goal.farthest:
         if goal != _Target(farthest=True) or "angle" in given or "speed" not in given:
             raise InputError("--farthest needs --speed, and takes no target and no --angle.")
-    elif goal.target is None:
-        raise InputError("Give a target, such as --target 30 0 0, or ask for --farthest.")
+    elif goal.into is not None and goal != _Target(into=goal.into, off=goal.off):
+        raise InputError("--into is the whole goal, so it takes no --target, --target-velocity, --over or --to-rest.")
+    elif goal.target is None and goal.into is None:
+        raise InputError("Give a target, such as --target 30 0 0, or a sensor for --into, or ask for --farthest.")
     elif "heading" in given:
         raise InputError("The heading is what aim finds, so drop --heading.")
 
@@ -113,11 +118,12 @@ def _shooter(setting: Setting, flags: LaunchOptions, given: dict[str, float]) ->
 def _answers(shooter: "Shooter", goal: _Target, given: dict[str, float]) -> list["Answer"]:
     from carom.solvers.aim.solve import answers_to, checked_aim, farthest_answer
 
-    if goal.target is None:
+    if goal.farthest:
         return [farthest_answer(shooter, given["speed"], given.get("heading", 0.0), None)]
     question = checked_aim(
         shooter,
-        typed_vector(goal.target, "m", name="--target"),
+        goal.target and typed_vector(goal.target, "m", name="--target"),
+        goal.into,
         given.get("speed"),
         given.get("angle"),
         typed_vector(goal.target_velocity or ("0", "0", "0"), "m/s", name="--target-velocity"),
@@ -139,10 +145,13 @@ def _followed(shooter: "Shooter", answer: "Answer") -> "Shot":
 
 
 def _title(setting: Setting, goal: _Target, shot: "Shot", units: Units) -> str:
+    off = f" off {goal.off}" if goal.off else ""
+    if goal.into is not None:
+        return f"{setting.ball_title}{off} into {goal.into}"
     if goal.target is None:
         return f"{setting.ball_title}: at most {units.text(shot.distance, 'length')}"
     place = ", ".join(f"{units.value(part, 'length'):z.6g}" for part in typed_vector(goal.target, "m", name="--target"))
-    route = (f" off {goal.off}" if goal.off else "") + (" to rest at" if goal.to_rest else " to")
+    route = off + (" to rest at" if goal.to_rest else " to")
     moving = "a target moving from " if goal.target_velocity else ""
     return f"{setting.ball_title}{route} {moving}({place}) {units.unit('length')}"
 

@@ -47,7 +47,7 @@ class Arcs:
 
     def __init__(self, aim: Aim) -> None:
         self._aim, self._way, self._moving = aim, aim.way, bool(aim.target_velocity.any())
-        gravity, distance = aim.shooter.scene.gravity, math.hypot(*self._way)
+        gravity, distance = aim.shooter.gravity, math.hypot(*self._way)
         self._scale = scale = aim.speed or math.sqrt(gravity * distance)
         self._first_time = math.sqrt(2 * distance / gravity) if gravity else distance / scale
         self._last_log_time = math.log(max(_LONGEST_FLIGHT, _LONGEST_SHARE * self._first_time))
@@ -154,8 +154,8 @@ class Arcs:
         return values, jacobian
 
     def _in_vacuum(self, time: float) -> Array:
-        fall = (0, 0, self._aim.shooter.scene.gravity * time / 2)
-        return self._flights.point_of(self._way / time + self._aim.target_velocity + fall, time)
+        fall = self._aim.shooter.pull * (time / 2)
+        return self._flights.point_of(self._way / time + self._aim.target_velocity - fall, time)
 
     def _trace_from(self, guess: Array) -> bool:
         """Follow the curve that is found from a guess, and return whether it is a new one."""

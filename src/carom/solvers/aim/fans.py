@@ -10,6 +10,8 @@ from carom.model.scene import GROUND
 from carom.model.shapes import Box, Capsule, Cylinder, Mesh, Plane, Shape
 from carom.solvers.aim.question import Aim
 
+SUPPORT = 0.5
+"""A contact whose normal points up by more than this carries the ball. Any other is a wall."""
 _FEWEST_HEADINGS, _HEADING_STEP = 9, math.radians(8)
 _FINENESS = 8
 """How much closer the headings are when they are all there is to find."""

@@ -22,11 +22,11 @@ def impossibility(aim: Aim, *, may_roll: bool) -> OutOfReach | None:
     for solid in scene.solids:
         if isinstance(solid, Plane) and (aim.target - solid.point) @ np.array(solid.normal) < -slack:
             return OutOfReach(f"The target is behind {solid.name!r}, which is a plane and has no way round.")
-    if aim.speed is None or not scene.gravity or (scene.air and any(scene.air.wind)):
+    if aim.speed is None or not shooter.gravity or shooter.is_tilted or (scene.air and any(scene.air.wind)):
         return None
     spin = math.hypot(*shooter.spin, shooter.backspin, shooter.sidespin)
     energy = aim.speed**2 + shooter.ball.inertia * (shooter.ball.radius * spin) ** 2
-    ceiling = shooter.start[2] + energy / (2 * scene.gravity)
+    ceiling = shooter.start[2] + energy / (2 * shooter.gravity)
     if aim.target[2] > ceiling + slack:
         return OutOfReach(
             f"The target is too high: it is at z = {aim.target[2]:.6g} m, and at {aim.speed:g} m/s "

@@ -47,7 +47,7 @@ def obstacle(shooter: Shooter, answer: Answer, target: Array, over: Array | None
 
 def _matters(shooter: Shooter, velocity: Array, normal: Array) -> bool:
     """Without gravity a ball may skim along a surface, and then it flies as if that weren't there."""
-    return bool(shooter.scene.gravity or velocity @ normal)
+    return bool(shooter.gravity or velocity @ normal)
 
 
 def _named(name: str | None) -> str:

@@ -67,6 +67,29 @@ class Shooter:
         still = simulate(ball, Launch((0.0, 0.0, 0.0), position=place), scene, until=0.0)
         return cls(still.ball, still.scene, place, np.array(place or still.end.position), fixed, back, side)
 
+    @cached_property
+    def pull(self) -> Array:
+        """Gravity as a vector."""
+        gravity = self.scene.gravity
+        return np.array(gravity if np.ndim(gravity) else (0.0, 0.0, -gravity))
+
+    @cached_property
+    def gravity(self) -> float:
+        return math.hypot(*self.pull)
+
+    @property
+    def is_tilted(self) -> bool:
+        """Whether gravity pulls any way but down, so that height says nothing of energy."""
+        return bool(self.pull[:2].any() or self.pull[2] > 0)
+
+    def is_held_within(self, depth: float) -> bool:
+        """Whether something stops the ball from falling that far, if it is let go at the start."""
+        if self.pull[2] >= 0:
+            return False
+        time = math.sqrt(4 * depth / -self.pull[2])
+        drop = simulate(self.ball, Launch((0, 0, 0), position=self.position), self.scene, until=time)
+        return bool(self.start[2] - drop.end.position[2] < depth)
+
     @property
     def spin_turns(self) -> bool:
         return bool(self.backspin or self.sidespin)

@@ -34,7 +34,7 @@ class Reach:
         self._axes = np.array([[-self._along[1], self._along[0], 0, 0], [0, 0, 1, 0], [0] * 4, [*-self._along, 0]])
         self._unit, self._best, self._first_log_time = 1.0, math.inf, 0.0
         self._flights: Flights
-        self._trace = self._traced() if shooter.scene.gravity else None
+        self._trace = self._traced() if shooter.gravity and not shooter.is_tilted else None
 
     def greatest(self, *, clear: bool = False) -> tuple[Answer, float] | None:
         """The launch that gets farthest and its distance; if `clear`, among those that touch nothing."""
@@ -96,7 +96,7 @@ def _fall_to(shooter: Shooter, velocity: Array, rise: float) -> tuple[float, Arr
 
 def flown_until(shooter: Shooter, launch: Launch, is_over: Callable[[State], bool]) -> Shot | None:
     """A free flight from the origin that is long enough for a test of its end, if there is one."""
-    time = min(launch.speed / shooter.scene.gravity, 1.0)
+    time = min(launch.speed / shooter.gravity, 1.0)
     while time < _LONGEST_FALL:
         shot = simulate(shooter.ball, launch, shooter.open_air, until=time)
         if shot.status != "time":

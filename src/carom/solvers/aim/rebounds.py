@@ -20,13 +20,11 @@ from carom.model.errors import CaromError, OutOfReach, SolverError
 from carom.model.launch import Launch
 from carom.model.scene import GROUND
 from carom.model.shapes import Plane
-from carom.solvers.aim.fans import all_headings, elevation_ladder, headings_to, speed_ladder
+from carom.solvers.aim.fans import SUPPORT, all_headings, elevation_ladder, headings_to, speed_ladder
 from carom.solvers.aim.limits import impossibility
 from carom.solvers.aim.question import TOP_SPEED, Aim, Answer, allowed_miss
 from carom.solvers.aim.refusals import beyond_reach
 
-_SUPPORT = 0.5
-"""A contact whose normal points up by more than this carries the ball. Any other is a wall."""
 _CONTACT_SLACK = 5
 """Each contact passes on the error so far, so these answers may miss by this many times a flight's."""
 _MOST_SEEDS, _MOST_EVALUATIONS, _DIFFERENCE_STEP = 12, 40, 1e-5
@@ -40,7 +38,8 @@ _PATIENCE = 10.0
 _LONGEST_ROLL = 300.0
 """s. A ball that moves for longer doesn't come to rest."""
 _STAGES = (1 / 64, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1.0)
-_DROP_TIME = 0.01
+_TOUCHING = 2.5e-4
+"""m."""
 _CLOSER_LOOK = np.linspace(-2, 2, 33)
 """In rungs of the ladder."""
 _CLEAR_MISS = 0.02
@@ -70,7 +69,7 @@ class Rebounds:
         if aim.speed and not aim.to_rest and self._may_stay_level:
             rolling = Rebounds(aim, level=True)
             passes = rolling._search(rolling._headings)
-        if aim.shooter.scene.gravity or not self._hits(passes):
+        if aim.shooter.gravity or not self._hits(passes):
             passes += self._search(self._headings)
         if not self._hits(passes) and aim.off is None:
             passes = self._search(self._headings + np.radians(_SIDEWAYS_DEG))
@@ -89,14 +88,12 @@ class Rebounds:
 
     @cached_property
     def _is_supported(self) -> bool:
-        shooter = self.aim.shooter
-        drop = simulate(shooter.ball, Launch((0, 0, 0), position=shooter.position), shooter.course, until=_DROP_TIME)
-        return bool(shooter.start[2] - drop.end.position[2] < shooter.scene.gravity * _DROP_TIME**2 / 4)
+        return self.aim.shooter.is_held_within(_TOUCHING)
 
     @property
     def _may_stay_level(self) -> bool:
         shooter = self.aim.shooter
-        if not shooter.scene.gravity:
+        if not shooter.gravity:
             return bool(self.aim.way[2] == 0)
         # The target may be given at the height of the centre, or on the support itself.
         return bool(self._is_supported and -1 - _SAME <= self.aim.way[2] / shooter.ball.radius <= _SAME)
@@ -116,7 +113,7 @@ class Rebounds:
         if self.aim.speed:
             one_heading = self.aim.off == GROUND or (self.aim.to_rest and self.aim.off is None)
             return elevation_ladder(upward=self._is_supported, fine=one_heading)
-        return speed_ladder(math.sqrt(self.aim.shooter.scene.gravity * self._fan[1]), to_rest=self.aim.to_rest)
+        return speed_ladder(math.sqrt(self.aim.shooter.gravity * self._fan[1]), to_rest=self.aim.to_rest)
 
     def _search(self, headings: Array) -> list[_Pass]:
         """The launches that pass nearer than any like them."""
@@ -175,7 +172,7 @@ class Rebounds:
     def _followed(self, launch: Launch) -> tuple[Shot, list[Event]]:
         """A shot that is long enough to judge. What comes later may be slow to simulate, as along a wall."""
         aim, shooter = self.aim, self.aim.shooter
-        gravity, span = shooter.scene.gravity, self._fan[1]
+        gravity, span = shooter.gravity, self._fan[1]
         if aim.to_rest:
             longest = _LONGEST_ROLL
         elif self.level or not gravity:
@@ -195,7 +192,7 @@ class Rebounds:
         if rolls and not shot.scene.solids:
             return walls
         for event in shot.events:
-            if event.kind != "bounce" or (rolls and event.normal[2] > _SUPPORT):
+            if event.kind != "bounce" or (rolls and event.normal[2] > SUPPORT):
                 continue
             if walls and math.dist(event.position, walls[-1].position) < _SAME * shot.ball.radius:
                 continue
@@ -259,7 +256,7 @@ class Rebounds:
         direct = Rebounds(replace(self.aim, to_rest=True, off=None))
         heading = math.atan2(self.aim.way[1], self.aim.way[0])
         ladder = direct._ladder
-        passes = [direct._try(heading, rung) for rung in ladder] if self.aim.shooter.scene.gravity else []
+        passes = [direct._try(heading, rung) for rung in ladder] if self.aim.shooter.gravity else []
         if not passes or any(each.miss is None for each in passes):
             return math.inf, 0.0
         best = int(np.argmax([each.farthest for each in passes]))

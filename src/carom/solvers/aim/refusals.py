@@ -41,7 +41,7 @@ def lost() -> SolverError:
 
 
 def too_high(shooter: Shooter, speed: float, height: float) -> OutOfReach | None:
-    if not shooter.scene.gravity:
+    if not shooter.gravity or shooter.is_tilted:
         return None
     climb = flown_until(shooter, Launch((0.0, 0.0, speed)), lambda end: end.velocity[2] < 0)
     if climb is None:

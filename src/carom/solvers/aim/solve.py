@@ -12,6 +12,8 @@ from carom.model.errors import InputError, OutOfReach, SolverError, unknown
 from carom.model.launch import Launch
 from carom.model.scene import GROUND, Scene
 from carom.solvers.aim.arcs import Arcs
+from carom.solvers.aim.entries import Entry
+from carom.solvers.aim.into import Entries
 from carom.solvers.aim.obstacles import obstacle
 from carom.solvers.aim.question import Aim, Answer, Shooter
 from carom.solvers.aim.reach import Reach
@@ -25,8 +27,9 @@ _SAME_ELEVATION_DIGITS = 3
 
 def aim(
     ball: Ball | str,
-    target: ArrayLike,
+    target: ArrayLike | None = None,
     *,
+    into: str | None = None,
     speed: float | None = None,
     elevation_deg: float | None = None,
     position: ArrayLike | None = None,
@@ -45,9 +48,13 @@ def aim(
     neither, the gentlest launch. The heading is always found. A path that meets the ground or a solid on
     the way is no answer.
 
+    With `into`, they are launches that enter a sensor, whatever they touch: one for each route, the most
+    forgiving first. A ball that lies on something is rolled, unless that fails or the sensor is in the air.
+
     Args:
         ball: A Ball, or a preset's name.
         target: Where the centre should go. A point on the ground, with z = 0, means to land there.
+        into: In place of a target, the name of a sensor. It may have both a speed and an elevation.
         speed: In m/s.
         elevation_deg: The angle above level.
         position: Where the centre starts. None is on the ground at the origin.
@@ -66,7 +73,7 @@ def aim(
         SolverError: None was found, but there may be one.
     """
     shooter = Shooter.checked(ball, scene, position, spin, backspin_rpm, sidespin_rpm)
-    question = checked_aim(shooter, target, speed, elevation_deg, target_velocity, over, off, to_rest)
+    question = checked_aim(shooter, target, into, speed, elevation_deg, target_velocity, over, off, to_rest)
     return [answer.launch for answer in answers_to(question)]
 
 
@@ -99,8 +106,12 @@ def farthest(
 
 def farthest_answer(shooter: Shooter, speed: float, heading_deg: float, height: float | None) -> Answer:
     speed, heading = positive("speed", speed, high=FASTEST), math.radians(number("heading_deg", heading_deg))
-    if not shooter.scene.gravity:
+    if not shooter.gravity:
         raise InputError("Without gravity a ball never comes down, so no launch is the farthest.")
+    if shooter.is_tilted:
+        raise InputError(
+            f"farthest needs gravity that pulls straight down, but the scene's is {shooter.scene.gravity}."
+        )
     if height is None:
         height = shooter.start[2] if shooter.scene.ground is None else 0.0
     height = float(shooter.target((0.0, 0.0, number("height", height)))[2])
@@ -117,30 +128,35 @@ def farthest_answer(shooter: Shooter, speed: float, heading_deg: float, height: 
 
 def checked_aim(
     shooter: Shooter,
-    target: ArrayLike,
+    target: ArrayLike | None,
+    into: str | None,
     speed: float | None,
     elevation_deg: float | None,
     target_velocity: ArrayLike,
     over: ArrayLike | None,
     off: str | None,
     to_rest: bool,
-) -> Aim:
-    question = Aim(
-        shooter,
-        shooter.target(target),
-        np.array(vector("target_velocity", target_velocity, limit=FASTEST)),
-        None if speed is None else positive("speed", speed, high=FASTEST),
-        None if elevation_deg is None else number("elevation_deg", elevation_deg, low=-90, high=90),
-        None if over is None else np.array(vector("over", over)),
-        None if off is None else instance("off", off, str),
-        instance("to_rest", to_rest, bool),
-    )
+) -> Aim | Entry:
+    drift = np.array(vector("target_velocity", target_velocity, limit=FASTEST))
+    speed = None if speed is None else positive("speed", speed, high=FASTEST)
+    elevation_deg = None if elevation_deg is None else number("elevation_deg", elevation_deg, low=-90, high=90)
+    instance("to_rest", to_rest, bool)
+    if not shooter.gravity and (speed is None or to_rest):
+        raise InputError("Without gravity, no speed is the right one and no ball comes to rest. Give a speed.")
+    if off is not None:
+        _check_name(shooter.scene, instance("off", off, str))
+    if into is not None:
+        if target is not None or over is not None or to_rest or drift.any():
+            raise InputError("into is the whole goal, so it takes no target, target_velocity, over or to_rest.")
+        return _checked_entry(Entry(shooter, instance("into", into, str), speed, elevation_deg, off))
+    if target is None:
+        raise InputError('Give a target, such as (30, 0, 0), or the name of a sensor, as in into="cup".')
+    hurdle = None if over is None else np.array(vector("over", over))
+    question = Aim(shooter, shooter.target(target), drift, speed, elevation_deg, hurdle, off, to_rest)
     if speed is not None and elevation_deg is not None:
         raise InputError("Give a speed or an elevation, not both: aim finds the other, and the heading.")
     if off is None and math.hypot(*question.way) < _NEAREST:
         raise InputError("The target is where the ball starts. Move one of them.")
-    if not shooter.scene.gravity and (speed is None or to_rest):
-        raise InputError("Without gravity, no speed is the right one and no ball comes to rest. Give a speed.")
     if to_rest and question.target_velocity.any():
         raise InputError("A ball can't come to rest at a moving target. Drop one of the two.")
     if question.over is not None:
@@ -158,19 +174,34 @@ def _check_over(question: Aim, over: Array) -> None:
         raise InputError(f"over must lie between the start and the target, but is {tuple(over.tolist())}.")
 
 
-def _check_off(question: Aim, off: str) -> None:
-    scene = question.shooter.scene
+def _checked_entry(entry: Entry) -> Entry:
+    if not entry.sensors:
+        scene = entry.shooter.scene
+        if any(solid.name == entry.into for solid in scene.solids):
+            raise InputError(f"{entry.into!r} is a solid, which no ball enters. Put a sensor where the ball should go.")
+        raise unknown("sensor", entry.into, dict.fromkeys(str(sensor.name) for sensor in scene.sensors))
+    if math.hypot(*entry.gap) < _NEAREST:
+        raise InputError(f"The ball starts in {entry.into!r} already. Give a position outside it.")
+    return entry
+
+
+def _check_name(scene: Scene, off: str) -> None:
     names = dict.fromkeys([GROUND] * (scene.ground is not None) + [str(solid.name) for solid in scene.solids])
     if off not in names:
         raise unknown("solid to bounce off", off, names)
+
+
+def _check_off(question: Aim, off: str) -> None:
     if question.to_rest and off == GROUND:
         raise InputError("A ball that comes to rest may bounce on the ground anyway. Drop off.")
     if question.speed is None and not (question.to_rest or question.elevation_deg):
         raise InputError("A bank shot needs a speed, an elevation other than 0, or to come to rest at its target.")
 
 
-def answers_to(question: Aim) -> list[Answer]:
-    """Flattest first, and at one elevation, gentlest first."""
+def answers_to(question: Aim | Entry) -> list[Answer]:
+    """To a target: flattest first, and at one elevation, gentlest first."""
+    if isinstance(question, Entry):
+        return Entries(question).answers()
     try:
         answers = Rebounds(question).answers() if question.to_rest or question.off else _in_flight(question)
     except LostError:
@@ -201,7 +232,7 @@ def _overlooked(question: Aim, arcs: Arcs) -> list[Answer]:
     error = refusal(question, arcs)
     doubtful = isinstance(error, SolverError) or arcs.may_overlook
     given = question.speed is not None or question.elevation_deg is not None
-    if not (doubtful and given and question.over is None and question.shooter.scene.gravity):
+    if not (doubtful and given and question.over is None and question.shooter.gravity):
         raise error
     answers, complete = Rebounds(question).flights()
     if answers := [answer for answer in answers if _flies_there(question, answer)]:

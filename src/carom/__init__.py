@@ -1,7 +1,7 @@
 """Exact, fast ball physics: flight, bounce, roll and collisions, with aim, fit and odds.
 
 Units are SI; z is up, x forward and y left; positions are ball centres. Names load on first use, so
-importing Carom costs nothing until the compiler or Matplotlib is needed.
+importing Carom costs nothing until the engine or Matplotlib is needed.
 """
 
 from importlib import import_module
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from carom.engine.batch import Shots as Shots
     from carom.engine.batch import simulate_many as simulate_many
     from carom.engine.results import Event as Event
+    from carom.engine.results import Events as Events
     from carom.engine.results import Forces as Forces
     from carom.engine.results import Samples as Samples
     from carom.engine.results import State as State
@@ -57,7 +58,7 @@ __version__ = "0.1.0"
 
 _EXPORTS = {
     "engine.batch": ("Shots", "simulate_many"),
-    "engine.results": ("Event", "Forces", "Samples", "State"),
+    "engine.results": ("Event", "Events", "Forces", "Samples", "State"),
     "engine.shot": ("Shot",),
     "engine.simulate": ("simulate",),
     "engine.warm": ("warm_up",),

@@ -1,6 +1,6 @@
 """The `carom` command: its list of commands, and how every run ends.
 
-A command's module is imported only when that command runs, and must itself import Numba, Matplotlib,
+A command's module is imported only when that command runs, and must itself import the engine, Matplotlib,
 Polars and SciPy only inside functions, so that help comes at once.
 """
 
@@ -130,7 +130,7 @@ class _OnceToStderr(logging.Handler):
 
 @contextmanager
 def _notices() -> Iterator[None]:
-    """Pass on what the library logs, such as that it is compiling."""
+    """Pass on what the library logs, such as that an edited kernel is being rebuilt."""
     logger, handler = logging.getLogger("carom"), _OnceToStderr()
     level = logger.level
     logger.setLevel(logging.INFO)

@@ -2,6 +2,8 @@
 
 import math
 import reprlib
+from collections.abc import Iterable
+from itertools import islice
 from numbers import Integral
 from typing import Any, TypeVar
 
@@ -66,6 +68,27 @@ def vector(name: str, value: Any, *, limit: float = LARGEST) -> Vector:
         number(f"{name} y", y, low=-limit, high=limit),
         number(f"{name} z", z, low=-limit, high=limit),
     )
+
+
+def direction(name: str, value: Any) -> Vector:
+    """A unit vector. One that is so already is kept bit for bit, so that a saved shape loads as the same shape."""
+    x, y, z = given = vector(name, value)
+    length = math.hypot(x, y, z)
+    if length < 1e-100:
+        raise InputError(f"{name} must have a direction, such as (0, 0, 1), but is {given}.")
+    return given if abs(length - 1) < 1e-15 else (x / length, y / length, z / length)
+
+
+def listed(name: str, items: Iterable[T], most: int) -> tuple[T, ...]:
+    """The items of a list, or of any other iterable."""
+    try:
+        each = iter(items)
+    except TypeError:
+        raise InputError(f"{name} must be a list, but is {reprlib.repr(items)}. Put it in brackets.") from None
+    result = tuple(islice(each, most + 1))
+    if len(result) > most:
+        raise InputError(f"There may be {most:,} {name}, but there are more.")
+    return result
 
 
 def floats(name: str, value: Any) -> Array:

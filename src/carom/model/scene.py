@@ -2,14 +2,19 @@
 
 import copy
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from dataclasses import dataclass
+from typing import Any
+
+from numpy.typing import ArrayLike
 
 from carom.model.air import Air
-from carom.model.checks import instance, number, store
+from carom.model.checks import Vector, instance, number, store, vector
 from carom.model.errors import InputError
+from carom.model.revolved import Revolved
 from carom.model.shapes import MOST_TRIANGLES, Box, Capsule, Cylinder, Mesh, Plane, Shape
 from carom.model.surface import Surface, check_surface
+from carom.model.terrain import MOST_SIDE, Terrain
 
 GROUND = "ground"
 """What events call the plane z = 0."""
@@ -17,6 +22,10 @@ USUAL = "usual"
 """Stands for the surface that each ball is usually played on."""
 MOST_SOLIDS = 100_000
 MOST_SENSORS = 1_000
+MOST_HEIGHTS = 4 * MOST_SIDE**2
+SOLID_KINDS = (Plane, Box, Capsule, Cylinder, Mesh, Terrain, Revolved)
+SENSOR_KINDS = (Plane, Box, Cylinder)
+_MOST_GRAVITY = 1e6
 
 
 @dataclass(frozen=True, init=False)
@@ -24,14 +33,15 @@ class Scene:
     """Gravity, air, ground, and the solids and sensors in them.
 
     Attributes:
-        gravity: Downward, in m/s^2.
+        gravity: In m/s^2: a number, which pulls down, or a vector (x, y, z).
         air: None is a vacuum.
         ground: The surface of the plane z = 0, or its name. "usual" is each ball's own; None is no ground.
+            There is none over or under a Terrain.
         solids: Shapes that balls bounce off and roll on.
         sensors: Planes, boxes and cylinders that report when a ball's centre enters and exits.
     """
 
-    gravity: float
+    gravity: Any  # a float or a Vector, as given: a union would fail the type checks of those who gave a float
     air: Air | None
     ground: Surface | str | None
     solids: tuple[Shape, ...]
@@ -40,19 +50,19 @@ class Scene:
     def __init__(
         self,
         *,
-        gravity: float = 9.81,
+        gravity: ArrayLike = 9.81,
         air: Air | None = Air(),
         ground: Surface | str | None = USUAL,
         solids: Iterable[Shape] = (),
         sensors: Iterable[Shape] = (),
     ) -> None:
         check_surface("ground", ground)
-        hard = _shapes("solids", solids, (Plane, Box, Capsule, Cylinder, Mesh), MOST_SOLIDS)
-        soft = _shapes("sensors", sensors, (Plane, Box, Cylinder), MOST_SENSORS)
+        hard = _shapes("solids", solids, SOLID_KINDS, MOST_SOLIDS)
+        soft = _shapes("sensors", sensors, SENSOR_KINDS, MOST_SENSORS)
         named = _name_all(hard + soft, reserved=() if ground is None else (GROUND,))
         store(
             self,
-            gravity=number("gravity (downward)", gravity, low=0, high=1e6),
+            gravity=checked_gravity(gravity),
             air=None if air is None else instance("air", air, Air),
             ground=ground,
             solids=named[: len(hard)],
@@ -60,16 +70,60 @@ class Scene:
         )
         self._check_roles()
 
+    @property
+    def _gravity(self) -> Vector:
+        return self.gravity if isinstance(self.gravity, tuple) else (0.0, 0.0, -self.gravity)
+
+    def _downward(self, task: str) -> float:
+        """The strength of gravity, for a task such as "Aiming" that needs it to point straight down."""
+        x, y, z = self._gravity
+        if x or y or z > 0:
+            raise InputError(f"{task} needs gravity that points straight down, but this scene's is {self.gravity}.")
+        return abs(z)
+
     def _check_roles(self) -> None:
+        bulk = Bulk()
         for solid in self.solids:
-            if solid.captures:
-                raise InputError(f"{solid.name!r} captures balls, so it belongs in sensors, not in solids.")
+            check_solid(solid)
+            bulk.add(solid)
         for sensor in self.sensors:
-            if isinstance(sensor, Box) and min(sensor.size) == 0:
-                raise InputError(f"The sensor {sensor.name!r} has a side of 0, so no ball can be in it. Widen it.")
-        triangles = sum(len(solid.faces) for solid in self.solids if isinstance(solid, Mesh))
-        if triangles > MOST_TRIANGLES:
-            raise InputError(f"A scene may have {MOST_TRIANGLES:,} triangles, but this has {triangles:,}.")
+            check_sensor(sensor)
+
+
+class Bulk:
+    """Counts a scene's triangles and heights, and refuses too many."""
+
+    def __init__(self) -> None:
+        self._triangles = self._heights = 0
+
+    def add(self, shape: Shape) -> None:
+        if isinstance(shape, Mesh):
+            self._triangles += len(shape.faces)
+        elif isinstance(shape, Terrain):
+            self._heights += shape.heights.size
+        if self._triangles > MOST_TRIANGLES:
+            raise InputError(f"A scene may have {MOST_TRIANGLES:,} triangles, but this has {self._triangles:,}.")
+        if self._heights > MOST_HEIGHTS:
+            raise InputError(f"A scene's terrains may have {MOST_HEIGHTS:,} heights, but these have {self._heights:,}.")
+
+
+def checked_gravity(gravity: object) -> float | Vector:
+    if isinstance(gravity, Sized) and not isinstance(gravity, str) and getattr(gravity, "shape", None) != ():
+        return vector("gravity", gravity, limit=_MOST_GRAVITY)
+    return number("gravity (downward)", gravity, low=0, high=_MOST_GRAVITY)
+
+
+def check_solid(solid: Shape) -> None:
+    if solid.captures:
+        raise InputError(f"{solid.name!r} captures balls, so it belongs in sensors, not in solids.")
+
+
+def check_sensor(sensor: Shape) -> None:
+    if isinstance(sensor, Box) and min(sensor.size) == 0:
+        raise InputError(f"The sensor {sensor.name!r} has a side of 0, so no ball can be in it. Widen it.")
+    for option in ("one_way", "breaks_after"):
+        if getattr(sensor, option) is not None:
+            raise InputError(f"The sensor {sensor.name!r} has {option}, which is for solids: no ball hits a sensor.")
 
 
 def _shapes(role: str, given: Iterable[Shape], kinds: tuple[type[Shape], ...], most: int) -> tuple[Shape, ...]:

@@ -1,13 +1,26 @@
-"""The shapes of solids and sensors."""
+"""What all shapes share, and those with flat or simply rounded faces."""
 
-import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from carom.model.checks import FASTEST, Array, Vector, finite_floats, instance, number, positive, store, vector
+from carom.model.angles import turned_axes
+from carom.model.checks import (
+    FASTEST,
+    LARGEST,
+    Array,
+    Vector,
+    direction,
+    finite_floats,
+    instance,
+    number,
+    positive,
+    store,
+    vector,
+    whole,
+)
 from carom.model.errors import InputError, unknown
 from carom.model.surface import Surface, check_surface
 
@@ -20,6 +33,10 @@ class ShapeOptions(TypedDict, total=False):
     name: str | None
     surface: Surface | str | None
     velocity: ArrayLike
+    spin: ArrayLike
+    pivot: ArrayLike | None
+    one_way: ArrayLike | None
+    breaks_after: int | None
     captures: bool
 
 
@@ -33,17 +50,26 @@ class Shape:
             restitution and friction for any other.
         velocity: Its steady velocity from time 0, in m/s.
         captures: Whether a sensor takes the ball that enters it out of play.
+        spin: Its steady rate of turn from time 0, in rad/s.
+        pivot: The point that it turns about, which travels with it. None is its centre.
+        one_way: The direction in which balls pass freely through a solid.
+        breaks_after: The number of bounces that a solid gives before it is gone.
     """
 
     name: str | None
     surface: Surface | str | None
     velocity: Vector
     captures: bool
+    spin: Vector
+    pivot: Vector | None
+    one_way: Vector | None
+    breaks_after: int | None
 
     def __init__(self, **options: Unpack[ShapeOptions]) -> None:
         for keyword in sorted(options.keys() - ShapeOptions.__optional_keys__):
             raise unknown(f"{type(self).__name__} argument", keyword, sorted(ShapeOptions.__optional_keys__))
-        name = options.get("name")
+        name, pivot = options.get("name"), options.get("pivot")
+        one_way, bounces = options.get("one_way"), options.get("breaks_after")
         check_surface("surface", options.get("surface"))
         store(
             self,
@@ -51,7 +77,35 @@ class Shape:
             surface=options.get("surface"),
             velocity=vector("velocity", options.get("velocity", (0.0, 0.0, 0.0)), limit=FASTEST),
             captures=instance("captures", options.get("captures", False), bool),
+            spin=vector("spin", options.get("spin", (0.0, 0.0, 0.0)), limit=FASTEST),
+            pivot=None if pivot is None else vector("pivot", pivot),
+            one_way=None if one_way is None else direction("one_way", one_way),
+            breaks_after=None if bounces is None else whole("breaks_after", bounces, 1, int(LARGEST)),
         )
+
+    @property
+    def _pivot(self) -> Vector:
+        return self._centre if self.pivot is None else self.pivot
+
+    @property
+    def _centre(self) -> Vector:
+        raise NotImplementedError
+
+
+class BulkyShape(Shape):
+    """A shape that holds arrays, which a dataclass can neither compare nor hash."""
+
+    def _geometry(self) -> tuple[object, ...]:
+        raise NotImplementedError
+
+    def _key(self) -> tuple[object, ...]:
+        return *(getattr(self, option.name) for option in fields(Shape)), *self._geometry()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, type(self)) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
 
 
 @dataclass(frozen=True, init=False)
@@ -66,13 +120,11 @@ class Plane(Shape):
 
     def __init__(self, point: ArrayLike, normal: ArrayLike, **options: Unpack[ShapeOptions]) -> None:
         super().__init__(**options)
-        direction = vector("normal", normal)
-        length = math.hypot(*direction)
-        if length < 1e-100:
-            raise InputError(f"normal must have a direction, such as (0, 0, 1), but is {direction}.")
-        # A unit normal is kept bit for bit, so that a saved plane loads as the same plane.
-        unit = direction if abs(length - 1) < 1e-15 else tuple(part / length for part in direction)
-        store(self, point=vector("point", point), normal=unit)
+        store(self, point=vector("point", point), normal=direction("normal", normal))
+
+    @property
+    def _centre(self) -> Vector:
+        return self.point
 
 
 @dataclass(frozen=True, init=False)
@@ -102,14 +154,11 @@ class Box(Shape):
     @property
     def axes(self) -> Array:
         """The box's own x, y and z directions, one to a row."""
-        axes = np.eye(3)
-        for about, degrees in enumerate(self.rotation_deg):
-            cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-            if degrees % 90 == 0:  # quarter turns stay exact, so that level faces stay level
-                cos, sin = round(cos), round(sin)
-            i, j = (about + 1) % 3, (about + 2) % 3
-            axes[:, i], axes[:, j] = cos * axes[:, i] - sin * axes[:, j], sin * axes[:, i] + cos * axes[:, j]
-        return axes
+        return turned_axes(self.rotation_deg)
+
+    @property
+    def _centre(self) -> Vector:
+        return self.center
 
 
 @dataclass(frozen=True, init=False)
@@ -123,6 +172,10 @@ class Capsule(Shape):
     def __init__(self, a: ArrayLike, b: ArrayLike, radius: float, **options: Unpack[ShapeOptions]) -> None:
         super().__init__(**options)
         store(self, a=vector("a", a), b=vector("b", b), radius=number("radius", radius, low=0))
+
+    @property
+    def _centre(self) -> Vector:
+        return _midway(self.a, self.b)
 
 
 @dataclass(frozen=True, init=False)
@@ -139,9 +192,13 @@ class Cylinder(Shape):
             self, center=vector("center", center), radius=positive("radius", radius), height=positive("height", height)
         )
 
+    @property
+    def _centre(self) -> Vector:
+        return self.center
+
 
 @dataclass(frozen=True, init=False, eq=False)
-class Mesh(Shape):
+class Mesh(BulkyShape):
     """A thin sheet of triangles, solid from both sides.
 
     `vertices` has shape (N, 3). Each row of `faces` holds three indices into it, counted from 0.
@@ -168,11 +225,13 @@ class Mesh(Shape):
         indices.flags.writeable = False
         store(self, vertices=points, faces=indices)
 
-    def _key(self) -> tuple[object, ...]:
-        return self.name, self.surface, self.velocity, self.vertices.tobytes(), self.faces.tobytes()
+    @property
+    def _centre(self) -> Vector:
+        return _midway(self.vertices.min(axis=0).tolist(), self.vertices.max(axis=0).tolist())
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Mesh) and self._key() == other._key()
+    def _geometry(self) -> tuple[object, ...]:
+        return self.vertices.tobytes(), self.faces.tobytes()
 
-    def __hash__(self) -> int:
-        return hash(self._key())
+
+def _midway(a: Vector, b: Vector) -> Vector:
+    return (a[0] + b[0]) / 2, (a[1] + b[1]) / 2, (a[2] + b[2]) / 2

@@ -6,9 +6,10 @@ from typing import Any
 import msgspec
 
 from carom.files.worlds.documents import Document
-from carom.model.shapes import Box, Capsule, Cylinder, Mesh, Plane, Shape
+from carom.model.scene import SOLID_KINDS, Bulk
+from carom.model.shapes import Shape
 
-SHAPES: dict[str, type[Shape]] = {"plane": Plane, "box": Box, "capsule": Capsule, "cylinder": Cylinder, "mesh": Mesh}
+SHAPES: dict[str, type[Shape]] = {kind.__name__.lower(): kind for kind in SOLID_KINDS}
 
 
 class Builder:
@@ -18,7 +19,9 @@ class Builder:
         self._makers = makers
 
     def build(self, value: Any) -> Any:
-        """The model's value for a struct. Anything else is returned as it is."""
+        """The model's value for a struct, or for each struct in a list. Anything else is returned as it is."""
+        if isinstance(value, list | tuple) and not _ends_in_number(value):
+            return [self.build(item) for item in value]
         if not isinstance(value, msgspec.Struct):
             return value
         make = self._makers.get(type(value)) or SHAPES[str(value.__struct_config__.tag)]
@@ -30,8 +33,16 @@ class Builder:
         return {name: self.build(value) for name, value in values.items() if value is not msgspec.UNSET}
 
     def build_each(self, document: Document, key: str, structs: Iterable[msgspec.Struct]) -> list[Any]:
-        built = []
+        built, bulk = [], Bulk()
         for index, struct in enumerate(structs):
             with document.at(key, index):
                 built.append(self.build(struct))
+                bulk.add(built[-1])  # as they come, since a few lines can stand for a huge shape
         return built
+
+
+def _ends_in_number(items: Any) -> bool:
+    """Such a list holds only numbers, and may hold millions."""
+    while isinstance(items, list | tuple) and items:
+        items = items[-1]
+    return isinstance(items, int | float)

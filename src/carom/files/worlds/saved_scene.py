@@ -1,0 +1,159 @@
+"""A scene as a saved world holds it. Every later release must read it, so a field never changes its meaning.
+
+Fields have the names of the model's. A default here stands for a field that the first saves lacked.
+"""
+
+import dataclasses
+import zlib
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from carom.files.worlds.parts import SHAPES
+from carom.model.aero import Curve
+from carom.model.air import Air
+from carom.model.checks import Array
+from carom.model.errors import InputError
+from carom.model.surface import Surface
+from carom.model.terrain import MOST_SIDE, Terrain
+
+Pair = tuple[float, float]
+Triple = tuple[float, float, float]
+_Side = Annotated[int, Meta(ge=2, le=MOST_SIDE)]
+_DOUBLE = np.dtype("<f8")
+_IDLE = {"spin": (0.0, 0.0, 0.0), "kick": 0.0, "give": 0.0}
+"""Left out by hand, as msgspec omits only the default object itself, and not its equal."""
+
+
+class Record(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class SavedCurve(Record):
+    values: list[float | list[float]]
+    speed: list[float] | None = None
+    reynolds: list[float] | None = None
+    spin_ratio: list[float] | None = None
+
+
+class SavedSurface(Record):
+    restitution: float | SavedCurve
+    friction: float
+    rolling: float
+    tangential_restitution: float
+    spin_friction: float | None
+    kick: float = 0.0
+    give: float = 0.0
+
+
+class SavedAir(Record):
+    density: float
+    wind: Triple
+    viscosity: float
+
+
+class SavedShape(Record, tag_field="shape", kw_only=True):
+    name: str
+    surface: SavedSurface | str | None
+    velocity: Triple
+    captures: bool
+    spin: Triple = (0.0, 0.0, 0.0)
+    pivot: Triple | None = None
+    one_way: Triple | None = None
+    breaks_after: int | None = None
+
+
+class SavedPlane(SavedShape, tag="plane", kw_only=True):
+    point: Triple
+    normal: Triple
+
+
+class SavedBox(SavedShape, tag="box", kw_only=True):
+    center: Triple
+    size: Triple
+    rotation_deg: Triple
+
+
+class SavedCapsule(SavedShape, tag="capsule", kw_only=True):
+    a: Triple
+    b: Triple
+    radius: float
+
+
+class SavedCylinder(SavedShape, tag="cylinder", kw_only=True):
+    center: Triple
+    radius: float
+    height: float
+
+
+class SavedMesh(SavedShape, tag="mesh", kw_only=True):
+    vertices: list[Triple]
+    faces: list[tuple[int, int, int]]
+
+
+class SavedGrid(Record):
+    rows: _Side
+    columns: _Side
+    data: bytes
+    """Little-endian doubles, row by row, compressed by zlib."""
+
+
+class SavedTerrain(SavedShape, tag="terrain", kw_only=True):
+    size: Pair
+    center: Triple
+    holes: list[tuple[float, float, float, float]]
+    regions: list[tuple[list[float | Pair], SavedSurface | str]]
+    heights: SavedGrid
+
+
+class SavedRevolved(SavedShape, tag="revolved", kw_only=True):
+    profile: list[Pair]
+    center: Triple
+    rotation_deg: Triple
+    radius: float
+    arc_deg: Pair
+    smooth: bool
+
+
+AnyShape = SavedPlane | SavedBox | SavedCapsule | SavedCylinder | SavedMesh | SavedTerrain | SavedRevolved
+
+
+def plain(value: Any) -> Any:
+    """One of the model's values as dicts, lists and numbers."""
+    if dataclasses.is_dataclass(value):
+        for tag, shape in SHAPES.items():
+            if isinstance(value, shape):
+                return {"shape": tag} | _fields(value, shape)
+        return _fields(value, type(value))
+    if isinstance(value, tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, str):
+        return str(value)
+    return value.tolist() if isinstance(value, np.ndarray) else value
+
+
+def _fields(value: Any, kind: Any) -> dict[str, Any]:
+    given = {field.name: getattr(value, field.name) for field in dataclasses.fields(kind)}
+    packed = {"heights": _packed(given.pop("heights"))} if kind is Terrain else {}
+    kept = (name for name in given if name not in _IDLE or given[name] != _IDLE[name])
+    return {name: plain(given[name]) for name in kept} | packed
+
+
+def _packed(grid: Array) -> dict[str, Any]:
+    return {"rows": grid.shape[0], "columns": grid.shape[1], "data": zlib.compress(grid.astype(_DOUBLE).data, 1)}
+
+
+def _unpacked(rows: int, columns: int, data: bytes) -> Array:
+    size, stream = rows * columns * _DOUBLE.itemsize, zlib.decompressobj()
+    try:
+        content = stream.decompress(data, size + 1)
+    except zlib.error:
+        content = b""
+    if len(content) != size or not stream.eof:
+        raise InputError(f"The data of heights is damaged: it doesn't hold {rows} x {columns} numbers.")
+    return np.frombuffer(content, _DOUBLE).reshape(rows, columns)
+
+
+MAKERS: dict[type, Callable[..., Any]] = {SavedCurve: Curve, SavedSurface: Surface, SavedAir: Air, SavedGrid: _unpacked}

@@ -5,77 +5,18 @@ Fields have the names of the model's, and no defaults that follow the model's: w
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta
+
+from carom.files.worlds.saved_scene import AnyShape, SavedAir, Triple
+from carom.files.worlds.saved_scene import Record as Record
+from carom.files.worlds.saved_scene import SavedCurve as SavedCurve
+from carom.files.worlds.saved_scene import SavedSurface as SavedSurface
 
 FORMAT = 1
-Triple = tuple[float, float, float]
 Finite = Annotated[float, Meta(ge=-1e100, le=1e100)]
 Rate = Annotated[float, Meta(ge=-1e12, le=1e12)]
 Time = Annotated[float, Meta(ge=0, le=1e15)]
 Count = Annotated[int, Meta(ge=0, le=2**62)]
-
-
-class Record(Struct, forbid_unknown_fields=True, omit_defaults=True):
-    pass
-
-
-class SavedSurface(Record):
-    restitution: float
-    friction: float
-    rolling: float
-    tangential_restitution: float
-    spin_friction: float | None
-
-
-class SavedAir(Record):
-    density: float
-    wind: Triple
-    viscosity: float
-
-
-class SavedShape(Record, tag_field="shape"):
-    name: str
-    surface: SavedSurface | str | None
-    velocity: Triple
-    captures: bool
-
-
-class SavedPlane(SavedShape, tag="plane"):
-    point: Triple
-    normal: Triple
-
-
-class SavedBox(SavedShape, tag="box"):
-    center: Triple
-    size: Triple
-    rotation_deg: Triple
-
-
-class SavedCapsule(SavedShape, tag="capsule"):
-    a: Triple
-    b: Triple
-    radius: float
-
-
-class SavedCylinder(SavedShape, tag="cylinder"):
-    center: Triple
-    radius: float
-    height: float
-
-
-class SavedMesh(SavedShape, tag="mesh"):
-    vertices: list[Triple]
-    faces: list[tuple[int, int, int]]
-
-
-AnyShape = SavedPlane | SavedBox | SavedCapsule | SavedCylinder | SavedMesh
-
-
-class SavedCurve(Record):
-    values: list[float | list[float]]
-    speed: list[float] | None = None
-    reynolds: list[float] | None = None
-    spin_ratio: list[float] | None = None
 
 
 class SavedAero(Record):
@@ -133,7 +74,7 @@ class SavedWorld(Record):
     status: Literal["time", "rest", "endless", "budget"]
     tolerance: float
     names_made: Count
-    gravity: float
+    gravity: float | Triple
     air: SavedAir | None
     ground: SavedSurface | str | None
     solids: list[AnyShape]

@@ -1,6 +1,5 @@
 """Saves a world as JSON, and loads it again."""
 
-import dataclasses
 import hashlib
 import os
 from typing import Any
@@ -17,9 +16,9 @@ from carom.engine.world import World
 from carom.files.atomic import written_whole
 from carom.files.worlds import save_format as saved
 from carom.files.worlds.documents import Document, read_json
-from carom.files.worlds.parts import SHAPES, Builder
-from carom.model.aero import Aero, Curve
-from carom.model.air import Air
+from carom.files.worlds.parts import Builder
+from carom.files.worlds.saved_scene import MAKERS, plain
+from carom.model.aero import Aero
 from carom.model.ball import Ball
 from carom.model.checks import instance
 from carom.model.errors import InputError
@@ -27,15 +26,7 @@ from carom.model.scene import GROUND, Scene
 from carom.model.surface import Surface
 
 MOST_BYTES = 1_000_000_000
-_BUILDER = Builder(
-    {
-        saved.SavedSurface: Surface,
-        saved.SavedAir: Air,
-        saved.SavedCurve: Curve,
-        saved.SavedAero: Aero,
-        saved.SavedConstants: Ball,
-    }
-)
+_BUILDER = Builder(MAKERS | {saved.SavedAero: Aero, saved.SavedConstants: Ball})
 
 
 def save_world(world: World, path: str | os.PathLike[str]) -> None:
@@ -78,7 +69,7 @@ def load_world(path: str | os.PathLike[str]) -> World:
 def _plain_part(snapshot: Snapshot) -> dict[str, Any]:
     number_of = {ball: index for index, ball in enumerate(snapshot.kinds)}
     kinds = [
-        {"ball": _plain(ball), "surfaces": [{"name": name, "surface": _plain(it)} for name, it in surfaces.items()]}
+        {"ball": plain(ball), "surfaces": [{"name": name, "surface": plain(it)} for name, it in surfaces.items()]}
         for ball, surfaces in snapshot.kinds.items()
     ]
     balls = [
@@ -90,29 +81,11 @@ def _plain_part(snapshot: Snapshot) -> dict[str, Any]:
         "format": saved.FORMAT,
         "content": "carom-world",
         **{key: getattr(snapshot, key) for key in ("time", "status", "tolerance", "names_made")},
-        **_plain(snapshot.scene),
+        **plain(snapshot.scene),
         "moved": [move._asdict() for move in snapshot.moved],
         "kinds": kinds,
         "balls": balls,
     }
-
-
-def _plain(value: Any) -> Any:
-    """One of the model's values as dicts, lists and numbers."""
-    if dataclasses.is_dataclass(value):
-        for tag, shape in SHAPES.items():
-            if isinstance(value, shape):
-                return {"shape": tag} | _fields(value, shape)
-        return _fields(value, type(value))
-    if isinstance(value, tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, str):
-        return str(value)
-    return value.tolist() if isinstance(value, np.ndarray) else value
-
-
-def _fields(value: Any, kind: Any) -> dict[str, Any]:
-    return {field.name: _plain(getattr(value, field.name)) for field in dataclasses.fields(kind)}
 
 
 def _laid_out(record: saved.SavedWorld) -> bytes:

@@ -126,7 +126,7 @@ def test_format_1_opens_for_good():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda it: it.update(format=2, novelty=1), "format: .*newer format"),
+        (lambda it: it.update(format=99, novelty=1), "format: .*newer format"),
         (lambda it: it.pop("format"), "not a world that Carom saved"),
         (lambda it: it.update(gravty=1), "Unknown key 'gravty'. Did you mean 'gravity'"),
         (lambda it: it["solids"][2].update(raduis=1), r"solids\[2\]: Unknown key 'raduis'. Did you mean 'radius'"),

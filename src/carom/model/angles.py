@@ -2,10 +2,9 @@
 
 import math
 
-import numpy as np
+from carom.model.checks import Vector
 
-from carom.model.checks import Array, Vector
-
+Axes = tuple[Vector, Vector, Vector]
 _TERMS = 9
 """Of each Taylor series. Up to 45 degrees, the next is below 1e-20."""
 
@@ -24,11 +23,11 @@ def sin_cos_deg(degrees: float) -> tuple[float, float]:
     return sin, cos
 
 
-def turned_axes(rotation_deg: Vector) -> Array:
-    """The x, y and z directions, one to a row, after turns about the fixed x, then y, then z."""
-    axes = np.eye(3)
-    for about, degrees in enumerate(rotation_deg):
-        sin, cos = sin_cos_deg(degrees)
-        i, j = (about + 1) % 3, (about + 2) % 3
-        axes[:, i], axes[:, j] = cos * axes[:, i] - sin * axes[:, j], sin * axes[:, i] + cos * axes[:, j]
-    return axes
+def turned_axes(rotation_deg: Vector) -> Axes:
+    """The x, y and z directions after turns about the fixed x, then y, then z."""
+    (sx, cx), (sy, cy), (sz, cz) = (sin_cos_deg(it) if it else (0.0, 1.0) for it in rotation_deg)
+    return (
+        (cz * cy, sz * cy, 0.0 - sy),
+        (cz * (sy * sx) - sz * cx, sz * (sy * sx) + cz * cx, cy * sx),
+        (cz * (sy * cx) + sz * sx, sz * (sy * cx) - cz * sx, cy * cx),
+    )

@@ -7,7 +7,7 @@ from typing import Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from carom.model.angles import turned_axes
+from carom.model.angles import Axes, turned_axes
 from carom.model.checks import Array, Vector, finite_floats, instance, number, store, vector
 from carom.model.errors import InputError
 from carom.model.shapes import Shape, ShapeOptions
@@ -78,6 +78,10 @@ class Revolved(Shape):
     @property
     def axes(self) -> Array:
         """Its own x, y and z directions, one to a row."""
+        return np.array(self._axes)
+
+    @property
+    def _axes(self) -> Axes:
         return turned_axes(self.rotation_deg)
 
     @property

@@ -6,7 +6,7 @@ from typing import TypedDict, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from carom.model.angles import turned_axes
+from carom.model.angles import Axes, turned_axes
 from carom.model.checks import (
     FASTEST,
     LARGEST,
@@ -154,6 +154,10 @@ class Box(Shape):
     @property
     def axes(self) -> Array:
         """The box's own x, y and z directions, one to a row."""
+        return np.array(self._axes)
+
+    @property
+    def _axes(self) -> Axes:
         return turned_axes(self.rotation_deg)
 
     @property

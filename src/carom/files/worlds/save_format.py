@@ -1,8 +1,9 @@
-"""Format 1 of a saved world. Every later release must read it, so a field here never changes its meaning.
+"""The newest format of a saved world, and the steps that bring each older one up to it.
 
 Fields have the names of the model's, and no defaults that follow the model's: what is saved is resolved.
 """
 
+from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
@@ -12,7 +13,11 @@ from carom.files.worlds.saved_scene import Record as Record
 from carom.files.worlds.saved_scene import SavedCurve as SavedCurve
 from carom.files.worlds.saved_scene import SavedSurface as SavedSurface
 
-FORMAT = 1
+FORMAT = 2
+MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {
+    1: dict,  # format 2 only adds shapes, and keys that have defaults
+}
+"""From each older format's document to the next format's. The document is not checked yet, so it may hold anything."""
 Finite = Annotated[float, Meta(ge=-1e100, le=1e100)]
 Rate = Annotated[float, Meta(ge=-1e12, le=1e12)]
 Time = Annotated[float, Meta(ge=0, le=1e15)]

@@ -50,6 +50,8 @@ def load_world(path: str | os.PathLike[str]) -> World:
     """Read a saved world."""
     document = read_json(path, MOST_BYTES)
     document.check_format(saved.FORMAT, "This is not a world that Carom saved.")
+    for older in range(document.data["format"], saved.FORMAT):
+        document.data = saved.MIGRATIONS[older](document.data) | {"format": older + 1}
     record = document.typed(saved.SavedWorld)
     scene = _scene(document, record)
     kinds = [_kind(document, index, kind, scene) for index, kind in enumerate(record.kinds)]

@@ -14,7 +14,7 @@ import pytest
 from command_line import as_json, printed, refusal, run
 
 import carom
-from carom.files.launches import batch
+from carom.files.batches import runner
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -89,7 +89,7 @@ def test_bad_rows_are_marked_and_the_rest_go_on():
 @pytest.mark.parametrize("source", ["in.csv", "in.parquet"])
 @pytest.mark.parametrize("target", ["out.csv", "out.parquet"])
 def test_results_are_those_of_simulate_many_in_any_format_and_chunk(monkeypatch, source, target):
-    monkeypatch.setattr(batch, "_FLIGHTS_AT_ONCE", 64)
+    monkeypatch.setattr(runner, "_FLIGHTS_AT_ONCE", 64)
     launches = random_launches(200)
     launches.write_csv("in.csv")
     launches.write_parquet("in.parquet")

@@ -149,23 +149,16 @@ def test_averages_after_each_club_are_not_launches(table):
 
 @pytest.mark.parametrize(
     ("short", "sound"),
-    [("3,21,31,205", True), ("3,21,31", True), ("3,31,205", False), ("3,31,205,ok", False), ("21,31,205,", False)],
+    [("3,21,31,205", True), ("3,21,31", False), ("3,31,205", False), ("3,31,205,ok", False), ("21,31,205,", False)],
 )
-def test_a_short_row_is_trusted_only_if_it_lacks_its_last_cells(table, short, sound):
+def test_a_short_row_is_trusted_only_if_no_number_can_have_moved(table, short, sound):
     (rows,) = table(f"id,speed,angle,score,note\n1,20,30,200,ok\n2,22,33,210,\n{short}\n4,19,29,190,ok\n")
     assert rows.problems.is_null().to_list() == [True, True, sound, True]
 
 
-def test_a_gap_among_columns_that_are_not_read_does_no_harm(table):
-    (rows,) = table("speed,angle,score,best\n20,60,200,205\n22,63,210,200\n21,61,205\n19,59,190,210\n")
+def test_short_rows_are_sound_where_the_writer_is_seen_to_drop_only_trailing_blanks(table):
+    (rows,) = table("speed,angle,score,best,worst\n20,30,5,6,1\n21,31,,7,2\n22,32\n23,33,5\n")
     assert rows.problems.is_null().all()
-
-
-def test_many_rows_without_their_trailing_blanks_are_sound(table):
-    # An angle of 25 is only two of the score's usual steps from a score: too near for one row to be trusted.
-    header, trio = "speed,angle,score\n", "90,20,40\n90,25\n90,30,50\n"
-    assert table(header + trio)[0].problems.is_null().to_list() == [True, False, True]
-    assert all(rows.problems.is_null().all() for rows in table(header + trio * 10))
 
 
 def test_a_blank_is_zero_only_in_a_column_that_was_never_filled(table):

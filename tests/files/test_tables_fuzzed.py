@@ -1,5 +1,6 @@
 """Whatever is in a file, the readers give finite numbers or an error of Carom's own."""
 
+import csv
 import io
 from contextlib import suppress
 
@@ -152,16 +153,8 @@ def test_sound_launches_are_read_exactly(path, table):
 
 
 @fuzzed
-@given(st.lists(st.lists(cells | st.sampled_from(['"q"', '"a""b"']), min_size=3, max_size=3), min_size=1))
-def test_the_fast_and_the_careful_splitter_agree(rows):
-    # Line ends are all "\n" by this stage, and spaces or a byte order mark around a cell carry no meaning.
-    text = "\n".join(map(",".join, rows)).replace("\r", "")
-    fast = delimited._split_regular(text, 1, ",", 3)
-    if fast is not None:
-        careful = delimited._split_irregular(text, 1, ",", 3, 3)
-        assert filled_rows(fast) == filled_rows(careful)
-
-
-def filled_rows(frame):
-    rows = [(line, [(cell or "").replace("\ufeff", "").strip() for cell in row]) for line, *row in frame.iter_rows()]
-    return [(line, row) for line, row in rows if any(row)]
+@given(st.lists(st.lists(st.text('ab ,;"\n', max_size=5), min_size=3, max_size=3), min_size=1))
+def test_what_the_csv_module_writes_is_split_into_the_same_cells(rows):
+    rows, file = [["key", *row] for row in rows], io.StringIO()
+    csv.writer(file, lineterminator="\n").writerows(rows)
+    assert delimited._split(file.getvalue(), 1, ",")["cells"].to_list() == rows

@@ -1,6 +1,7 @@
 """`carom batch`: a table of launches in, the same table with results out."""
 
 import sys
+from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
@@ -10,7 +11,15 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Group, Parameter
 
-from carom.cli.options import OUTPUT, BallOptions, LaunchOptions, PrintOptions, SceneOptions
+from carom.cli.options import (
+    OUTPUT,
+    BallOptions,
+    LaunchOptions,
+    OutputOptions,
+    SceneOptions,
+    typed_values,
+    typed_vector,
+)
 from carom.cli.output import note, print_json, print_table, say
 from carom.cli.track_options import READING, TableOptions
 from carom.files.display import Kind, Units
@@ -18,14 +27,24 @@ from carom.files.units import quantity
 from carom.model.errors import CaromError, InputError
 
 if TYPE_CHECKING:
-    from carom.files.launches.batch import Summary
+    from carom.files.batches.summary import Summary
 
 _RUNNING = Group("Running")
 _CONNECT_SECONDS = 10
+_LANDED = {"landed", "rest", "invalid"}
 _FIGURES: dict[str, tuple[str, Kind]] = {
     "carry": ("Carry", "length"),
     "apex": ("Apex", "length"),
     "flight_time": ("Flight time", "time"),
+}
+_RANGE = ("min", "mean", "max")
+_BY_GROUP: dict[str, tuple[str, str, Kind]] = {
+    "Carry": ("carry", "mean", "length"),
+    "Carry SD": ("carry", "sd", "length"),
+    "Left": ("left", "mean", "length"),
+    "Left SD": ("left", "sd", "length"),
+    "Apex": ("apex", "mean", "length"),
+    "Time": ("flight_time", "mean", "time"),
 }
 
 
@@ -37,9 +56,13 @@ class LaunchTableOptions(TableOptions):
     positive: Literal["left", "right"] | None = None
     """The way that directions and sidespin count. Left by default, but right in a launch monitor's file."""
     statcast: Literal["pitches", "hits"] | None = None
-    """Which launches to take from a Statcast table."""
+    """Which launches to take from a Statcast or TrackMan baseball table."""
     height: str | None = None
     """Of the ball's underside at the start, in m, for a table without positions."""
+    backspin: str | None = None
+    """In rpm, for a table without spin. For golf and baseball, `typical` estimates it from each launch."""
+    row_air: Annotated[bool, Parameter(negative="--no-row-air")] = True
+    """Use each row's own air density, temperature, pressure, altitude, humidity and wind."""
 
 
 @Parameter(name="*", group=_RUNNING)
@@ -67,11 +90,12 @@ def batch(
     /,
     *,
     output: Annotated[Path | None, Parameter(alias="-o", group=OUTPUT, metavar="FILE")] = None,
+    group: Annotated[str | None, Parameter(group=OUTPUT, metavar="COLUMN")] = None,
     ball: BallOptions = BallOptions(),
     scene: SceneOptions = SceneOptions(),
     reading: LaunchTableOptions = LaunchTableOptions(),
     running: RunOptions = RunOptions(),
-    printing: PrintOptions = PrintOptions(),
+    printing: OutputOptions = OutputOptions(),
 ) -> None:
     """Simulate every launch in a table, and write the results beside your own columns.
 
@@ -81,31 +105,69 @@ def batch(
 
     Args:
         file: A text table, a workbook or a Parquet file.
-        output: A .csv, .tsv or .parquet file for the results, in SI units. Without it, only a summary.
+        output: A .csv, .tsv, .xlsx or .parquet file for the results, in `--units`. Without it, only a summary.
+        group: Divide the summary and the picture by this column, such as the club.
     """
-    from carom.files.launches.batch import Batch
+    from carom.files.batches.runner import TYPICAL, Batch
+    from carom.files.batches.summary import Summary
     from carom.files.launches.reader import LaunchTable
+    from carom.files.tables.writer import write_table
 
-    chosen, until = ball.build(), running.goal
+    chosen, until, summary = ball.build(), running.goal, Summary()
     place, start = scene.build(chosen), LaunchOptions(height=reading.height).start(chosen)
     tolerance = quantity(running.tolerance, "m", name="--tolerance")
-    launches = LaunchTable(file, positive=reading.positive, event=reading.statcast, **reading.keywords())
-    for line in () if printing.json else launches.notes:
-        note(line)
+    backspin = TYPICAL if reading.backspin == TYPICAL else typed_values(reading, backspin="rpm").get("backspin")
+    launches = LaunchTable(
+        file, positive=reading.positive, event=reading.statcast, air=reading.row_air, **reading.keywords()
+    )
+    if output and output.exists() and output.samefile(file):
+        raise InputError(f"The results would replace {output}, which holds the launches. Name another file.")
+    if printing.plot and printing.plot.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise InputError(f"Can't write {printing.plot}: this picture's name must end in .png, .svg or .pdf.")
     with _cluster(running.scheduler) as executor, _progress() as progress:
-        summary = Batch(
+        runner = Batch(
             ball=chosen,
             scene=place,
             start=start,
+            backspin=backspin,
+            weather=_weather(scene),
+            group=group,
+            units=printing.shown,
             until=until,
             tolerance=tolerance,
             threads=running.threads,
             executor=executor,
-        ).run(launches, output, progress)
+        )
+        notes = runner.notes(launches)
+        for line in () if printing.json else notes:
+            note(line)
+        frames = (cells.hstack(results) for cells, results in runner.frames(launches, summary, progress))
+        if output:
+            untyped = () if launches.table.typed else [column.name for column in launches.table.columns]
+            write_table(output, frames, untyped=untyped)
+        else:
+            deque(frames, maxlen=0)
     if printing.json:
-        _print_json(summary, output, launches.notes)
+        _print_json(summary, output, notes)
     else:
-        _print_summary(summary, output, ball.title, printing.shown)
+        _print_summary(summary, output, ball.title, group, printing.shown)
+    if printing.plot:
+        from carom.plots.dispersion import dispersion_figure
+        from carom.plots.saving import save
+
+        title = f"{ball.title}: where the shots {'land' if summary.statuses.keys() <= _LANDED else 'land or end'}"
+        save(dispersion_figure(summary.groups or {"All": summary.whole}, title, printing.shown), printing.plot)
+        note(f"Wrote {printing.plot}.")
+
+
+def _weather(scene: SceneOptions) -> dict[str, float]:
+    """What the flags say of the air, under the roles and in the units of a table's own columns."""
+    given = typed_values(scene, altitude="m", temperature="C", humidity="1")
+    if "humidity" in given:
+        given["humidity"] *= 100
+    if scene.wind:
+        given["wind_x"], given["wind_y"], _ = typed_vector(scene.wind, "m/s", name="--wind")
+    return given
 
 
 @contextmanager
@@ -156,34 +218,49 @@ def _progress() -> Iterator[Callable[[float], object]]:
             bar.stop()
 
 
-def _print_json(summary: "Summary", output: Path | None, notes: tuple[str, ...]) -> None:
+def _print_json(summary: "Summary", output: Path | None, notes: list[str]) -> None:
+    figures = summary.whole.figures()
+    groups = {label: {"shots": group.count, **group.figures()} for label, group in summary.groups.items()}
     print_json(
         {
             "rows": summary.statuses.total(),
             "status": summary.statuses,
-            **summary.figures(),
+            **{name: {key: figures[name][key] for key in _RANGE} for name in _FIGURES},
+            **({"groups": groups} if groups else {}),
             "problems": [{"line": line, "problem": problem} for line, problem in summary.problems.items()],
             "output": output,
             "renamed": summary.renamed,
-            "notes": notes,
+            "notes": notes + summary.doubts,
         }
     )
 
 
-def _print_summary(summary: "Summary", output: Path | None, title: str, shown: Units) -> None:
-    rows = summary.statuses.total()
+def _print_summary(summary: "Summary", output: Path | None, title: str, group: str | None, shown: Units) -> None:
+    rows, figures = summary.statuses.total(), summary.whole.figures()
     counts = ", ".join(f"{count:,} {status}" for status, count in summary.statuses.most_common())
     say(f"{title}, {rows:,} {'row' if rows == 1 else 'rows'}: {counts}")
-    table = []
-    for name, figures in summary.figures().items():
-        label, kind = _FIGURES[name]
-        table.append([shown.heading(label, kind), *(shown.number(value, kind) for value in figures.values())])
-    print_table(["", "Least", "Mean", "Most"], table)
-    for line, problem in summary.problems.items():
-        note(f"Line {line}: {problem}.")
-    if unlisted := rows - summary.simulated - len(summary.problems):
-        note(f"Invalid rows not listed here: {unlisted:,}.")
+    if group is None:
+        table = [
+            [shown.heading(label, kind), *(shown.number(figures[name][key], kind) for key in _RANGE)]
+            for name, (label, kind) in _FIGURES.items()
+        ]
+        print_table(["", "Least", "Mean", "Most"], table)
+    else:
+        _print_groups(summary, group, shown)
+    for line in summary.remarks():
+        note(line)
     if output and summary.renamed:
         changes = ", ".join(f"{name} is {free}" for name, free in summary.renamed.items())
         note(f"To leave your own columns as they are, the result {changes}.")
-    say(f"Wrote {output}, in SI units." if output else "To save each row's results, add -o results.csv.")
+    units = "SI units" if shown.system == "metric" else "the units of its headings"
+    say(f"Wrote {output}, in {units}." if output else "To save each row's results, add -o results.csv.")
+
+
+def _print_groups(summary: "Summary", heading: str, shown: Units) -> None:
+    table = []
+    for label, group in summary.groups.items():
+        figures = group.figures()
+        cells = (shown.number(figures[name][key], kind, 1) for name, key, kind in _BY_GROUP.values())
+        table.append([label or "(blank)", f"{group.count:,}", *cells])
+    print_table([heading, "Shots", *(f"{name}\n({shown.unit(kind)})" for name, (*_, kind) in _BY_GROUP.items())], table)
+    say("Means, and standard deviations (SD). A negative Left is to the right.")

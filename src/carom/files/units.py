@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from carom.model.air import ZERO_CELSIUS
 from carom.model.checks import Array, number
-from carom.model.errors import InputError, unknown
+from carom.model.errors import CaromError, InputError, unknown
 
 Amount = TypeVar("Amount", float, Array)
 
@@ -64,8 +64,17 @@ _KINDS: dict[str, dict[float, str]] = {
     },
     "acceleration": {1.0: "m/s^2 m/s2 m/s/s", _FOOT: "ft/s^2 ft/s2 ft/s/s", 9.81: "g"},
     "density": {1.0: "kg/m^3 kg/m3 g/L", _POUND / _FOOT**3: "lb/ft^3 lb/ft3"},
+    "pressure": {
+        1.0: "Pa",
+        1e2: "hPa mbar mb",
+        1e3: "kPa",
+        1e5: "bar",
+        133.3224: "mmHg",
+        3386.389: "inHg",
+        6894.757: "psi",
+    },
     "temperature": {1.0: "C °C degC celsius K kelvin", 5 / 9: "F °F degF fahrenheit"},
-    "fraction": {1.0: "1 fraction", 1e-2: "% percent"},
+    "fraction": {1.0: "1 fraction", 1e-2: "% percent pct"},
 }
 _SIZES = {
     kind: {spelling.lower(): size for size, spellings in units.items() for spelling in spellings.split()}
@@ -144,8 +153,10 @@ def _mismatch(from_unit: str, to_unit: str) -> InputError:
 
 @cache
 def _registry() -> Any:
-    import pint
-
+    try:
+        import pint
+    except Exception as error:  # A release that doesn't suit its own dependencies fails in any way.
+        raise CaromError(f"Uncommon units need Pint, which can't be imported ({error}). Upgrade it.") from error
     return pint.UnitRegistry()
 
 
@@ -154,8 +165,9 @@ def _factor_from_pint(from_unit: str, to_unit: str) -> float | None:
     names = [_with_carets(unit) for unit in (from_unit, to_unit)]
     if not all(_PLAIN_UNIT.fullmatch(name) for name in names) or "temperature" in kinds_of(to_unit):
         return None
+    registry = _registry()
     try:
-        source, target = (_registry().Quantity(1.0, name).to_root_units() for name in names)
+        source, target = (registry.Quantity(1.0, name).to_root_units() for name in names)
     except Exception:  # Pint's parser raises errors of many classes.
         return None
     # Root units keep their radians, so a frequency is never taken for an angular speed.

@@ -1,12 +1,13 @@
 """Which of a table's columns give a launch, and which way they count."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 import numpy as np
 
+from carom.files.tables.devices import GARMIN, MONITOR, MONITOR_DIRECTIONS, OWN, PITCH_MARKS, Device
 from carom.files.tables.fields import Field, check_parts, check_remarks, no_column, only, settle
-from carom.files.tables.headings import Role, stated_unit
+from carom.files.tables.headings import PIXELS, Role, stated_unit
 from carom.files.tables.table import Table
 from carom.files.units import kinds_of
 from carom.model.errors import InputError
@@ -25,33 +26,29 @@ _VELOCITY = (
 _POSITION = "{0}0 start{0} launch{0} initial{0} pos{0} position{0} {0}pos {0}position ball{0} ballpos{0} {0} p{0}"
 _SPIN = "w{0} spin{0} {0}spin omega{0} ω{0} wvel{0} angvel{0} angularvel{0} angularvelocity{0} w{0}0 w0{0} ballspin{0}"
 HEIGHTS = "launchheight releaseheight startheight initialheight h0 height h"
-_RIGHTWARD = (
-    "launchdirection launchdir hla horizontallaunchangle horizontallaunch horzlaunchangle horizlaunchangle launchh "
-    "launchangleh horzangle sideangle sprayangle pushpull side"
-)
 ROLES = (
-    Role.called(
+    Role(
         "speed",
         "m/s",
         "ballspeed launchspeed exitspeed exitvelocity exitvelo initialspeed initialvelocity launchvelocity "
-        "ballvelocity releasespeed speed v0 velocity vel v ball",
+        "ballvelocity releasespeed speed v0 velocity vel v ball exit",
     ),
-    Role.called(
+    Role(
         "elevation",
         "deg",
         "launchangle elevationangle launchelevation verticallaunchangle verticallaunch vla launchv "
         "launchang launchanglev vertlaunchangle vertangle "
         "elevation elev releaseangle verticalangle launch angle theta θ",
     ),
-    Role.called("heading", "deg", f"heading headingangle {_RIGHTWARD} azimuth direction horizontalangle yaw"),
-    Role.called("backspin", "rpm", "backspin backspinrate topspin back"),
-    Role.called("sidespin", "rpm", "sidespin sidespinrate side"),
-    Role.called("spin_rate", "rpm", "totalspin spinrate ballspin spin rpm"),
-    Role.called("spin_axis", "deg", "spinaxis spinaxistilt spintilt axistilt"),
-    *(Role.called(f"v{axis}", "m/s", _VELOCITY.format(axis)) for axis in POSITION),
-    *(Role.called(axis, "m", _POSITION.format(axis)) for axis in "xy"),
-    Role.called("z", "m", f"{_POSITION.format('z')} {HEIGHTS}"),
-    *(Role.called(f"w{axis}", "rad/s", _SPIN.format(axis)) for axis in POSITION),
+    Role("heading", "deg", f"heading headingangle {MONITOR_DIRECTIONS} azimuth direction horizontalangle yaw"),
+    Role("backspin", "rpm", "backspin backspinrate topspin back"),
+    Role("sidespin", "rpm", "sidespin sidespinrate side"),
+    Role("spin_rate", "rpm", "totalspin spinrate ballspin spin rpm"),
+    Role("spin_axis", "deg", "spinaxis spinaxistilt spintilt axistilt"),
+    *(Role(f"v{axis}", "m/s", _VELOCITY.format(axis)) for axis in POSITION),
+    *(Role(axis, "m", _POSITION.format(axis)) for axis in "xy"),
+    Role("z", "m", f"{_POSITION.format('z')} {HEIGHTS}"),
+    *(Role(f"w{axis}", "rad/s", _SPIN.format(axis)) for axis in POSITION),
 )
 
 # Rate and axis come first, since monitors differ on the sign of sidespin.
@@ -64,22 +61,22 @@ _SPIN_SETS = (
     ("spin_rate",),
     ("sidespin",),
 )
-_MONITOR_HEADINGS = ("clubspeed", "clubheadspeed", "smash", "carrydistance", "attackangle", "clubpath", "offline")
-_GARMIN_HEADINGS = ("spinratetype", "carrydeviation", "totaldeviation")
-_PITCH_HEADINGS = ("relspeed", "pitchtype", "pitcher", "taggedpitchtype")
 _MONITOR_SPEEDS = ("ballspeed", "launchspeed", "exitspeed", "exitvelocity", "exitvelo", "releasespeed")
-_ONLY_WITH_A_UNIT = ("launch", "ball", "back", "side")
+_ONLY_WITH_A_UNIT = ("launch", "ball", "back", "side", "exit")
 """`launch_deg` is an angle and `Ball (mph)` a speed, but without a unit they label the rows."""
-_RESULT_HEADINGS = ("range", "distance", "totaldistance", "flighttime", "timeofflight", "hangtime")
+_RESULT_HEADINGS = "range|distance|totaldistance|flighttime|timeofflight|hangtime"
 _FEWEST_ANGLES = 3
 _FASTEST_USUAL_SPEED = 60.0
 """In m/s. A sports table without units whose median is greater is more likely in mph or km/h."""
 
 
 def choose_fields(
-    table: Table, candidates: dict[str, list[Field]], *, positive: str | None, decimal: str | None
-) -> tuple[dict[str, Field], list[str]]:
-    """One consistent set of columns, with units and signs, and notes on what was decided."""
+    table: Table, candidates: dict[str, list[Field]], decimal: str | None, settled: Collection[str]
+) -> tuple[dict[str, Field], Device]:
+    """One consistent set of columns with their units, and whose signs they follow.
+
+    The user has ruled on the roles that are `settled`.
+    """
     monitor = _is_launch_monitor(table, _without_lookalikes(table, candidates, monitor=False))
     candidates = _without_lookalikes(table, candidates, monitor=monitor)
     names = [*_one_form(table, candidates, VELOCITY, AIM, least=2), *POSITION]
@@ -91,18 +88,17 @@ def choose_fields(
         check_parts(table, fields, vector)
     for field in fields.values():
         check_remarks(table, field)
-    if "speed" in fields:
-        _check_speed_unit(table, fields["speed"], monitor=monitor)
-        _check_angle_unit(table, fields["elevation"])
-    if "z" in fields:
-        _check_height(table, fields["z"])
-    return _with_signs(table, fields, positive, monitor=monitor)
+    for error in _doubts(table, fields, settled, monitor=monitor):
+        raise error
+    own = any(field.alias == "heading" or field.column.name.startswith("sidespin_") for field in fields.values())
+    sporting = "speed" in fields and fields["speed"].alias == "ballspeed" and not own
+    return fields, (GARMIN if GARMIN.saved(table) else MONITOR) if monitor or sporting else OWN
 
 
 def _is_launch_monitor(table: Table, candidates: dict[str, list[Field]]) -> bool:
     heading = candidates["heading"][0].alias if "heading" in candidates else None
-    marked = table.has(*_MONITOR_HEADINGS, *_GARMIN_HEADINGS) or "spin_axis" in candidates
-    return heading in _RIGHTWARD.split() or (marked and heading != "heading")
+    marked = MONITOR.saved(table) or GARMIN.saved(table) or "spin_axis" in candidates
+    return heading in MONITOR_DIRECTIONS.split() or (marked and heading != "heading")
 
 
 def _without_lookalikes(table: Table, candidates: dict[str, list[Field]], *, monitor: bool) -> dict[str, list[Field]]:
@@ -110,8 +106,8 @@ def _without_lookalikes(table: Table, candidates: dict[str, list[Field]], *, mon
     others: set[str] = set()
     if monitor or table.has("carry"):
         others |= {"height", "h"}  # Among results, this is the apex.
-    if table.has(*_PITCH_HEADINGS):
-        others |= {"spinrate", "spinaxis"}  # These are the pitch's, on a clock face.
+    if table.has(PITCH_MARKS):
+        others |= {"spinrate", "spinaxis"}
 
     def lookalike(field: Field) -> bool:
         return field.alias in others or (field.alias in _ONLY_WITH_A_UNIT and not field.unit)
@@ -155,77 +151,52 @@ def _check_complete(table: Table, fields: dict[str, Field]) -> None:
         raise no_column(table, "the launch angle", "--column elevation=NAME")
 
 
-def _check_speed_unit(table: Table, speed: Field, *, monitor: bool) -> None:
-    if speed.unit or speed.alias not in _MONITOR_SPEEDS:
-        return
-    values = speed.values(table.sample)
-    if monitor or 2 * np.sum(values > _FASTEST_USUAL_SPEED) > np.isfinite(values).sum():
-        raise InputError(
-            f"In {table.path}, {speed.column.name!r} has no unit, and such files come in mph, km/h and m/s. "
-            f"Give it as in {speed.flag('mph')}."
-        )
-
-
-def _check_angle_unit(table: Table, elevation: Field) -> None:
-    sizes = np.unique(np.abs(elevation.values(table.sample)))
-    sizes = sizes[sizes > 0]
-    if not elevation.unit and len(sizes) >= _FEWEST_ANGLES and sizes[-1] <= np.pi / 2:
-        raise InputError(
-            f"In {table.path}, {elevation.column.name!r} has no unit, and is small enough to be in radians. "
-            f"Give {elevation.flag('rad')} or {elevation.flag('deg')}."
-        )
-
-
-def _check_height(table: Table, height: Field) -> None:
-    if height.alias in ("height", "h") and not height.chosen and table.has(*_RESULT_HEADINGS):
-        raise InputError(
-            f"In {table.path}, {height.column.name!r} could be where the ball starts or how high it went. "
-            f"For the start, use --column {'z=' + height.column.name!r}, and otherwise --column z=none."
-        )
-
-
-def check_no_spin_is_overlooked(table: Table, fields: dict[str, Field], settled: Collection[str]) -> None:
-    """Refuse to launch without spin while an unknown column is in rpm. The user has ruled on those `settled`."""
-    if {*fields, *settled} & {*SPIN, *PLAYERS_SPIN}:
-        return
-    for column in table.columns:
-        heading = column.heading
-        unit = stated_unit(heading, "spin", heading.words[1:]) or ""
-        if kinds_of(unit) == ["spin"] and not table.recognise(column.name) and table.texts(column):
-            raise InputError(
-                f"In {table.path}, {column.name!r} may be the ball's spin. If so, say which, as in "
-                f"--column {'backspin=' + column.name!r}, and if not, give --column backspin=none."
+def _doubts(table: Table, fields: dict[str, Field], settled: Collection[str], *, monitor: bool) -> Iterator[InputError]:
+    """What would be too bold to assume."""
+    speed, angle, height = (fields.get(name) for name in ("speed", "elevation", "z"))
+    if speed and not speed.unit and speed.alias in _MONITOR_SPEEDS:
+        values = speed.values(table.sample)
+        if monitor or 2 * np.sum(values > _FASTEST_USUAL_SPEED) > np.isfinite(values).sum():
+            yield table.doubt(
+                speed.column, "has no unit, and such files differ", *map(speed.given, ("mph", "km/h", "m/s"))
             )
+    if angle and not angle.unit:
+        sizes = {size for size in np.abs(angle.values(table.sample)) if size > 0}
+        if len(sizes) >= _FEWEST_ANGLES and max(sizes) <= np.pi / 2:
+            yield table.doubt(
+                angle.column, "has no unit, and may be in radians", angle.given("rad"), angle.given("deg")
+            )
+    if height and height.alias in ("height", "h") and not height.chosen and table.has(_RESULT_HEADINGS):
+        yield table.doubt(height.column, "could be the start or the apex", f"z={height.column.name}", "z=none")
+    for column in () if {*fields, *settled} & {*SPIN, *PLAYERS_SPIN} else table.columns:
+        unit = stated_unit(column.heading, "spin", column.heading.words[1:]) or ""
+        if kinds_of(unit) == ["spin"] and not table.recognise(column.name) and table.texts(column):
+            yield table.doubt(column, "may be the ball's spin, or not", f"backspin={column.name}", "backspin=none")
+    for field in fields.values():
+        if field.unit == PIXELS:
+            yield InputError(f"{table.name} has {field.column.name!r} in pixels. Launches need real lengths.")
 
 
-def _with_signs(
-    table: Table, fields: dict[str, Field], positive: str | None, *, monitor: bool
-) -> tuple[dict[str, Field], list[str]]:
-    """Turns each column to count as Carom does: to the left, and backspin rather than topspin."""
-    notes = []
+def has_y_up(table: Table, fields: dict[str, Field]) -> bool:
+    """Whether the vectors have only x and y, as in a side view."""
+    flat = "vy" in fields and "vz" not in fields
+    if (flat and "z" in fields) or ("speed" in fields and "y" in fields and "z" not in fields):
+        column, upward = (fields["vy"].column, "vz") if flat else (fields["y"].column, "z")
+        raise table.doubt(column, "could be sideways, as --from-above says, or upward", f"{upward}={column.name}")
+    return flat
+
+
+def turn_to_own_signs(fields: dict[str, Field], device: Device, positive: str | None) -> Iterator[str]:
+    """Turns each column to count as Carom does, to the left, forward and with backspin, and says so."""
     for name, field in fields.items():
-        if field.alias == "topspin" and not field.chosen:
+        if field.alias in ("topspin", "headwind") and not field.chosen:
             fields[name] = replace(field, sign=-1.0)
-            notes.append(f"{field.column.name!r} counts as negative backspin.")
-        if name in SIDED:
-            side = positive or _usual_side(table, fields, name, monitor=monitor)
+            yield f"{field.column.name!r} counts as negative {name}."
+        elif name in device.rightward or (name in SIDED and not device.event):
+            # The user's minus is the whole of the turn.
+            usual = field.column.heading.side or ("right" if name in device.rightward else "left")
+            side = positive or ("left" if field.sign < 0 else usual)
             fields[name] = replace(field, sign=field.sign if side == "left" else -field.sign)
             way, other = ("left", "right") if fields[name].sign > 0 else ("right", "left")
-            hint = "" if positive or field.sign < 0 else f" If not, use --positive {other}."
-            notes.append(f"Positive {field.column.name!r} goes {way}.{hint}")
-    return fields, notes
-
-
-def _usual_side(table: Table, fields: dict[str, Field], name: str, *, monitor: bool) -> str:
-    field = fields[name]
-    if field.sign < 0:
-        return "left"  # The user's minus is the whole of the turn.
-    if name == "spin_axis":
-        return "right"
-    if name == "sidespin" and table.has(*_GARMIN_HEADINGS):
-        return "left"  # Unlike its direction and its spin axis.
-    carom_style = any(
-        other.alias == "heading" or other.column.name.startswith("sidespin_") for other in fields.values()
-    )
-    sporting = "speed" in fields and fields["speed"].alias == "ballspeed"
-    return "right" if monitor or (sporting and not carom_style) else "left"
+            sure = positive or field.sign < 0 or field.column.heading.side or device.event
+            yield f"Positive {field.column.name!r} goes {way}." + ("" if sure else f" If not, use --positive {other}.")

@@ -1,50 +1,41 @@
 """Reads a table of launches, a chunk at a time. A bad row gets a reason, and the rest go on."""
 
 import math
-import os
+import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from carom.files.launches import statcast
+from carom.files.launches.circumstances import AIR, AIR_RANGES, OUTCOMES, air_fields, outcome_fields
 from carom.files.launches.columns import (
     HEIGHTS,
+    PLAYERS_SPIN,
     POSITION,
     ROLES,
     SIDED,
     SPIN,
     VELOCITY,
-    check_no_spin_is_overlooked,
     choose_fields,
+    has_y_up,
+    turn_to_own_signs,
 )
 from carom.files.tables.cells import as_text
-from carom.files.tables.fields import Field, Vocabulary, no_column, only, settle, taken
+from carom.files.tables.devices import HITS, PITCHES
+from carom.files.tables.fields import Field, Vocabulary, settle, taken
 from carom.files.tables.grid import FAULT, LINE, rechunked
-from carom.files.tables.headings import PIXELS
-from carom.files.tables.table import Table, listed, open_table
+from carom.files.tables.table import listed, open_table
+from carom.model.ball import Ball
 from carom.model.checks import FASTEST, LARGEST, Array
-from carom.model.errors import InputError
+from carom.model.errors import unknown
 from carom.model.launch import aimed_vectors
+from carom.model.scene import Scene
 
 _RANGES = {"speed": (0.0, FASTEST), "elevation": (-90, 90), "spin_axis": (-180, 180)}
-_RANGES |= dict.fromkeys((*VELOCITY, *SPIN), (-FASTEST, FASTEST))
-_CONDITIONS = (
-    "spin",
-    "heading",
-    "direction",
-    "wind",
-    "mass",
-    "radius",
-    "density",
-    "altitude",
-    "temperature",
-    "gravity",
-    "height",
-    "drag",
-)
+_RANGES |= dict.fromkeys((*VELOCITY, *SPIN), (-FASTEST, FASTEST)) | AIR_RANGES
+_CONDITIONS = "spin axis heading direction wind mass radius density altitude temperature pressure gravity height drag"
 """Words in the heading of a column that its owner may expect to count."""
 _LONGEST_QUOTE = 40
 _MOST_CELLS_AT_ONCE = 3_000_000
@@ -58,6 +49,7 @@ class Launches:
         cells: The user's own columns.
         problems: Why each row can't be launched, or null. Such a row's velocity is NaN.
         position: None if the table gives none.
+        air: By role, with NaN for a blank. So are the measured `outcomes`, in SI.
         share: How much of the file has been read, from 0 to 1.
     """
 
@@ -67,95 +59,114 @@ class Launches:
     velocity: Array
     position: Array | None
     spin: Array
+    air: dict[str, Array]
+    outcomes: dict[str, Array]
     share: float
 
 
 class LaunchTable:
-    """A file of launches, as speeds and angles, as vectors, or from Statcast.
+    """A file or a data frame of launches, as speeds and angles, as vectors, or from a baseball tracker.
 
     Args:
         positive: "left" or "right", the way that directions and sidespin count. By default, as is usual
             for their headings.
-        event: Which launches to take from a Statcast table: "pitches" or "hits".
+        event: Which launches to take from a baseball table: "pitches" or "hits".
+        air, outcomes: Whether to read each row's own air, and any measured carry, flight time and apex.
 
     The other options are those of `read_track`.
     """
 
     def __init__(
         self,
-        path: str | os.PathLike[str],
+        source: object,
         *,
         columns: Mapping[str, str | int] | None = None,
         positive: str | None = None,
         event: str | None = None,
+        air: bool = True,
+        outcomes: bool = False,
         from_above: bool = False,
         decimal: str | None = None,
         sheet: str | None = None,
         encoding: str | None = None,
     ) -> None:
-        vocabulary = Vocabulary(ROLES, columns)
-        self.table = table = open_table(path, vocabulary.recognise, sheet=sheet, encoding=encoding)
-        events = statcast.events_in(table)
-        # Choosing the speed's column oneself turns off the special reading of Statcast tables.
-        self._event = event or (events[0] if events and "speed" not in vocabulary.choices else None)
-        if self._event:
-            fields = _statcast_fields(table, self._event, columns, decimal)
-            notes = [statcast.note(self._event, fields)]
-            notes += ["For its batted balls, use --statcast hits."] if not event and events[1:] else []
+        for name, value, allowed in (("side", positive, ("left", "right")), ("event", event, (PITCHES, HITS))):
+            if value not in (None, *allowed):
+                raise unknown(name, value, allowed)
+        others = (*AIR * air, *OUTCOMES * outcomes)
+        vocabulary = Vocabulary((*ROLES, *others), columns)
+        self.table = table = open_table(source, vocabulary.recognise, sheet=sheet, encoding=encoding)
+        found = vocabulary.candidates(table)
+        chosen = next((field for field in found.get("speed", ()) if field.chosen), None)
+        if devices := statcast.devices_of(table, event, chosen):
+            device, found = devices[0], Vocabulary((*devices[0].roles, *others), columns).candidates(table)
+            fields = settle(table, statcast.choose_fields(table, device, found), decimal)
+            notes = [statcast.note(device, fields)]
+            notes += ["For its batted balls, use --statcast hits."] * any(one.event != device.event for one in devices)
         else:
-            candidates = vocabulary.candidates(table)
-            fields, notes = choose_fields(table, candidates, positive=positive, decimal=decimal)
-            check_no_spin_is_overlooked(table, fields, vocabulary.choices)
-        plain = not self._event
-        self._fields = fields
-        self._unfilled = [name for name, field in fields.items() if plain and _is_unfilled(table, field)]
-        self._y_is_up = plain and not from_above and _has_y_up(table, fields)
-        self.z_is_of_underside = "z" in fields and fields["z"].alias in HEIGHTS.split()
-        self.notes = (*table.notes, taken(fields.values()), *notes, *(self._assumptions() if plain else ()))
+            (fields, device), notes = choose_fields(table, found, decimal, vocabulary.choices), []
+        self._device, self._needed = device, [name for name in fields if name not in device.optional]
+        # An optional column that starts out empty was not measured. A blank in any other is a bad row.
+        spare = fields.keys() - {"speed", "elevation", *VELOCITY} if not device.event else ()
+        self._unfilled = [name for name in fields if name in spare and not table.texts(fields[name].column)]
+        self._y_is_up = not (device.event or from_above) and has_y_up(table, fields)
+        self._z_is_of_underside = "z" in fields and fields["z"].alias in HEIGHTS.split()
+        self.has_spin = bool((fields.keys() - self._unfilled) & {*SPIN, *PLAYERS_SPIN, "ax"})
+        self.fields = fields | air_fields(table, found, fields, decimal) | outcome_fields(table, found, fields, decimal)
+        notes += turn_to_own_signs(self.fields, device, positive)
+        self.notes = (*table.notes, taken(self.fields.values()), *notes, *(() if device.event else self._assumptions()))
 
     def _assumptions(self) -> Iterator[str]:
-        yield from _unused(self.table, self._fields)
-        names = {role: repr(field.column.name) for role, field in self._fields.items()}
+        names = {role: repr(field.column.name) for role, field in self.fields.items()}
+        counts = re.compile(f"{_CONDITIONS.replace(' ', '|')}|^ball$|^sport$").search
+        if unused := [
+            one.name for one in self.table.columns if counts(one.heading.key) and repr(one.name) not in names.values()
+        ]:
+            yield f"Not used: {listed(unused)}."
         for role in self._unfilled:
             yield f"Blanks under {names[role]} count as 0."
         if self._y_is_up:
             yield "y is up, and is written as z. For a view from above, use --from-above."
         if "spin_rate" in names and not names.keys() & {"spin_axis", "sidespin"}:
             yield f"All of {names['spin_rate']} counts as backspin."
-        if self.z_is_of_underside:
+        if self._z_is_of_underside:
             yield f"{names['z']} is the height of the ball's underside."
 
     def chunks(self, rows: int) -> Iterator[Launches]:
         """The launches, at most this many at a time, and fewer if the table is wide."""
         rows = min(rows, _MOST_CELLS_AT_ONCE // len(self.table.columns))
         for frame, share in rechunked(self.table.chunks(), rows):
-            values = {name: field.values(frame, sided=name in SIDED) for name, field in self._fields.items()}
+            values = {name: field.values(frame, sided=name in SIDED) for name, field in self.fields.items()}
             if headers := self.table.repeated_headers(frame, values.values()):
                 kept = ~np.isin(frame[LINE].to_numpy(), headers)
                 frame, values = frame.filter(kept), {name: found[kept] for name, found in values.items()}
             for name in self._unfilled:
-                texts = as_text(frame[self._fields[name].column.key])
-                values[name][(texts.str.strip_chars().fill_null("") == "").to_numpy()] = 0.0
-            problems = self._problems(frame, values)
+                values[name][(_texts(frame, self.fields[name]) == "").to_numpy()] = 0.0
+            air, measured = (
+                {role.name: values[role.name] for role in roles if role.name in values} for roles in (AIR, OUTCOMES)
+            )
+            problems = frame[FAULT]
+            for name in (*self._needed, *air):
+                problems = problems.fill_null(_problems(frame, self.fields[name], values[name], needed=name not in air))
             with np.errstate(all="ignore"):
                 velocity, position, spin = self._vectors(values)
-            velocity[problems.is_not_null().to_numpy()] = math.nan
-            cells = frame.select(pl.col(column.key).alias(column.name) for column in self.table.columns)
-            yield Launches(cells, frame[LINE], problems, velocity, position, spin, share)
+            for column in (velocity, *air.values()):
+                column[problems.is_not_null().to_numpy()] = math.nan
+            cells = frame[:, 2:].rename({column.key: column.name for column in self.table.columns})
+            yield Launches(cells, frame[LINE], problems, velocity, position, spin, air, measured, share)
 
-    def _problems(self, frame: pl.DataFrame, values: dict[str, Array]) -> pl.Series:
-        problems = frame[FAULT]
-        for name, found in values.items():
-            low, high = _RANGES.get(name, (-LARGEST, LARGEST))
-            bad = ~((low <= found) & (found <= high))
-            if bad.any() and not (self._event and name in statcast.MAY_BE_BLANK):
-                reasons = _reasons(frame, self._fields[name], np.isnan(found), f"{low:g} to {high:g}")
-                problems = problems.fill_null(pl.select(pl.when(pl.Series(bad)).then(reasons)).to_series())
-        return problems
+    def centres(self, launches: Launches, ball: Ball, scene: Scene) -> Array | None:
+        """Where each ball's centre starts, if the table says."""
+        if launches.position is None:
+            return None
+        centres = launches.position.copy()
+        # Nobody who writes z = 0 means a ball that is half buried.
+        centres[((centres[:, 2] == 0) & (scene.ground is not None)) | self._z_is_of_underside, 2] += ball.radius
+        return centres
 
     def _vectors(self, values: dict[str, Array]) -> tuple[Array, Array | None, Array]:
-        if self._event:
-            return statcast.pitches(values) if self._event == statcast.PITCHES else statcast.hits(values)
+        if self._device.event:
+            return statcast.pitches(values) if self._device.event == PITCHES else statcast.hits(values)
         velocity, position, spin = (_vector(values, names) for names in (VELOCITY, POSITION, SPIN))
         if self._y_is_up:
             # A quarter turn about x, which keeps the sense of a spin.
@@ -171,67 +182,25 @@ class LaunchTable:
         return velocity, position, players_spin if spin is None else spin
 
 
-def _statcast_fields(
-    table: Table, event: str, columns: Mapping[str, str | int] | None, decimal: str | None
-) -> dict[str, Field]:
-    candidates = Vocabulary(statcast.ROLES[event], columns).candidates(table)
-    needed, welcome = statcast.roles_to_read(event, candidates)
-    for name in needed:
-        if name not in candidates:
-            raise no_column(table, f"{name}, which Statcast's {event} need", f"--column {name}=NAME")
-    found = {name: only(table, fields) for name, fields in candidates.items() if name in needed + welcome}
-    fields = settle(table, found, decimal)
-    return {name: replace(field, unit=field.unit or statcast.UNITS.get(name)) for name, field in fields.items()}
+def _texts(frame: pl.DataFrame, field: Field) -> pl.Series:
+    return as_text(frame[field.column.key]).str.strip_chars().str.head(_LONGEST_QUOTE).fill_null("")
 
 
-def _has_y_up(table: Table, fields: dict[str, Field]) -> bool:
-    """Whether the vectors have only x and y, as in a side view."""
-    for field in fields.values():
-        if field.unit == PIXELS:
-            raise InputError(f"{table.path} has {field.column.name!r} in pixels. Launches need real lengths.")
-    if "speed" not in fields:
-        flat = "vy" in fields and "vz" not in fields
-        if flat and "z" in fields:
-            raise InputError(
-                f"In {table.path}, {fields['vy'].column.name!r} could be upward or sideways. "
-                f"For upward, use --column {'vz=' + fields['vy'].column.name!r}, and otherwise --from-above."
-            )
-        return flat
-    if "y" in fields and "z" not in fields:
-        raise InputError(
-            f"In {table.path}, {fields['y'].column.name!r} could be a height or a place on the ground. "
-            f"For a height, use --column {'z=' + fields['y'].column.name!r}, and otherwise --from-above."
-        )
-    return False
-
-
-def _is_unfilled(table: Table, field: Field) -> bool:
-    """An optional column that starts out empty was not measured. A blank in any other is a bad row."""
-    return field.role.name not in ("speed", "elevation", *VELOCITY) and not table.texts(field.column)
-
-
-def _unused(table: Table, fields: dict[str, Field]) -> list[str]:
-    used = [field.column for field in fields.values()]
-    names = [
-        column.name
-        for column in table.columns
-        if column not in used
-        and (column.heading.key in ("ball", "sport") or any(word in column.heading.key for word in _CONDITIONS))
-    ]
-    return [f"Not used: {listed(names)}."] if names else []
-
-
-def _reasons(frame: pl.DataFrame, field: Field, unreadable: NDArray[np.bool_], allowed: str) -> pl.Series:
-    """What would be wrong with each cell of a column, if anything were."""
-    name = pl.lit(field.column.name)
-    text = pl.lit(as_text(frame[field.column.key])).str.strip_chars().str.head(_LONGEST_QUOTE)
-    return pl.select(
-        pl.when(text.fill_null("") == "")
+def _problems(frame: pl.DataFrame, field: Field, values: Array, *, needed: bool) -> pl.Series:
+    """What is wrong with each cell of a column, or null."""
+    low, high = _RANGES.get(field.role.name, (-LARGEST, LARGEST))
+    bad = ~((low <= values) & (values <= high)) & (needed | ~np.isnan(values))
+    if not bad.any():
+        return pl.repeat(None, frame.height, dtype=pl.String, eager=True)
+    name, text = pl.lit(field.column.name), pl.lit(_texts(frame, field))
+    reason = (
+        pl.when(text == "")
         .then(pl.format("{} is empty", name))
-        .when(pl.Series(unreadable))
+        .when(pl.Series(np.isnan(values)))
         .then(pl.format("{} is '{}', which is not a finite number", name, text))
-        .otherwise(pl.format("{} is {}, outside {}", name, text, pl.lit(f"{allowed} {field.role.unit}")))
-    ).to_series()
+        .otherwise(pl.format("{} is {}, outside {}", name, text, pl.lit(f"{low:g} to {high:g} {field.role.unit}")))
+    )
+    return pl.select(pl.when(pl.Series(bad)).then(reason)).to_series()
 
 
 def _vector(values: dict[str, Array], names: tuple[str, ...]) -> Array | None:

@@ -1,52 +1,28 @@
-"""Major League Baseball's Statcast tables, whose rows hold a pitch and sometimes the ball batted from it.
+"""Baseball tables from Statcast and TrackMan, whose rows hold a pitch and sometimes the ball batted from it.
 
-Pitches stay in Statcast's frame: the origin at home plate, y towards the pitcher, and x to the catcher's
-right. Batted balls leave from above the origin, with x towards centre field.
+Pitches stay in their own frame: the origin at home plate, y towards the pitcher, and x to the catcher's
+right. Batted balls have x towards centre field. Values come in feet and mph.
 """
 
 import math
+import warnings
 from collections.abc import Collection, Mapping
 
 import numpy as np
 
 import carom
 from carom.files.tables.cells import parse_cell
-from carom.files.tables.headings import Role
+from carom.files.tables.devices import BASEBALL, HITS, PITCHFX, Device
+from carom.files.tables.fields import Field, no_column, only
 from carom.files.tables.table import Table
 from carom.files.units import convert
 from carom.model.checks import Array
 from carom.model.launch import RPM, aimed_vectors
+from carom.presets.spins import typical_spin
 
-PITCHES = "pitches"
-HITS = "hits"
-
-ROLES = {
-    PITCHES: (
-        *(Role.called(f"v{axis}", "m/s", f"v{axis}0") for axis in "xyz"),
-        *(Role.called(f"a{axis}", "m/s^2", f"a{axis} a{axis}0") for axis in "xyz"),
-        *(Role.called(axis, "m", f"releasepos{axis} {axis}0") for axis in "xyz"),
-        Role.called("spin_rate", "rpm", "releasespinrate"),
-        Role.called("spin_axis", "deg", "spinaxis"),
-    ),
-    HITS: (
-        Role.called("speed", "m/s", "launchspeed"),
-        Role.called("elevation", "deg", "launchangle"),
-        Role.called("hc_x", "", "hcx"),
-        Role.called("hc_y", "", "hcy"),
-    ),
-}
-UNITS = {"speed": "mph", "elevation": "deg", "spin_rate": "rpm", "spin_axis": "deg"}
-UNITS |= {f"{part}{axis}": unit for part, unit in (("v", "ft/s"), ("a", "ft/s^2"), ("", "ft")) for axis in "xyz"}
-MAY_BE_BLANK = ("hc_x", "hc_y", "spin_rate", "spin_axis")
-"""Statcast leaves these blank in rows that are otherwise sound."""
-
-_HEADINGS = ("releasespeed", "releasepos", "pitchtype", "hitdistancesc", "hcx", "bbtype", "gamepk", "pthrows")
-_PLAIN_HEADINGS = {"game_date", "player_name", "batter", "events"}
-"""Statcast's too, but they prove it only beside a `launch_speed` that is spelled just so."""
-_FIT_DISTANCE = convert(50.0, "ft", "m")
+_FIT_DISTANCE = 50.0
 """The y at which a pitch has the velocity vx0, vy0, vz0."""
-_USUAL_RELEASE = convert(54.0, "ft", "m")
-_PATH = ("vx", "vy", "vz", "x", "z")
+_USUAL_RELEASE = 54.0
 _ACCELERATION = ("ax", "ay", "az")
 _SLOWEST_PITCH = 60.0
 """In ft/s. A table whose vy0 is this fast, and negative, holds pitches."""
@@ -55,71 +31,74 @@ _SPIN_ROUNDS = 4
 _TRIAL_SPIN = 1500 * RPM
 _FASTEST_SPIN = 3500 * RPM
 
-_CONTACT_HEIGHT = convert(3.0, "ft", "m")
+_USUAL_CONTACT = {"x": 0.0, "y": 0.0, "z": 3.0}
 _HOME_PLATE = (125.42, 198.27)
 """Where hc_x and hc_y, which count rightward and towards the catcher, put home plate."""
-_BACKSPIN_PER_DEGREE, _SPINLESS_ANGLE = 40.0, 10.0
-"""In rpm and degrees. An effective backspin, chosen to match the distances that Statcast reports: it is
-below the real one, since it also stands for sidespin and its drag."""
+_BACKSPIN_AXIS = 180.0
 
 
-def events_in(table: Table) -> list[str]:
-    """Which of pitches and batted balls the table holds. Neither, if it is not from Statcast."""
-    names = {column.name.lower() for column in table.columns}
-    spelled_alike = "launch_speed" in names and names & _PLAIN_HEADINGS
-    if not (table.has(*_HEADINGS) or spelled_alike or _all_head_for_the_plate(table)):
-        return []
-    keys = {column.heading.key for column in table.columns}
-    held = {PITCHES: {"vx0", "vy0", "vz0"}, HITS: {"launchspeed", "launchangle"}}
-    return [event for event, needed in held.items() if needed <= keys]
+def devices_of(table: Table, event: str | None, speed: Field | None) -> list[Device]:
+    """The ways to read a baseball table, the wanted one first. `speed` is the user's own choice of a column."""
+    found = [PITCHFX] if _all_head_for_the_plate(table) else []
+    found = [device for device in BASEBALL if device.saved(table)] or found
+    if event:
+        fitting = (device for device in BASEBALL if all(map(table.has, device.marks[1:])))
+        return [next(device for device in (*found, *fitting, *BASEBALL) if device.event == event)]
+    # That choice turns off the special reading, unless the table has the batted ball's own direction and spin.
+    return [one for one in found if not speed or (one.rightward and speed.column.heading.key == one.roles[0].aliases)]
 
 
 def _all_head_for_the_plate(table: Table) -> bool:
     cells = [text for column in table.columns if column.name.lower() == "vy0" for text in table.texts(column)]
     speeds = [-min(cell.readings.values()) for cell in map(parse_cell, cells) if cell]
-    return bool(speeds) and float(np.median(speeds)) > _SLOWEST_PITCH
+    return PITCHFX.saved(table) and bool(speeds) and float(np.median(speeds)) > _SLOWEST_PITCH
 
 
-def roles_to_read(event: str, present: Collection[str]) -> tuple[list[str], list[str]]:
-    """The roles that the table must fill, and those that are read if it does."""
-    if event == HITS:
-        return ["speed", "elevation"], ["hc_x", "hc_y"]
-    if any(name in present for name in _ACCELERATION):
-        return [*_PATH, *_ACCELERATION], ["y", "spin_rate"]
-    return [*_PATH], ["y", "spin_rate", "spin_axis"]
+def choose_fields(table: Table, device: Device, candidates: dict[str, list[Field]]) -> dict[str, Field]:
+    """The device's columns. A pitch needs no y, and has either an acceleration or a spin axis."""
+    curved = candidates.keys() & set(_ACCELERATION)
+    names = [role.name for role in device.roles if role.name not in (("spin_axis",) if curved else _ACCELERATION)]
+    for name in names:
+        if name not in (*candidates, *device.optional, "y"):
+            raise no_column(table, f"{name}, which {device.name}'s {device.event} need", f"--column {name}=NAME")
+    return {name: only(table, candidates[name]) for name in names if name in candidates}
 
 
-def note(event: str, read: Collection[str]) -> str:
+def note(device: Device, read: Collection[str]) -> str:
     """What was taken, and what had to be assumed."""
-    if event == HITS:
+    spun = "spin_rate" in read and "spin_axis" in read
+    if device.event == HITS:
+        lack = "One without a spin gets" if spun else "Their spin is not in the file, so carries are rough: each gets"
         return (
-            "Statcast's batted balls, from 3 ft up, with x towards centre field. Their spin is not in the "
-            "file, so backspin is assumed from the launch angle, and carries are rough."
+            f"{device.name}'s batted balls, with x towards centre field, from their point of contact or else 3 ft up. "
+            f"{lack} the backspin that is typical of its launch angle."
         )
     spin = "They are given no spin, for lack of ax, ay and az, or a spin rate and axis."
     if "ax" in read:
         spin = "Their spin is inferred from their measured curve."
-    elif "spin_rate" in read and "spin_axis" in read:
+    elif spun:
         spin = "All their spin counts as across the flight, which overstates the curve of a slider."
-    return f"Statcast's pitches, from release, with y from home plate to the pitcher. {spin}"
+    return f"{device.name}'s pitches, from their start, with y from home plate to the pitcher. {spin}"
 
 
 def pitches(values: Mapping[str, Array]) -> tuple[Array, Array, Array]:
     """Velocity, position and spin at release."""
     velocity = np.column_stack([values["vx"], values["vy"], values["vz"]])
     position = np.column_stack(np.broadcast_arrays(values["x"], values.get("y", _USUAL_RELEASE), values["z"]))
-    total = values.get("spin_rate", np.full(len(velocity), math.nan)) * RPM
+    total, foot = values.get("spin_rate", np.full(len(velocity), math.nan)) * RPM, convert(1.0, "ft", "m")
     if "ax" not in values:
         # The axis is an angle in the catcher's view, with backspin at 180 degrees.
         angle = np.radians(values.get("spin_axis", total * math.nan))
         axis = np.column_stack([np.cos(angle), np.zeros_like(angle), np.sin(angle)])
-        return velocity, position, np.nan_to_num(axis * total[:, None])
+        return velocity * foot, position * foot, np.nan_to_num(axis * total[:, None])
     acceleration = np.column_stack([values[name] for name in _ACCELERATION])
     # Back along the fitted parabola, from where its velocity is given to the pitcher's hand.
     beyond = position[:, 1] - _FIT_DISTANCE
     at_release = -np.sqrt(velocity[:, 1] ** 2 + 2 * acceleration[:, 1] * beyond)
-    velocity = velocity + acceleration * (2 * beyond / (velocity[:, 1] + at_release))[:, None]
-    return velocity, position, _pitch_spin(velocity, acceleration, total)
+    velocity = (velocity + acceleration * (2 * beyond / (velocity[:, 1] + at_release))[:, None]) * foot
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", RuntimeWarning)  # Invalid rows are reported by their lines.
+        return velocity, position * foot, _pitch_spin(velocity, acceleration * foot, total)
 
 
 def _pitch_spin(velocity: Array, acceleration: Array, total: Array) -> Array:
@@ -152,10 +131,12 @@ def _unit(vectors: Array) -> Array:
 
 
 def hits(values: Mapping[str, Array]) -> tuple[Array, Array, Array]:
-    """Velocity, position and spin off the bat. A ball with no place on the field goes straight ahead."""
-    elevation = values["elevation"]
-    left, ahead = _HOME_PLATE[0] - values.get("hc_x", math.nan), _HOME_PLATE[1] - values.get("hc_y", math.nan)
-    heading = np.nan_to_num(np.degrees(np.arctan2(left, ahead)))
-    backspin = _BACKSPIN_PER_DEGREE * (elevation - _SPINLESS_ANGLE)
-    velocity, spin = aimed_vectors(values["speed"], elevation, heading, backspin)
-    return velocity, np.tile([0.0, 0.0, _CONTACT_HEIGHT], (len(velocity), 1)), spin
+    """Velocity, position and spin off the bat. A ball with no direction goes straight ahead."""
+    speed, blank = convert(values["speed"], "mph", "m/s"), np.full(len(values["speed"]), math.nan)
+    left, ahead = _HOME_PLATE[0] - values.get("hc_x", blank), _HOME_PLATE[1] - values.get("hc_y", blank)
+    heading = np.nan_to_num(values.get("heading", np.degrees(np.arctan2(left, ahead))))
+    rate, tilt = values.get("spin_rate", blank), np.radians(values.get("spin_axis", blank) - _BACKSPIN_AXIS)
+    velocity, spin = aimed_vectors(speed, values["elevation"], heading, rate * np.cos(tilt), rate * np.sin(tilt))
+    contact = [np.nan_to_num(values.get(axis, blank), nan=usual) for axis, usual in _USUAL_CONTACT.items()]
+    spin = np.where(np.isnan(rate + tilt)[:, None], typical_spin(carom.Ball.preset("baseball"), velocity), spin)
+    return velocity, convert(np.column_stack(contact), "ft", "m"), spin

@@ -6,6 +6,7 @@ import reprlib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import chain, groupby, permutations
 
 import numpy as np
@@ -23,7 +24,7 @@ NONE = "none"
 _OTHER_NAMES = {"time": "t", "angle": "elevation"}
 _MARKS = {"point": POINT, POINT: POINT, "comma": COMMA, COMMA: COMMA}
 _SLOWEST_RPM = 20
-_UNIT_IN_TITLE = re.compile(r"(?=(?:\bunits?\b\W+|\bin\s+|[(\[]|: +)([^\s,;:()\[\]]*[^\s,;:()\[\].]))", re.I)
+_UNIT_IN_TITLE = re.compile(r"(?=(?:\bunits?\b\W+|\bin\s+|[(\[]|: +)([^\s,;:()\[\]]{0,20}[^\s,;:()\[\].]))", re.I)
 _UNITS_LINE = re.compile(r"\bunits?\b(.*)", re.IGNORECASE)
 
 
@@ -63,9 +64,9 @@ class Field:
             return f" in {self.unit}"
         return f" in {self.role.unit} (assumed)" if self.role.unit else ""
 
-    def flag(self, unit: str) -> str:
-        """What to type to give this column a unit."""
-        return f"--column {f'{self.role.name}={self.column.name}:{unit}'!r}"
+    def given(self, unit: str) -> str:
+        """The value of `--column` that gives this column a unit."""
+        return f"{self.role.name}={self.column.name}:{unit}"
 
 
 class Vocabulary:
@@ -84,7 +85,7 @@ class Vocabulary:
             for name, choice in self.choices.items()
             for text in (choice, choice.rpartition(":")[0])
         }
-        self._recognised: dict[str, str | None] = {}
+        self.recognise = cache(self._recognise)
 
     def _role_name(self, key: str) -> str:
         wanted = str(key).lower().replace("-", "_")
@@ -93,14 +94,11 @@ class Vocabulary:
                 return role.name
         raise unknown("column role", key, self.roles)
 
-    def recognise(self, text: str) -> str | None:
+    def _recognise(self, text: str) -> str | None:
         """The role that a heading would fill."""
-        if text not in self._recognised:
-            heading = parse_heading(text)
-            usual = (name for name, role in self.roles.items() if match_role(heading, role))
-            chosen = self._chosen_keys.get(heading.key) if heading.key else None
-            self._recognised[text] = chosen or next(usual, None)
-        return self._recognised[text]
+        heading = parse_heading(text)
+        usual = (name for name, role in self.roles.items() if not role.minor and match_role(heading, role))
+        return self._chosen_keys.get(heading.key) or next(usual, None) if heading.key else None
 
     def candidates(self, table: Table) -> dict[str, list[Field]]:
         """For each role that can be filled: the user's choice, or else the columns with a usual heading."""
@@ -110,30 +108,27 @@ class Vocabulary:
             if choice.lower() != NONE
         }
         free = [column for column in table.columns if all(column != chosen.column for (chosen,) in found.values())]
-        for role in self.roles.values():
-            if role.name in self.choices:
-                continue
-            matches = [(column, match) for column in free if (match := match_role(column.heading, role))]
-            if matches:
-                fields = [Field(role, column, match.alias, match.unit, match.number) for column, match in matches]
-                found[role.name] = sorted(fields, key=lambda field: role.aliases.index(field.alias))
+        for role in (role for name, role in self.roles.items() if name not in self.choices):
+            if fields := [Field(role, one, *match) for one in free if (match := match_role(one.heading, role))]:
+                found[role.name] = sorted(fields, key=_rank)
         return found
 
 
+def _rank(field: Field) -> tuple[int, bool]:
+    return f" {field.role.aliases} ".find(f" {field.alias} "), field.column.heading.qualified
+
+
 def preferred(fields: list[Field]) -> list[Field]:
-    """Those of a role's candidates that have the best alias."""
-    return [field for field in fields if field.alias == fields[0].alias]
+    """Those of a role's candidates that have the best alias, and if possible no remark such as `(Sim)`."""
+    return [field for field in fields if _rank(field) == _rank(fields[0])]
 
 
 def only(table: Table, fields: list[Field]) -> Field:
     """The one best candidate for a role."""
     best, *rivals = preferred(fields)
     if rivals:
-        names = listed([field.column.name for field in (best, *rivals)])
-        raise InputError(
-            f"In {table.path}, any of {names} could be {best.role.name}. "
-            f"Choose with --column {f'{best.role.name}={best.column.name}'!r} (columns=)."
-        )
+        others = listed([field.column.name for field in rivals])
+        raise table.doubt(best.column, f"or {others} could be {best.role.name}", f"{best.role.name}={best.column.name}")
     return best
 
 
@@ -150,7 +145,7 @@ def no_column(table: Table, wanted: str, example: str) -> InputError:
     """The error for a table that lacks a column."""
     names = listed([column.name for column in table.columns])
     return InputError(
-        f"{table.path} has no column known as {wanted}. Its columns are {names}. "
+        f"{table.name} has no column known as {wanted}. Its columns are {names}. "
         f"Say which is which, by heading or number, with {example} (columns=)."
     )
 
@@ -159,16 +154,17 @@ def _chosen(table: Table, role: Role, choice: str) -> Field:
     name, _, unit = choice.rpartition(":")
     for text, stated in ((choice, ""), (name.strip(), unit.strip())):
         for sign, wanted in ((1.0, text), (-1.0, text.removeprefix("-"))):
-            if column := _column_called(table, wanted):
+            if column := column_called(table, wanted):
                 own = stated_unit(column.heading, role.kind, column.heading.words[1:])
                 given = unit_of_kind(stated, role.kind) or stated
                 match = match_role(column.heading, role)
-                return Field(role, column, match.alias if match else "", given or own, chosen=True, sign=sign)
+                return Field(role, column, match[0] if match else "", given or own, chosen=True, sign=sign)
     error = unknown("column", choice, [column.name for column in table.columns])
-    raise InputError(f"{table.path} has no column for {role.name}. {error}")
+    raise InputError(f"{table.name} has no column for {role.name}. {error}")
 
 
-def _column_called(table: Table, name: str) -> Column | None:
+def column_called(table: Table, name: str) -> Column | None:
+    """The one column that has this heading or number."""
     exact = [column for column in table.columns if column.name == name]
     numbered = [column for column in table.columns if str(int(column.key) + 1) == name]
     alike = [column for column in table.columns if column.name.casefold() == name.casefold()]
@@ -215,7 +211,7 @@ def _mark(table: Table, field: Field, cells: dict[str, Cell], in_use: set[str]) 
     mark = next(iter(marks)) if len(marks) == 1 else None
     if mark is None and doubtful:
         raise InputError(
-            f"In {table.path}, {doubtful[0].strip()!r} under {field.column.name!r} could be a fraction or "
+            f"In {table.name}, {doubtful[0].strip()!r} under {field.column.name!r} could be a fraction or "
             "thousands. Name the decimal mark with --decimal comma or --decimal point (decimal=)."
         )
     return mark
@@ -231,10 +227,7 @@ def _unit(table: Table, field: Field, cells: list[Cell]) -> str | None:
         if field.unit != PIXELS:
             convert(1.0, field.unit, field.role.unit)
     except InputError as error:
-        raise InputError(
-            f"Can't read {field.column.name!r} in {table.path}. {error} "
-            f"Give its unit as in {field.flag(field.role.unit)} (columns=)."
-        ) from None
+        raise table.doubt(field.column, f"can't be read. {str(error)[:-1]}", field.given(field.role.unit)) from None
     return field.unit
 
 
@@ -243,10 +236,8 @@ def check_parts(table: Table, fields: Mapping[str, Field], names: Sequence[str])
     parts = [fields[name] for name in names if name in fields]
     for bare, stated in permutations(parts, 2):
         if bare.unit is None and stated.unit and not same_unit(stated.unit, bare.role.unit):
-            raise InputError(
-                f"{table.path} has {stated.column.name!r}{stated.in_unit}, but {bare.column.name!r} has no "
-                f"unit. Give it as in {bare.flag(stated.unit)} (columns=)."
-            )
+            doubt = f"has no unit, but {stated.column.name!r} is{stated.in_unit}"
+            raise table.doubt(bare.column, doubt, bare.given(stated.unit))
 
 
 def same_unit(one: str, other: str) -> bool:
@@ -267,7 +258,6 @@ def check_remarks(table: Table, field: Field) -> None:
     for word in words:
         unit = unit_of_kind(word, field.role.kind)
         if unit and not same_unit(unit, field.role.unit):
-            raise InputError(
-                f"In {table.path}, {field.column.name!r} has no unit, but elsewhere the file speaks of "
-                f"{word!r}. Give its unit as in {field.flag(unit)} (columns=)."
+            raise table.doubt(
+                field.column, f"has no unit, but elsewhere the file speaks of {word!r}", field.given(unit)
             )

@@ -8,6 +8,9 @@ from functools import lru_cache
 from carom.files.units import kinds_of
 
 PIXELS = "px"
+LONGEST_HEADING = 1000
+_MOST_WORDS = 12
+"""In a heading that fits a role."""
 _PIXEL_WORDS = ("px", "pix", "pixel", "pixels")
 # Spellings that only make sense once the kind of column is known.
 _RUN_TOGETHER = {("speed", "ms"): "m/s", ("speed", "fts"): "ft/s", ("spin", "rads"): "rad/s"}
@@ -16,8 +19,11 @@ _WORD = re.compile(r"[^\W\d_]+|\d+|°")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _NO_UNIT = ("", "-", "—", "t")
 """The last is that of `x(t)`."""
-# The object or run that closes a heading: Tracker's `x_{mass A}`, and PASCO's `Time (s) Run 1`.
-_CLOSING_GROUP = re.compile(r"_\{([^{}]{3,})\}\s*$|[, ]\s*((?:run|object|trial) ?#?\d+)\s*$", re.IGNORECASE)
+# The object or run in a heading: Tracker's `x_{mass A}`, PASCO's `Time (s) Run 1`, and Kinovea's `Ball/0/X`.
+_GROUP = re.compile(r"_\{([^{}]{3,})\}\s*$|[, ]((?:run|object|trial) ?#?\d+)\s*$|^(.{2,}?)(?:/0)?/(?=[xy]\s*$)", re.I)
+# Which way is positive, as in `deg L-/R+` or `+ = right`.
+_WAY, _SIGN = r"\b([lr])(?:eft|ight)?", r"([-+]|pos|neg)[a-z]*"
+_LEGEND = re.compile(rf"{_WAY}[ =]*{_SIGN}|{_SIGN}?[ =]*{_WAY}\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -27,17 +33,14 @@ class Role:
     Attributes:
         name: What `--column` calls it.
         unit: The unit of a column that names none. Empty for counts and labels.
-        aliases: Its usual headings, without spaces or capitals. An earlier one is preferred.
+        aliases: Its usual headings, each run together in small letters. An earlier one is preferred.
+        minor: Its heading is no sign that a row is the header.
     """
 
     name: str
     unit: str
-    aliases: tuple[str, ...]
-
-    @classmethod
-    def called(cls, name: str, unit: str, aliases: str) -> "Role":
-        """A role whose aliases are given with spaces between them."""
-        return cls(name, unit, tuple(aliases.split()))
+    aliases: str
+    minor: bool = False
 
     @property
     def kind(self) -> str:
@@ -47,11 +50,19 @@ class Role:
 
 @dataclass(frozen=True)
 class Heading:
-    """A heading taken apart. `group` is the data set or object that the column belongs to, if any."""
+    """A heading taken apart.
+
+    Attributes:
+        group: The data set or object that the column belongs to, if any.
+        side: "left" or "right", if it says which way is positive.
+        qualified: It has a remark in brackets, such as `(Sim)`.
+    """
 
     words: tuple[str, ...]
-    unit: str | None
-    group: str
+    unit: str | None = None
+    group: str = ""
+    side: str = ""
+    qualified: bool = False
 
     @property
     def key(self) -> str:
@@ -59,38 +70,32 @@ class Heading:
         return "".join(self.words)
 
 
-@dataclass(frozen=True)
-class Match:
-    """A heading that fits a role. `number` is the 2 of `x2`."""
-
-    alias: str
-    unit: str | None
-    number: str = ""
-
-
 @lru_cache(maxsize=4096)
 def parse_heading(text: str) -> Heading:
-    """Split off the group of `Run 1: x`, and a unit in brackets."""
-    text = unicodedata.normalize("NFKC", text.replace("º", "°"))
-    units = [unit.strip() for unit in _BRACKETS.findall(text) if unit.strip() not in _NO_UNIT]
+    """Split off the group of `Run 1: x`, and what the brackets say."""
+    text = unicodedata.normalize("NFKC", text[:LONGEST_HEADING].replace("º", "°").replace("−", "-"))
+    brackets, side = _BRACKETS.findall(text), ""
+    if legend := _LEGEND.search(" ; ".join(brackets)):
+        says_left, says_plus = (legend[1] or legend[4]) in "lL", (legend[2] or legend[3])[0] in "+pP"
+        side, brackets = "left" if says_left == says_plus else "right", [_LEGEND.sub("", said) for said in brackets]
+        brackets = [said.strip(" ,;/") for said in brackets]
+    units = [unit.strip() for unit in brackets if unit.strip() not in _NO_UNIT]
     group, _, name = _BRACKETS.sub(" ", text).strip(" :").rpartition(":")
+    if found := _GROUP.search(name):
+        group, name = found[1] or found[2] or found[3], _GROUP.sub("", name)
+    words = tuple(_WORD.findall(_CAMEL_HUMP.sub(" ", name).casefold()))
     unit = next(filter(is_unit, units), units[0] if units else None)
-    if closing := _CLOSING_GROUP.search(name):
-        group, name = closing[1] or closing[2], name[: closing.start()]
-    return Heading(tuple(_WORD.findall(_CAMEL_HUMP.sub(" ", name).casefold())), unit, group.strip())
+    return Heading(words, unit, group.strip(), side, qualified=not all(map(is_unit, units)))
 
 
-def match_role(heading: Heading, role: Role) -> Match | None:
-    """How a heading fits a role: by an alias, then perhaps a number and a unit."""
-    if heading.unit and kinds_of(heading.unit) and not unit_of_kind(heading.unit, role.kind):
-        return None
-    for count in range(len(heading.words), 0, -1):
+def match_role(heading: Heading, role: Role) -> tuple[str, str | None, str] | None:
+    """How a heading fits a role: its alias, any unit, and any number such as the 2 of `x2`."""
+    other_kind = heading.unit and kinds_of(heading.unit) and not unit_of_kind(heading.unit, role.kind)
+    for count in range(0 if other_kind or heading.words[_MOST_WORDS:] else len(heading.words), 0, -1):
         alias, rest = "".join(heading.words[:count]), heading.words[count:]
-        if alias not in role.aliases:
-            continue
         number, rest = (rest[0], rest[1:]) if rest and rest[0].isdigit() else ("", rest)
-        if not rest or unit_in_words(rest, role.kind):
-            return Match(alias, stated_unit(heading, role.kind, rest), number)
+        if f" {alias} " in f" {role.aliases} " and (not rest or unit_in_words(rest, role.kind)):
+            return alias, stated_unit(heading, role.kind, rest), number
     return None
 
 
@@ -98,7 +103,7 @@ def stated_unit(heading: Heading, kind: str, ending: tuple[str, ...]) -> str | N
     """The unit in a heading's brackets, or else the longest one that closes its `ending`."""
     if heading.unit:
         return unit_of_kind(heading.unit, kind) or heading.unit
-    return next(filter(None, (unit_in_words(ending[start:], kind) for start in range(len(ending)))), None)
+    return next(filter(None, (unit_in_words(ending[-count:], kind) for count in range(_MOST_WORDS, 0, -1))), None)
 
 
 def unit_in_words(words: tuple[str, ...], kind: str) -> str | None:
@@ -119,7 +124,7 @@ def unit_of_kind(text: str, kind: str) -> str | None:
 
 def is_unit(text: str) -> bool:
     """Whether the text is a common unit of any kind."""
-    return any(map(str.isalpha, text.replace("°", "d"))) and (bool(kinds_of(text)) or text.lower() in _PIXEL_WORDS)
+    return text.lower() in _PIXEL_WORDS or bool(re.search(r"[^\W\d]|[°%]", text) and kinds_of(text))
 
 
 def unit_in_cell(text: str) -> str:

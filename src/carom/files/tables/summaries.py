@@ -1,33 +1,45 @@
-"""Finds the rows, such as `Total` and `Average`, that sum up the rows above them."""
+"""Finds the rows that are about other rows: titles, and those such as `Total` and `Average` that sum them up."""
 
 import polars as pl
 
 from carom.files.tables.grid import FAULT
 
+SUMMARY = "it sums up the rows above it"
 _LABEL_COLUMNS = ("0", "1", "2", "3")
 _MEAN = r"(?i)^\s*(?:(?:grand )?totals?|sum|averages?|avg|mean|median)[.:]?\s*$"
 _SPREAD = r"(?i)^\s*(?:(?:std?\.?|standard)[ _]?dev\w*|dev|deviation|sd|std|consistency)[.:]?\s*$"
 
 
 def with_summaries_marked(frame: pl.DataFrame, *, last: bool) -> pl.DataFrame:
-    """Gives them a FAULT, where they close the table or a mean is followed by a spread.
+    """Gives them a FAULT. `last` says that the frame ends the table.
 
-    Elsewhere such a word may be the name of a shot. `last` says that the frame ends the table.
+    Such a word may also be the name of a shot. It is not if it closes the table, if a mean is followed by a spread,
+    if it stands below a number, or if its row lacks a label that the row above has.
     """
-    labels = [pl.col(name) for name in _LABEL_COLUMNS if name in frame.columns and _may_label(frame[name])]
+    firsts = [name for name in _LABEL_COLUMNS if frame.schema.get(name) == pl.String]
+    # Digits sort before letters, and a column's greatest cell is far quicker to find than a word in it.
+    labels = [pl.col(name) for name in firsts if str(frame[name].str.strip_chars_start().max() or "") >= "A"]
     if not labels:
         return frame
     mean, spread = (
         pl.any_horizontal(label.str.contains(words) for label in labels).fill_null(False) for words in (_MEAN, _SPREAD)
     )
-    summary = (mean & spread.shift(-1, fill_value=False)) | (spread & mean.shift(1, fill_value=False))
+    out_of_place = pl.any_horizontal(
+        *(label.str.contains(_MEAN) & label.shift().str.contains(r"^[\d\W]+$") for label in labels),
+        *(pl.col(name).is_null() & pl.col(name).shift().is_not_null() for name in firsts),
+    )
+    summary = mean & (spread.shift(-1) | out_of_place) | (spread & mean.shift())
     if last:
-        labelled = mean | spread
-        summary |= labelled.cast(pl.Int8).cum_min(reverse=True).cast(pl.Boolean) & ~labelled.all()
-    fault = pl.when(summary).then(pl.lit("it sums up the rows above it")).otherwise(FAULT)
-    return frame.with_columns(fault.alias(FAULT))
+        summary |= (mean | spread).cast(pl.Int8).cum_min(reverse=True).cast(pl.Boolean) & ~(mean | spread).all()
+    return frame.with_columns(pl.when(summary).then(pl.lit(SUMMARY)).otherwise(FAULT).alias(FAULT))
 
 
-def _may_label(cells: pl.Series) -> bool:
-    """Digits sort before letters, and a column's greatest cell is far quicker to find than a word in it."""
-    return cells.dtype == pl.String and str(cells.str.strip_chars_start().max() or "") >= "A"
+def titles(cells: pl.DataFrame) -> pl.Series:
+    """The text of each row that is a title or a comment, such as `7 Iron` or `# Throw 2`. Null for any other."""
+    texts = cells.select(pl.col(pl.String).str.strip_chars().replace("", None))
+    if texts.width < max(cells.width, 2):
+        return pl.repeat(None, cells.height, dtype=pl.String, eager=True)
+    alone = pl.first().str.contains(r"\pL") & (pl.sum_horizontal(pl.all().is_not_null()) == 1)
+    comment = pl.first().str.contains(r"^[#%] ?\pL[^/!?]*$")  # Unlike a spreadsheet's #N/A or #REF!.
+    text = pl.concat_str(pl.all(), separator=" ", ignore_nulls=True).str.strip_chars_start("#% ")
+    return texts.select(pl.when(alone | comment).then(text)).to_series()

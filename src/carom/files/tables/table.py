@@ -1,6 +1,7 @@
 """Finds the table in a file as someone saved it, and hands out its rows a chunk at a time."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -11,12 +12,13 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from carom.files.tables.binary import parquet_body, parquet_names, sheet_grids
 from carom.files.tables.cells import as_text, parse_cell
 from carom.files.tables.delimited import BLANKS, text_grids
-from carom.files.tables.grid import FAULT, LINE, Chunks, Grid, Row, is_filled
-from carom.files.tables.headings import Heading, is_unit, parse_heading, unit_in_cell
+from carom.files.tables.frames import as_polars, typed_rows
+from carom.files.tables.grid import Chunks, Grid, Row
+from carom.files.tables.headings import LONGEST_HEADING, Heading, is_unit, parse_heading, unit_in_cell
 from carom.files.tables.summaries import with_summaries_marked
+from carom.files.tables.workbooks import sheet_grids
 from carom.model.checks import Array
 from carom.model.errors import InputError
 
@@ -47,27 +49,28 @@ class Table:
     """A table whose header has been found.
 
     Attributes:
+        name: The file's path, or "the frame".
         header: The header's own rows, as `_squeezed` gives them.
         remarks: The text above the header, and that of any early rows that hold no number.
-        delimiter: None for a workbook or a Parquet file.
-        untyped: The names of the columns that are read as text whatever they hold.
+        delimiter: None unless the file is text.
+        typed: The columns have types of their own. Otherwise all cells are text.
     """
 
-    path: Path
+    name: str
     columns: list[Column]
     body: Callable[[], Chunks]
     recognise: Recognise
     header: list[list[str]] = field(default_factory=list)
     remarks: str = ""
     delimiter: str | None = None
-    untyped: list[str] = field(default_factory=list)
+    typed: bool = False
     notes: list[str] = field(default_factory=list)
 
     def chunks(self) -> Chunks:
         """The rows below the header, without blank ones. Memory does not grow with the file."""
-        with _read_errors_reported(self.path):
-            for frame, share in self.body():
-                if not (rows := _without_blank_rows(frame)).is_empty():
+        with _read_errors_reported(self.name):
+            for rows, share in self.body():
+                if not rows.is_empty():
                     yield with_summaries_marked(rows, last=share == 1), share
 
     @cached_property
@@ -75,7 +78,7 @@ class Table:
         """The first rows, from which units and decimal marks are judged."""
         for frame, _ in self.chunks():
             return frame.head(_SAMPLE_ROWS)
-        raise InputError(f"{self.path} has a header, but no rows below it.")
+        raise InputError(f"{self.name} has a header, but no rows below it.")
 
     def texts(self, column: Column) -> list[str]:
         """The cells of a column's sample that are not blank."""
@@ -87,24 +90,27 @@ class Table:
         Only rows with none of the `numbers` are looked at. A header that differs is an error, since the
         rows below it would be misread.
         """
-        if set(rows.drop(LINE).dtypes) != {pl.String}:
-            return []
         repeats = []
-        wordy = np.flatnonzero(np.isnan(list(numbers)).all(axis=0))
+        wordy = np.flatnonzero(np.isnan(list(numbers)).all(axis=0) & (not self.typed))
         for line, _, *texts in rows[wordy].iter_rows():
             cells = [text or "" for text in texts]
             if _squeezed(cells) in self.header:
                 repeats.append(line)
             elif len(set(map(self.recognise, cells)) - {None}) > 1 or sum(map(_names_unit, cells)) > 1:
                 raise InputError(
-                    f"Line {line} of {self.path} starts another table, with the header {listed(cells)}. "
+                    f"Line {line} of {self.name} starts another table, with the header {listed(cells)}. "
                     "Save each table in a file of its own."
                 )
         return repeats
 
-    def has(self, *keys: str) -> bool:
-        """Whether any heading starts with one of these run-together names."""
-        return any(column.heading.key.startswith(keys) for column in self.columns)
+    def has(self, pattern: str) -> bool:
+        """Whether a pattern starts any heading, in small letters, as it is or run together."""
+        return any(re.match(pattern, text) for one in self.columns for text in (one.heading.key, one.name.lower()))
+
+    def doubt(self, column: Column, doubt: str, *fixes: str) -> InputError:
+        """The error for a column that could be read in two ways, with the values of `--column` that settle it."""
+        flags = " or ".join(f"--column {fix if fix.endswith('=none') else repr(fix)}" for fix in fixes)
+        return InputError(f"In {self.name}, {column.name!r} {doubt}. Give {flags} (columns=).")
 
 
 def listed(names: Sequence[str]) -> str:
@@ -113,15 +119,20 @@ def listed(names: Sequence[str]) -> str:
     return shown + (f" and {len(names) - _MOST_NAMES_LISTED} more" if names[_MOST_NAMES_LISTED:] else "")
 
 
-def open_table(path: str | os.PathLike[str], recognise: Recognise, *, sheet: str | None, encoding: str | None) -> Table:
-    """The table in a text file, workbook or Parquet file. The kind is told by content, not by name."""
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(f"path must be a file's name, but is a {type(path).__name__}.")
-    file = Path(path)
+def open_table(source: object, recognise: Recognise, *, sheet: str | None, encoding: str | None) -> Table:
+    """The table in a data frame, text file, workbook or Parquet file. A file's kind is told by content, not by name."""
+    if not isinstance(source, str | os.PathLike):
+        with _read_errors_reported("the frame"):
+            return _typed_table("the frame", as_polars(source), recognise)
+    file = Path(source)
     with _read_errors_reported(file):
         start = _first_bytes(file)
-        if start == _PARQUET_START:
-            return Table(file, _columns(parquet_names(file), [], []), partial(parquet_body, file), recognise)
+    if start == _PARQUET_START:
+        with _read_errors_reported(f"{file} as a Parquet file"):
+            return _typed_table(
+                str(file), pl.scan_parquet(file.absolute(), glob=False, hive_partitioning=False), recognise
+            )
+    with _read_errors_reported(f"{file} as a workbook" if start in _WORKBOOK_STARTS else file):
         grids = sheet_grids(file, sheet) if start in _WORKBOOK_STARTS else text_grids(file, encoding)
     grids = [grid for grid in grids if grid.head]
     if not grids:
@@ -146,12 +157,19 @@ def _first_bytes(file: Path) -> bytes:
 
 
 @contextmanager
-def _read_errors_reported(file: Path) -> Iterator[None]:
+def _read_errors_reported(what: object) -> Iterator[None]:
     try:
         yield
-    except (OSError, UnicodeError, pl.exceptions.PolarsError) as error:
+    except (InputError, KeyboardInterrupt, SystemExit, GeneratorExit):
+        raise
+    except BaseException as error:  # The readers are in Rust, and a panic there is not an Exception.
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
-        raise InputError(f"Can't read {file}: {cause}.") from error
+        raise InputError(f"Can't read {what}: {cause}.") from error
+
+
+def _typed_table(name: str, frame: pl.LazyFrame, recognise: Recognise) -> Table:
+    columns = _columns(name, frame.collect_schema().names(), [], [])
+    return Table(name, columns, partial(typed_rows, frame), recognise, typed=True)
 
 
 @dataclass(frozen=True)
@@ -207,21 +225,16 @@ def _table_under(file: Path, header: _Header, recognise: Recognise) -> Table:
         raise InputError(f"{file} has no rows below its header, {listed(names)}.")
     rows = [cells for _, cells in head[start:]]
     width = max(_filled_width(cells[: len(names)]) for cells in [names, *rows])
-    if not 0 < width <= _MOST_COLUMNS:
-        raise InputError(f"{file} has {width:,} columns, so it is no table of a ball's motion.")
-    columns = _columns(names[:width], units, above)
-    wanted = max((index + 1 for index, name in enumerate(names) if recognise(name)), default=width)
     remarks = [cells for _, cells in head[: max(row, 0)]]
     remarks += [cells for cells in rows if _filled_width(cells) == 1 and not parse_cell(cells[0])]
     return Table(
-        file,
-        columns,
-        partial(header.grid.body, head[start][0], width, wanted),
+        str(file),
+        _columns(str(file), names[:width], units, above),
+        partial(header.grid.body, start, width),
         recognise,
         header=[_squeezed(cells) for _, cells in head[max(row, 0) : start]],
         remarks="\n".join(map(" ".join, remarks)),
         delimiter=header.grid.delimiter,
-        untyped=[column.name for column in columns],
         notes=[header.grid.note] if header.grid.note else [],
     )
 
@@ -250,7 +263,7 @@ def _filled_width(cells: list[str]) -> int:
 
 
 def _squeezed(cells: list[str]) -> list[str]:
-    return [cell.strip("\ufeff ").casefold() for cell in cells[: _filled_width(cells)]]
+    return [cell.strip("\ufeff #%").casefold() for cell in cells[: _filled_width(cells)]]
 
 
 def _names_unit(cell: str) -> bool:
@@ -266,23 +279,23 @@ def _is_unit_row(cells: list[str]) -> bool:
 
 def _is_more_header(names: list[str], cells: list[str], recognise: Recognise) -> bool:
     """A ruled line, or short names below the long ones as Logger Pro writes them."""
-    if not "".join(cells).strip("-=:+| "):
-        return True
-    return (
-        sum(bool(role := recognise(name)) and role == recognise(cell) for name, cell in zip(names, cells, strict=False))
-        > 1
-    )
+    alike = sum(bool(role := recognise(name)) and role == recognise(cell) for name, cell in _beside(names, cells))
+    return alike > 1 or not "".join(cells).strip("-=:+| ")
 
 
-def _columns(names: list[str], units: list[str], above: list[str]) -> list[Column]:
+def _columns(table: str, names: list[str], units: list[str], above: list[str]) -> list[Column]:
+    if not 0 < len(names) <= _MOST_COLUMNS:
+        raise InputError(f"Can't read {table}: it has {len(names):,} columns, and a table has 1 to {_MOST_COLUMNS:,}.")
+    if max(map(len, names)) > LONGEST_HEADING:
+        raise InputError(f"Can't read {table}: it has a heading of over {LONGEST_HEADING:,} characters.")
     columns: list[Column] = []
     taken: set[str] = set()
     group = ""
     for index, (text, unit, title) in enumerate(zip_longest(names, units[: len(names)], above[: len(names)])):
         group = (title or "").strip() or group
         name, heading = text.strip() or f"column {index + 1}", parse_heading(text)
-        if unit and not heading.unit:
-            name, heading = f"{name} [{unit}]", replace(heading, unit=unit)
+        if unit and not is_unit(heading.unit or ""):
+            name, heading = f"{name} [{unit}]", parse_heading(f"{text} [{unit}]")
         if name in taken:
             name = f"{name} (column {index + 1})"
         while name in taken:
@@ -290,14 +303,3 @@ def _columns(names: list[str], units: list[str], above: list[str]) -> list[Colum
         taken.add(name)
         columns.append(Column(str(index), name, replace(heading, group=heading.group or group)))
     return columns
-
-
-def _without_blank_rows(frame: pl.DataFrame) -> pl.DataFrame:
-    cells = frame.drop(LINE, FAULT)
-    if set(cells.dtypes) != {pl.String}:
-        return frame
-    code_fence = pl.col("0").str.starts_with("```").fill_null(False)
-    if cells.select((is_filled("0") & ~code_fence).all()).item():
-        return frame
-    filled = pl.any_horizontal(map(is_filled, cells.columns)) | pl.col(FAULT).is_not_null()
-    return frame.filter(filled & ~code_fence)

@@ -1,9 +1,12 @@
-"""Writes a table a chunk at a time, as CSV or Parquet, whole or not at all."""
+"""Writes a table a chunk at a time, as CSV, Parquet or a workbook, whole or not at all."""
 
+import math
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import polars as pl
 
@@ -13,6 +16,9 @@ from carom.model.errors import InputError
 _SEPARATORS = {".csv": ",", ".txt": ",", ".tsv": "\t"}
 _PARQUET_SUFFIXES = (".parquet", ".pq")
 _ROWS_IN_A_GROUP = 100_000
+_SHEET_ROWS, _SHEET_CELL = 1_048_576, 32_767
+_MOST_DIGITS = 15
+"""That a spreadsheet keeps of a number."""
 
 # A spreadsheet runs a cell that starts like a formula, unless it is a number or only a dash.
 _FORMULA = r"^(?:[\t\r]|\s*[-+=@＝＋－＠])"
@@ -28,15 +34,18 @@ def write_table(path: str | os.PathLike[str], frames: Iterable[pl.DataFrame], *,
     """Write frames that share their columns, in the format that the path's suffix names.
 
     Args:
-        untyped: Columns that were read as text. Parquet stores as numbers those that hold nothing else.
+        untyped: Columns that were read as text. Parquet stores as numbers those that hold nothing else, and a
+            workbook each cell that is one.
     """
     suffix = Path(path).suffix.lower()
-    if suffix not in (*_SEPARATORS, *_PARQUET_SUFFIXES):
-        raise InputError(f"Can't write {path}: its name must end in .csv, .tsv or .parquet.")
+    if suffix not in (*_SEPARATORS, *_PARQUET_SUFFIXES, ".xlsx"):
+        raise InputError(f"Can't write {path}: its name must end in .csv, .tsv, .xlsx or .parquet.")
     with written_whole(path) as draft:
         try:
             if suffix in _SEPARATORS:
                 _write_text(draft, frames, _SEPARATORS[suffix])
+            elif suffix == ".xlsx":
+                _write_workbook(draft, frames, set(untyped))
             else:
                 _write_parquet(draft, frames, untyped)
         except pl.exceptions.PolarsError as error:
@@ -49,16 +58,19 @@ def _write_text(path: Path, frames: Iterable[pl.DataFrame], separator: str) -> N
             if index == 0:
                 names = _defused(pl.Series(frame.columns))
                 names.to_frame().transpose().write_csv(file, include_header=False, separator=separator)
-            pl.DataFrame(map(_for_text, frame)).write_csv(file, include_header=False, separator=separator)
+            columns = [_defused(text) if text.dtype == pl.String else text for text in map(_flat, frame)]
+            pl.DataFrame(columns).write_csv(file, include_header=False, separator=separator)
 
 
-def _for_text(column: pl.Series) -> pl.Series:
+def _flat(column: pl.Series) -> pl.Series:
     if column.dtype.is_nested() or column.dtype == pl.Binary:
-        raise InputError(f"CSV can't hold the column {column.name!r}, of {column.dtype}. Write a .parquet file.")
+        raise InputError(
+            f"CSV and workbooks can't hold the column {column.name!r}, of {column.dtype}. Write a .parquet file."
+        )
     if column.dtype == pl.Duration:
         return column.dt.to_string()
     if column.dtype in (pl.String, pl.Categorical, pl.Enum):
-        return _defused(column.cast(pl.String))
+        return column.cast(pl.String)
     return column
 
 
@@ -68,6 +80,47 @@ def _defused(texts: pl.Series) -> pl.Series:
         return texts
     risky = (texts.str.contains(_FORMULA) & ~texts.str.contains(_HARMLESS)).fill_null(False)
     return ("'" + texts).zip_with(risky, texts).alias(texts.name) if risky.any() else texts
+
+
+def _write_workbook(path: Path, frames: Iterable[pl.DataFrame], untyped: set[str]) -> None:
+    from xlsxwriter import Workbook  # type: ignore[import-untyped]
+
+    is_number = re.compile(_TYPES[-1][1]).match
+    with TemporaryDirectory(prefix=".carom-", dir=path.parent) as folder, path.open("wb") as file:
+        options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True, "remove_timezone": True}
+        with Workbook(file, options | {"default_date_format": "yyyy-mm-dd hh:mm:ss"}) as book:
+            sheet, row = book.add_worksheet("Results"), 0
+            sheet.add_write_handler(str, _write_as_text)
+            sheet.freeze_panes(1, 0)
+            for frame in frames:
+                if row + frame.height >= _SHEET_ROWS:
+                    raise InputError(f"A sheet holds {_SHEET_ROWS:,} rows. Write a .csv or .parquet file.")
+                for place, name in enumerate(frame.columns if row == 0 else ()):
+                    sheet.set_column(place, place, min(max(len(name), 10), 40) + 2)
+                    sheet.write(0, place, name, book.add_format({"bold": True}))
+                loose = [name in untyped for name in frame.columns]
+                for cells in pl.DataFrame([_flat(column) for column in frame]).iter_rows():
+                    row += 1
+                    for place, cell in enumerate(cells):
+                        if loose[place] and cell and is_number(cell):
+                            sheet.write_number(row, place, float(cell))
+                        elif cell is not None:
+                            sheet.write(row, place, cell if _fits_a_cell(cell) else str(cell))
+
+
+def _fits_a_cell(value: object) -> bool:
+    return (
+        abs(value) < 10**_MOST_DIGITS
+        if isinstance(value, int)
+        else not isinstance(value, float) or math.isfinite(value)
+    )
+
+
+def _write_as_text(sheet: Any, row: int, place: int, text: str, look: object = None) -> Any:
+    """Never as a formula or a link. The writer would also take `<r>...</r>` for its own markup."""
+    if len(text) >= _SHEET_CELL:
+        raise InputError(f"Row {row + 1} has a text that is too long for a workbook. Write a .csv or .parquet file.")
+    return sheet.write_string(row, place, f"{text} " if text.endswith("</r>") else text, look)
 
 
 def _write_parquet(path: Path, frames: Iterable[pl.DataFrame], untyped: Iterable[str]) -> None:

@@ -7,6 +7,7 @@ from dataclasses import replace
 import polars as pl
 
 from carom.files.tables.cells import as_text, parse_cell
+from carom.files.tables.devices import KINOVEA
 from carom.files.tables.fields import Field, check_parts, check_remarks, no_column, only, same_unit, settle
 from carom.files.tables.headings import PIXELS, Role, stated_unit, unit_of_kind
 from carom.files.tables.table import Column, Table
@@ -25,19 +26,20 @@ _HEIGHTS = (
     "height ballheight heightaboveground vertical verticalposition verticaldistance verticaldisplacement altitude "
     "höhe hoehe hauteur altura h"
 )
-_FRAME = Role.called("frame", "", "frame frames framenumber frameno framenum frameid frameindex frameidx")
+_FRAME = Role("frame", "", "frame frames framenumber frameno framenum frameid frameindex frameidx")
 ROLES = (
-    Role.called("t", "s", "t time times timestamp elapsed elapsedtime seconds zeit temps tiempo tempo tid"),
+    Role("t", "s", "t time times timestamp elapsed elapsedtime seconds zeit temps tiempo tempo tid"),
     _FRAME,
-    Role.called("x", "m", f"{_AXIS.format('x')} {_ALONG}"),
-    Role.called("y", "m", _AXIS.format("y")),
-    Role.called("z", "m", f"{_AXIS.format('z')} {_HEIGHTS}"),
-    Role.called(
+    Role("x", "m", f"{_AXIS.format('x')} {_ALONG}"),
+    Role("y", "m", _AXIS.format("y")),
+    Role("z", "m", f"{_AXIS.format('z')} {_HEIGHTS}"),
+    Role(
         "track",
         "",
         "track trackid traj trajid trajectory trajectoryid shot shotid ball ballid clip run trial throw "
         "flight rally object objectid particle dataset id name",
     ),
+    Role("visible", "", "visibility visible isvisible detected found tracked", minor=True),
 )
 
 # Words that make an unknown heading sound like an axis, and those that make it something derived from one.
@@ -46,13 +48,14 @@ _CUES = {
     "y": "y side sideways lateral offline left right",
     "z": "z up height vertical elevation depth",
 }
+_RATES = "v vx vy vz a ax ay az vel velocity speed acc accel acceleration"
 _DERIVED = (
-    "v a w p f d vel velocity speed acc accel acceleration spin omega angle force momentum err error sd std sigma "
-    "var uncertainty delta min max pixel image frame box bbox"
+    f"{_RATES} w p f d spin omega angle force momentum err error sd std sigma var uncertainty delta min max pixel "
+    "image frame box bbox"
 )
 _FRAME_UNITS = ("frame", "frames")
 _CLOCK_UNIT = re.compile(r"(?:h+:)?m+:s+(?:[.,]\w+)?", re.IGNORECASE)
-_CLOCK = r"^(?:(?<hours>\d+):)?(?<minutes>\d+):(?<seconds>\d\d(?:[.,]\d+)?)$"
+_CLOCK = r"^(?<minus>- ?)?(?:(?<hours>\d+):)?(?<minutes>\d+):(?<seconds>\d\d(?:[.,]\d+)?)(?::(?<ticks>\d+))?$"
 _DATE = r"^\d{4}-\d\d-\d\d[T ]\d"
 _MINUTE = 60
 
@@ -100,10 +103,13 @@ def check_no_axis_is_overlooked(table: Table, fields: dict[str, Field], settled:
         second = lone and axis == ("x" if "x" not in fields else "z")
         for column in unknown:
             if _may_hold(column, axis, any_length=second) and any(map(parse_cell, table.texts(column))):
-                raise InputError(
-                    f"In {table.path}, {column.name!r} may be a coordinate. If so, say which, as in "
-                    f"--column {f'{axis}={column.name}'!r}, and if not, give --column {axis}=none (columns=)."
-                )
+                raise table.doubt(column, "may be a coordinate, or not", f"{axis}={column.name}", f"{axis}=none")
+
+
+def ends_in_rates(table: Table, fields: Collection[Field]) -> bool:
+    """Whether the columns that are read are followed by a velocity or the like, which a track's ends can't have."""
+    after = table.columns[max(int(field.column.key) for field in fields) + 1 :]
+    return any(word in _RATES.split() for column in after[:1] for word in column.heading.words)
 
 
 def _may_hold(column: Column, axis: str, *, any_length: bool) -> bool:
@@ -115,7 +121,7 @@ def _may_hold(column: Column, axis: str, *, any_length: bool) -> bool:
 
 
 def with_units(
-    table: Table, fields: dict[str, Field], *, decimal: str | None, time_unit: str | None, length_unit: str | None
+    table: Table, fields: dict[str, Field], decimal: str | None, time_unit: str | None, length_unit: str | None
 ) -> dict[str, Field]:
     """The fields with the units that the file and the user state."""
     fields = settle(table, fields, decimal)
@@ -136,15 +142,12 @@ def _given_unit(table: Table, fields: list[Field], given: str | None) -> dict[st
     if unit != PIXELS:
         convert(1.0, unit, first.role.unit)
     if all(field.unit and not same_unit(field.unit, unit) for field in fields):
-        raise InputError(
-            f"{table.path} has {first.column.name!r}{first.in_unit}, not in {unit}. "
-            f"To overrule the file, use {first.flag(unit)} (columns=)."
-        )
+        raise table.doubt(first.column, f"is{first.in_unit}, and {unit} would overrule the file", first.given(unit))
     return {field.role.name: replace(field, unit=unit) for field in fields if not field.unit}
 
 
-def clock_seconds(cells: pl.Series) -> Array | None:
-    """Seconds from cells such as 0:01.25, 14:02:07.5 or a full date and time. None if they are others."""
+def clock_seconds(table: Table, cells: pl.Series, frame_rate: float | None) -> Array | None:
+    """Seconds from cells such as 0:01.25, 14:02:07.5, 0:00:01:12 or a full date and time. None if they are others."""
     if cells.dtype == pl.Duration:
         return cells.dt.total_seconds(fractional=True).to_numpy()
     if cells.dtype.is_numeric():
@@ -155,10 +158,19 @@ def clock_seconds(cells: pl.Series) -> Array | None:
             moments = texts.str.to_datetime(strict=False, time_zone="UTC")
         except pl.exceptions.PolarsError:
             return None
-        return clock_seconds(moments - moments.drop_nulls()[0]) if moments.count() else None
+        return clock_seconds(table, moments - moments.drop_nulls()[0], None) if moments.count() else None
     if 2 * texts.str.contains(_CLOCK).sum() <= texts.count():
         return None
-    parts = texts.str.replace(",", ".").str.extract_groups(_CLOCK).struct.unnest().cast(pl.Float64, strict=False)
-    minutes: pl.Series = parts["hours"].fill_null(0) * _MINUTE + parts["minutes"]
-    seconds: pl.Series = minutes * _MINUTE + parts["seconds"]
-    return seconds.to_numpy()
+    parts = texts.str.replace(",", ".").str.extract_groups(_CLOCK).struct.unnest()
+    hours, minutes, seconds, ticks = (pl.nth(index).cast(pl.Float64, strict=False) for index in range(1, 5))
+    if KINOVEA.saved(table):
+        ticks /= 10.0 ** pl.col("ticks").str.len_chars()
+    elif frame_rate:
+        ticks /= frame_rate
+    elif parts["ticks"].count():
+        raise InputError(
+            f"The times in {table.name} have four parts, and the last may count frames or hundredths. "
+            "Say how many make a second with --frame-rate (frame_rate=)."
+        )
+    whole = (hours.fill_null(0) * _MINUTE + minutes) * _MINUTE + seconds + ticks.fill_null(0)
+    return parts.select(pl.when(pl.col("minus").is_null()).then(whole).otherwise(-whole)).to_series().to_numpy()

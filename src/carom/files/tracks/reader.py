@@ -1,29 +1,26 @@
 """Reads where a ball was seen, from a file as a tracker or a person saved it."""
 
-import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from carom.files.tables.cells import as_text, is_missing
+from carom.files.tables.devices import TRACKNET
 from carom.files.tables.fields import Field, Vocabulary, no_column, taken
-from carom.files.tables.grid import FAULT, LINE
+from carom.files.tables.grid import FAULT, LINE, SHORT
 from carom.files.tables.headings import PIXELS
 from carom.files.tables.table import Table, open_table
-from carom.files.tracks.columns import (
-    AXES,
-    ROLES,
-    check_no_axis_is_overlooked,
-    choose_fields,
-    clock_seconds,
-    sorted_out,
-    with_units,
-)
-from carom.files.tracks.several import Choice, Indices, labelled_rows, one_run, side_by_side
+from carom.files.tracks import columns as roles
+from carom.files.tracks.columns import AXES
+from carom.files.tracks.several import Choice, labelled, runs, sections, side_by_side
 from carom.model.checks import Array, positive
 from carom.model.errors import InputError
+
+_Mask = NDArray[np.bool_]
 
 _FEWEST_POINTS = 2
 _LARGEST_VALUE = 1e15
@@ -37,6 +34,9 @@ _RISING_SHARE = 0.7
 """If this share of a path bends upward, its picture is upside down."""
 _FEWEST_TO_SEE_A_FALL = 5
 _HALF_GRAVITY = 4.9
+_ROWS_WITHOUT_RATES = 2
+"""At each end of a track: a tracker needs this many points to each side for an acceleration."""
+_UNSEEN = r"(?i)^\s*(?:0(?:[.,]0*)?|false|no?)\s*$"
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +57,7 @@ class Track:
 
 
 def read_track(
-    path: str | os.PathLike[str],
+    path: Any,
     *,
     track: str | int | None = None,
     columns: Mapping[str, str | int] | None = None,
@@ -71,14 +71,14 @@ def read_track(
     sheet: str | None = None,
     encoding: str | None = None,
 ) -> Track:
-    """Read times and positions from a text table, a workbook or a Parquet file.
+    """Read times and positions from a text table, a workbook, a Parquet file or a data frame.
 
     With only x and y, y is up and is returned as z. A file that could be read in two ways raises
     `InputError`, naming the option that settles it.
 
     Args:
         track: Which one, in a file of several. The error for such a file lists them.
-        columns: Headings or column numbers for "t", "frame", "x", "y", "z" and "track", such as
+        columns: Headings or column numbers for "t", "frame", "x", "y", "z", "track" and "visible", such as
             `{"t": "Clock:ms", "z": "-Depth"}`. A minus reverses a column, and "none" leaves one out.
         length_unit: For positions that name no unit. Metres by default.
         time_unit: For times that name no unit. Seconds by default.
@@ -90,153 +90,195 @@ def read_track(
         sheet: Which one, in a workbook.
         encoding: For text that is not UTF-8, UTF-16 or Windows-1252.
     """
-    scale = None if pixels_per_meter is None else positive("pixels_per_meter", pixels_per_meter)
-    rate = None if frame_rate is None else positive("frame_rate", frame_rate)
-    vocabulary = Vocabulary(ROLES, columns)
-    table = open_table(path, vocabulary.recognise, sheet=sheet, encoding=encoding)
-    candidates = sorted_out(vocabulary.candidates(table), scaled=scale is not None)
-    if not candidates.keys() & set(AXES):
-        raise no_column(table, "a position", "--column t=1 --column x=2 --column y=3")
-    choice = Choice(table, track)
-    fields = choose_fields(table, side_by_side(candidates, choice), rate)
-    check_no_axis_is_overlooked(table, fields, {*vocabulary.choices, *("z" * from_above)})
-    length_unit = length_unit or (PIXELS if scale else None)
-    fields = with_units(table, fields, decimal=decimal, time_unit=time_unit, length_unit=length_unit)
-    points = _Points(table, fields, candidates.get("track", []), choice, rate)
-    axes = {name: points.meters(name, scale) for name in AXES if name in fields}
-    points.check_units(axes, filmed=rate is not None)
-    if y_down is None and not from_above and axes.keys() <= set("xy") and scale:
-        _check_upright(table, axes.get("y"))
-    positions, layout = _arrange(axes, y_down=bool(y_down), from_above=from_above)
-    notes = (*table.notes, taken(fields.values()), *choice.notes, *layout, *points.notes)
-    notes += _doubts_about_up(points.times, positions) if len(axes) == len(AXES) else ()
-    return Track(points.times, positions, notes, planar=len(axes) < len(AXES))
+    reading = _Reading(
+        columns, length_unit, time_unit, pixels_per_meter, frame_rate, y_down, from_above, decimal, sheet, encoding
+    )
+    return next(reading.tracks(path, track, every=False))
 
 
-class _Points:
-    """The rows of one track that have every number, in order of time."""
+def read_tracks(path: Any, *, track: str | int | None = None, **options: Any) -> list[Track]:
+    """Every track of a table, or those that `track` leaves. The options are those of `read_track`."""
+    return list(_Reading(**options).tracks(path, track, every=True))
 
-    def __init__(
-        self, table: Table, fields: dict[str, Field], keys: list[Field], choice: Choice, rate: float | None
-    ) -> None:
-        self.table, self.fields = table, fields
-        self.notes: list[str] = []
+
+@dataclass
+class _Reading:
+    """The options of `read_track`, and the steps that they steer."""
+
+    columns: Mapping[str, str | int] | None = None
+    length_unit: str | None = None
+    time_unit: str | None = None
+    pixels_per_meter: float | None = None
+    frame_rate: float | None = None
+    y_down: bool | None = None
+    from_above: bool = False
+    decimal: str | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+
+    def tracks(self, source: object, track: str | int | None, *, every: bool) -> Iterator[Track]:
+        for name in ("pixels_per_meter", "frame_rate"):
+            if getattr(self, name) is not None:
+                setattr(self, name, positive(name, getattr(self, name)))
+        vocabulary = Vocabulary(roles.ROLES, self.columns)
+        table = open_table(source, vocabulary.recognise, sheet=self.sheet, encoding=self.encoding)
+        candidates = roles.sorted_out(vocabulary.candidates(table), scaled=bool(self.pixels_per_meter))
+        if not candidates.keys() & set(AXES):
+            raise no_column(table, "a position", "--column t=1 --column x=2 --column y=3")
         rows = pl.concat([table.sample.clear(), *(frame for frame, _ in table.chunks())])
-        headers = table.repeated_headers(rows, self._numbers(rows).values())
-        rows = labelled_rows(rows.filter(~pl.col(LINE).is_in(headers)), keys, choice)
-        numbers = self._numbers(rows)
-        kept = self._complete_rows(rows, numbers)
-        times = self._seconds(rows, numbers, rate)
-        sections = np.searchsorted(headers, rows[LINE].to_numpy())
-        kept = kept[one_run(times[kept], sections[kept], choice)]
-        choice.check_used()
-        kept = kept[self._order(times[kept])]
-        self.times: Array = times[kept]
-        self._values = {name: values[kept] for name, values in numbers.items()}
+        length_unit = self.length_unit or (PIXELS if self.pixels_per_meter else None)
+        for found, choice in side_by_side(candidates, Choice(table, None if track is None else str(track), every)):
+            fields = roles.choose_fields(table, found, self.frame_rate)
+            roles.check_no_axis_is_overlooked(table, fields, {*vocabulary.choices, *("z" * self.from_above)})
+            fields = roles.with_units(table, fields, self.decimal, self.time_unit, length_unit)
+            headers = table.repeated_headers(rows, self._numbers(table, fields, rows).values())
+            for section, narrower in sections(rows, headers, choice):
+                for part, narrowest in labelled(section, candidates.get("track", []), narrower):
+                    yield from self._tracks_in(part, fields, found.get("visible", []), narrowest)
 
-    def _numbers(self, rows: pl.DataFrame) -> dict[str, Array]:
+    def _numbers(self, table: Table, fields: dict[str, Field], rows: pl.DataFrame) -> dict[str, Array]:
         numbers = {}
-        for name, field in self.fields.items():
-            clock = clock_seconds(rows[field.column.key]) if name == "t" else None
+        for name, field in fields.items():
+            clock = roles.clock_seconds(table, rows[field.column.key], self.frame_rate) if name == "t" else None
             values = field.values(rows) if clock is None else clock
             numbers[name] = np.where(np.abs(values) < _LARGEST_VALUE, values, np.nan)
         return numbers
 
-    def _seconds(self, rows: pl.DataFrame, numbers: dict[str, Array], rate: float | None) -> Array:
-        if rate is None or "t" in numbers:
-            self.notes += ["The frame rate was not used, as the file has times."] if rate else []
-            return numbers["t"]
-        if "frame" in numbers:
-            self.notes.append(f"Times are frame numbers at {rate:g} a second.")
-            return numbers["frame"] / rate
-        self.notes.append(f"Each row that is not blank is one frame, at {rate:g} a second.")
-        return np.arange(rows.height) / rate
+    def _tracks_in(
+        self, rows: pl.DataFrame, fields: dict[str, Field], flags: list[Field], choice: Choice
+    ) -> Iterator[Track]:
+        table, rate, notes = choice.table, self.frame_rate, list[str]()
+        numbers = self._numbers(table, fields, rows)
+        kept = _complete_rows(table, fields, rows, numbers, _unseen(fields, flags, rows, numbers), notes)
+        if rate and "t" not in numbers:
+            numbers["t"] = numbers.get("frame", np.arange(rows.height)) / rate
+            counted = "Times are frame numbers" if "frame" in numbers else "Each row that is not blank is one frame,"
+            notes.append(f"{counted} at {rate:g} a second.")
+        elif rate:
+            notes.append("The file has times, so the frame rate serves only for a timecode.")
+        for run, chosen in runs(numbers["t"][kept], choice):
+            chosen.check_used()
+            order, remarks = _in_order(table, numbers["t"][kept[run]])
+            points = {name: values[kept[run][order]] for name, values in numbers.items()}
+            axes = {name: self._meters(table, fields[name], points[name]) for name in AXES if name in fields}
+            self._check_units(table, fields, points["t"], axes)
+            positions, layout = _arrange(axes, y_down=self._has_y_down(table, axes), from_above=self.from_above)
+            remarks += _doubts_about_up(points["t"], positions) if len(axes) == len(AXES) else ()
+            said = (*table.notes, taken(fields.values()), *chosen.notes, *layout, *notes, *remarks)
+            yield Track(points["t"], positions, said, planar=len(axes) < len(AXES))
 
-    def _complete_rows(self, rows: pl.DataFrame, numbers: dict[str, Array]) -> Indices:
-        """Gaps are usual in a track. Many garbled rows mean that the file was not understood."""
-        lines, gaps = rows[LINE].to_numpy(), rows[FAULT].is_not_null().to_numpy(writable=True)
-        garbled = dict(rows.select(LINE, FAULT).drop_nulls().iter_rows())
-        for name, values in numbers.items():
-            column, lacking = self.fields[name].column, np.isnan(values)
-            gaps |= lacking
-            for line, text in zip(lines[lacking], as_text(rows[column.key].filter(lacking)), strict=True):
-                if not is_missing(text):
-                    garbled.setdefault(int(line), f"{text[:40]!r} under {column.name!r} is not a number")
-            if lacking.all() and not garbled:
-                raise InputError(
-                    f"{self.table.path} has no numbers under {column.name!r}. "
-                    f"To do without them, use --column {name}=none (columns=)."
-                )
-        first = f"See line {min(garbled)}: {garbled[min(garbled)]}." if garbled else ""
-        if len(garbled) > max(_MOST_UNREADABLE * rows.height, 1) or (garbled and gaps.all()):
-            raise InputError(f"Can't read {len(garbled)} of the {rows.height} rows of {self.table.path}. {first}")
-        if np.count_nonzero(~gaps) < _FEWEST_POINTS:
-            raise InputError(f"A track needs {_FEWEST_POINTS} complete rows, but {self.table.path} has fewer.")
-        if gaps.any():
-            where = first or f"The first is line {lines[gaps][0]}."
-            self.notes.append(f"Left out {gaps.sum()} of {rows.height} rows for lack of a number. {where}")
-        return np.flatnonzero(~gaps)
-
-    def _order(self, times: Array) -> Indices:
-        order = np.argsort(times, kind="stable")
-        repeats = np.count_nonzero(np.diff(times[order]) == 0)
-        if repeats > _MOST_UNREADABLE * len(times):
-            raise InputError(
-                f"In {self.table.path}, {repeats} of {len(times)} rows repeat another's time. If it "
-                "holds several tracks, name the column that labels them with --column track=NAME (columns=). "
-                "If the times are rounded, use --column t=none with --frame-rate (frame_rate=)."
-            )
-        self.notes += [f"Rows that repeat another's time: {repeats}."] if repeats else []
-        self.notes += ["The rows were put in order of time."] if (np.diff(times) < 0).any() else []
-        return order
-
-    def meters(self, axis: str, scale: float | None) -> Array:
-        """One coordinate of each point."""
-        field = self.fields[axis]
+    def _meters(self, table: Table, field: Field, values: Array) -> Array:
         if field.unit != PIXELS:
-            return self._values[axis]
-        if scale is None:
+            return values
+        if self.pixels_per_meter is None:
             raise InputError(
-                f"{self.table.path} has {field.column.name!r} in pixels. "
+                f"{table.name} has {field.column.name!r} in pixels. "
                 "Give the scale with --pixels-per-meter (pixels_per_meter=)."
             )
-        return self._values[axis] / scale
+        return values / self.pixels_per_meter
 
-    def check_units(self, axes: dict[str, Array], *, filmed: bool) -> None:
+    def _check_units(self, table: Table, fields: dict[str, Field], times: Array, axes: dict[str, Array]) -> None:
         """Refuse to assume seconds or metres where no ball could move so."""
-        steps = np.diff(self.times)
+        steps = np.diff(times)
         if not steps.any():
             return
-        clock, span = self.fields.get("t"), float(steps.sum())
-        coarse = np.median(steps) >= 1 and (filmed or span > _LONGEST_COARSE_TRACK)
-        if clock and not clock.unit and coarse and clock_seconds(self.table.sample[clock.column.key]) is None:
+        clock, span = fields.get("t"), float(steps.sum())
+        coarse = np.median(steps) >= 1 and (self.frame_rate or span > _LONGEST_COARSE_TRACK)
+        if (
+            clock
+            and not clock.unit
+            and coarse
+            and roles.clock_seconds(table, table.sample[clock.column.key], 1) is None
+        ):
             raise InputError(
-                f"In {self.table.path}, {clock.column.name!r} has no unit, and by it the track would last "
+                f"In {table.name}, {clock.column.name!r} has no unit, and by it the track would last "
                 f"{span:g} s. Give --time-unit (time_unit=), such as ms or s, or for frame numbers "
                 f"--column {f'frame={clock.column.name}'!r} with --frame-rate."
             )
         moves = np.linalg.norm(np.diff(list(axes.values())), axis=0)
         speed = np.median(moves[steps > 0] / np.maximum(steps[steps > 0], 1 / _LARGEST_VALUE))
-        if speed > _FASTEST_BALL and not any(self.fields[axis].unit for axis in axes):
+        if speed > _FASTEST_BALL and not any(fields[axis].unit for axis in axes):
             raise InputError(
-                f"The positions in {self.table.path} have no unit, and in metres the ball would move at "
+                f"The positions in {table.name} have no unit, and in metres the ball would move at "
                 f"{speed:.0f} m/s. Give --length-unit (length_unit=), such as cm or m, or for pixels "
                 "--pixels-per-meter (pixels_per_meter=)."
             )
 
+    def _has_y_down(self, table: Table, axes: dict[str, Array]) -> bool:
+        """Pictures count y either way, but a ball in flight always curves towards the ground."""
+        if self.y_down is not None or not self.pixels_per_meter or "z" in axes or "y" not in axes:
+            return bool(self.y_down)
+        # Points a tenth of the track apart, so that the bend stands out from the noise.
+        heights, stride = axes["y"], max(len(axes["y"]) // 10, 1)
+        bends = heights[2 * stride :] - 2 * heights[stride:-stride] + heights[: -2 * stride]
+        if not (TRACKNET.saved(table) or self.from_above) and np.sum(bends > 0) > _RISING_SHARE * len(bends):
+            raise InputError(
+                f"The ball in {table.name} curves towards greater y, as if y grew down the picture. If so, give "
+                "--y-down (y_down=True), and if not, --no-y-down (y_down=False)."
+            )
+        return TRACKNET.saved(table)
 
-def _check_upright(table: Table, heights: Array | None) -> None:
-    """Pictures count y either way, but a ball in flight always curves towards the ground."""
-    if heights is None:
-        return
-    # Points a tenth of the track apart, so that the bend stands out from the noise.
-    stride = max(len(heights) // 10, 1)
-    bends = heights[2 * stride :] - 2 * heights[stride:-stride] + heights[: -2 * stride]
-    if len(bends) and np.mean(bends > 0) > _RISING_SHARE:
+
+def _unseen(fields: dict[str, Field], flags: list[Field], rows: pl.DataFrame, numbers: dict[str, Array]) -> _Mask:
+    """Where a detector lost the ball. It says so in a column, or jumps to the pixel (0, 0) or (-1, -1)."""
+    if flags:
+        return as_text(rows[flags[0].column.key]).str.contains(_UNSEEN).fill_null(False).to_numpy()
+    pixels = np.array([numbers[name] for name, field in fields.items() if field.unit == PIXELS]).reshape(
+        -1, rows.height
+    )
+    cornered: _Mask = ((pixels == 0).all(axis=0) | (pixels == -1).all(axis=0)) & (len(pixels) > 1)
+    return cornered & (cornered[1:] & ~cornered[:-1]).any()
+
+
+def _complete_rows(
+    table: Table,
+    fields: dict[str, Field],
+    rows: pl.DataFrame,
+    numbers: dict[str, Array],
+    unseen: _Mask,
+    notes: list[str],
+) -> NDArray[np.intp]:
+    """Gaps are usual in a track. Many garbled rows mean that the file was not understood."""
+    if roles.ends_in_rates(table, fields.values()):
+        inside = pl.int_range(pl.len()).is_between(_ROWS_WITHOUT_RATES, rows.height - _ROWS_WITHOUT_RATES, "left")
+        rows = rows.with_columns(pl.when(inside | (pl.col(FAULT) != SHORT)).then(FAULT))
+    lines, gaps = rows[LINE].to_numpy(), rows[FAULT].is_not_null().to_numpy(writable=True)
+    garbled = dict(rows.select(LINE, FAULT).filter(~unseen).drop_nulls().iter_rows())
+    for name, values in numbers.items():
+        column, lacking = fields[name].column, np.isnan(values) & ~unseen
+        gaps |= lacking
+        for line, text in zip(lines[lacking], as_text(rows[column.key].filter(lacking)), strict=True):
+            if not is_missing(text):
+                garbled.setdefault(int(line), f"{text[:40]!r} under {column.name!r} is not a number")
+        if lacking.all() and not garbled:
+            raise table.doubt(column, "has no numbers", f"{name}=none")
+    first = f"See line {min(garbled)}: {garbled[min(garbled)]}." if garbled else ""
+    short = [str(line) for line, fault in garbled.items() if fault == SHORT]
+    first += f" The short rows are lines {', '.join(short[:20])}{', ...' * bool(short[20:])}." * (len(short) > 1)
+    if len(garbled) > max(_MOST_UNREADABLE * rows.height, 1) or (garbled and gaps.all()):
+        raise InputError(f"Can't read {len(garbled)} of the {rows.height} rows of {table.name}. {first}")
+    if np.count_nonzero(~gaps & ~unseen) < _FEWEST_POINTS:
         raise InputError(
-            f"The ball in {table.path} curves towards greater y, as if y grew down the picture. If so, give "
-            "--y-down (y_down=True), and if not, --no-y-down (y_down=False)."
+            f"A track needs {_FEWEST_POINTS} complete rows, but {table.name} has fewer from line {lines[0]}."
         )
+    for left, why in ((unseen, "in which the ball was not seen"), (gaps & ~unseen, "for lack of a number")):
+        if left.any():
+            where = first if first and left is not unseen else f"The first is line {lines[left][0]}."
+            notes.append(f"Left out {left.sum()} of {rows.height} rows {why}. {where}")
+    return np.flatnonzero(~gaps & ~unseen)
+
+
+def _in_order(table: Table, times: Array) -> tuple[NDArray[np.intp], list[str]]:
+    order = np.argsort(times, kind="stable")
+    repeats = np.count_nonzero(np.diff(times[order]) == 0)
+    if repeats > _MOST_UNREADABLE * len(times):
+        raise InputError(
+            f"In {table.name}, {repeats} of {len(times)} rows repeat another's time. If it "
+            "holds several tracks, name the column that labels them with --column track=NAME (columns=). "
+            "If the times are rounded, use --column t=none with --frame-rate (frame_rate=)."
+        )
+    notes = [f"Rows that repeat another's time: {repeats}."] if repeats else []
+    return order, notes + ["The rows were put in order of time."] * bool((np.diff(times) < 0).any())
 
 
 def _doubts_about_up(times: Array, positions: Array) -> tuple[str, ...]:

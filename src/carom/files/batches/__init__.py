@@ -1,0 +1,1 @@
+"""A table of launches in, the same table with results out."""

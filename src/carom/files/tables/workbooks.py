@@ -1,0 +1,95 @@
+"""Workbooks, as rows of cells. They are read whole, so their size is checked first."""
+
+import re
+import zipfile
+from functools import partial
+from pathlib import Path
+
+import fastexcel
+import polars as pl
+
+from carom.files.tables.grid import CELLS, HEAD_ROWS, LINE, Chunks, Grid
+from carom.model.errors import InputError, unknown
+
+_MOST_CELLS = 10_000_000
+"""Of a sheet, from A1 to its last row and column. The reader allocates them all, however few are filled."""
+_MOST_BYTES = 500_000_000
+_CELLS_IN_A_CHUNK = 1_000_000
+_LIKE_THOUSANDS = r"^-?[1-9]\d{0,2}\.\d{3}$"
+
+
+def sheet_grids(path: Path, sheet: str | None) -> list[Grid]:
+    """Each sheet of a workbook, or the one that is named."""
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            if sum(part.file_size for part in archive.infolist()) > _MOST_BYTES:
+                raise InputError(f"{path} unpacks to over {_MOST_BYTES // 10**6} MB. Save its table as CSV.")
+            for name in filter(re.compile(r"sheets/[^/]*\.xml$", re.IGNORECASE).search, archive.namelist()):
+                _check_size(path, *_extent(archive.read(name).decode(errors="replace")))
+    book = fastexcel.read_excel(path.read_bytes())
+    names = [name for name in book.sheet_names if sheet is None or name.casefold() == sheet.casefold()]
+    if not names:
+        raise unknown("sheet", sheet, book.sheet_names)
+    grids = []
+    for name in names:
+        cells = _sheet_cells(path, book, name)
+        head = [row for frame, _ in _rows(cells.head(HEAD_ROWS)) for row in frame.rows()]
+        note = f"Read the sheet {name!r}." if len(book.sheet_names) > 1 else None
+        grids.append(Grid(head, partial(_rows, cells), sheet=name, note=note))
+    return grids
+
+
+def _extent(xml: str) -> tuple[int, int]:
+    """The last row and column of a sheet that hold a value. Tags that name no place count one each."""
+    if (rows := xml.count("<row")) > _MOST_CELLS:
+        return rows, 1
+    tag = pl.first()
+    tags = pl.Series([xml]).str.extract_all(r"<(?:\w+:)?(?:row\b|c(?:\s[^>]*[^/>])?>)")[0].to_frame()
+    place, is_row = tag.str.extract(r"""\sr=["']([A-Z]+\d+)"""), tag.str.ends_with("row")
+    places = tags.select(place.drop_nulls()).to_series()
+    letters = max(places.str.strip_chars_end("0123456789").unique(), key=lambda name: (len(name), name), default="")
+    column = sum((ord(letter) - ord("@")) * 26**power for power, letter in enumerate(letters[::-1]))
+    row = places.str.strip_chars_start("ABCDEFGHIJKLMNOPQRSTUVWXYZ").cast(pl.Int64).to_numpy().max(initial=0)
+    if places.len() == tags.select((~is_row).sum()).item():
+        return int(row), column
+    runs = tags.select(is_row.rle()).to_series().struct.unnest()
+    return int(row) + tags.select(is_row.sum()).item(), column + runs.filter(~pl.col("value"))["len"].to_numpy().max()
+
+
+def _check_size(path: Path, rows: int, columns: int) -> None:
+    if rows * columns > _MOST_CELLS:
+        raise InputError(
+            f"A sheet of {path} reaches row {rows:,} and column {columns:,}, and {_MOST_CELLS:,} cells are the most. "
+            "Delete any stray cells beyond the table (Ctrl+End finds them), or save it as CSV."
+        )
+
+
+def _sheet_cells(path: Path, book: fastexcel.ExcelReader, name: str) -> pl.DataFrame:
+    """The rows that are not blank, as text that keeps every digit of each number."""
+    load = partial(book.load_sheet, name, header_row=None, skip_rows=0)
+    sheet = load(dtypes="string")
+    _check_size(path, sheet.height, sheet.width)
+    texts = sheet.to_polars()
+    if texts.is_empty():
+        return texts
+    columns = []
+    for text, exact in zip(texts, load(dtypes="float").to_polars(), strict=True):
+        columns.append(
+            exact.cast(pl.String).zip_with((text.cast(pl.Float64, strict=False) != exact).fill_null(False), text)
+        )
+    if any(text.str.contains(r"\d,\d").any() for text in texts):
+        # Beside text such as 12,5 the true number 1.234 would pass for thousands. 1.2340 can't.
+        # Only true numbers convert to booleans.
+        pairs = zip(columns, load(dtypes="boolean").to_polars(), strict=True)
+        columns = [
+            text.str.replace(_LIKE_THOUSANDS, "${0}0").zip_with(true.is_not_null(), text) for text, true in pairs
+        ]
+    filled = pl.any_horizontal(pl.col(pl.String).str.contains(r"\S"))
+    return pl.DataFrame(columns).fill_null("").with_row_index(LINE, offset=1).cast({LINE: pl.Int64}).filter(filled)
+
+
+def _rows(cells: pl.DataFrame) -> Chunks:
+    step = _CELLS_IN_A_CHUNK // max(cells.width, 1)
+    for start in range(0, cells.height, step):
+        rows = cells.slice(start, step).select(LINE, pl.concat_list(pl.exclude(LINE)).alias(CELLS))
+        yield rows, min((start + step) / cells.height, 1.0)

@@ -1,6 +1,7 @@
 """python -m carom.compiler FOLDER builds the engine's libraries there, and prints the tag of a wheel for them."""
 
 import argparse
+import gc
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -38,6 +39,7 @@ def main() -> None:
     parser.add_argument("--checked", action="store_true", help="check each index into a span")
     parser.add_argument("--store", type=Path, default=build_root() / "steps", help="where the steps' results are kept")
     parser.add_argument("--sources", help="build only what is missing, and only if the sources have this hash")
+    gc.disable()  # the process is short, and collecting would take a tenth of it
     try:
         _build(parser.parse_args())
     except (CompileError, OSError) as error:

@@ -54,21 +54,26 @@ def _write(path: Path, content: bytes) -> None:
     draft.replace(path)
 
 
-def _make(path: Path, step: Callable[..., bytes], *arguments: Any) -> None:
-    if not path.exists():  # another build may have got there first
-        _write(path, step(*arguments))
+def _make(path: Path, step: Callable[..., bytes], *arguments: Any) -> str:
+    """Returns what is wrong with the source, if anything."""
+    try:
+        if not path.exists():  # another build may have got there first
+            _write(path, step(*arguments))
+    except CompileError as error:
+        return str(error)
+    return ""
 
 
 def _make_all(step: Callable[..., bytes], jobs: dict[Path, tuple[Any, ...]]) -> None:
     missing: list[Any] = [(path, step, *arguments) for path, arguments in jobs.items() if not path.exists()]
     if len(missing) < 2:
-        for job in missing:
-            _make(*job)
-        return
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    with ProcessPoolExecutor(min(len(missing), os.cpu_count() or 1, _MOST_WORKERS), context) as pool:
-        for future in [pool.submit(_make, *job) for job in missing]:
-            future.result()
+        faults = [_make(*job) for job in missing]
+    else:
+        context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+        with ProcessPoolExecutor(min(len(missing), os.cpu_count() or 1, _MOST_WORKERS), context) as pool:
+            faults = [future.result() for future in [pool.submit(_make, *job) for job in missing]]
+    if any(faults):
+        raise CompileError("\n\n".join(dict.fromkeys(filter(None, faults))))
 
 
 def _lower_all(functions: list[Function], checked: bool, store: Path) -> dict[Function, Path]:
@@ -102,8 +107,9 @@ def build(folder: Path, target: Target, variants: list[str], store: Path, checke
         for variant in variants:
             if fuses and variant == WEB:
                 continue
-            path = store / f"{digest(tools, names, [part.name for part in parts], fuses, targets[variant], variant)}.o"
-            jobs[path] = names, parts, fuses, targets[variant], variant
+            tuned = "avx2" if variant == "avx512" and not fuses else variant  # only lanes gain from wider vectors
+            path = store / f"{digest(tools, names, [part.name for part in parts], fuses, targets[variant], tuned)}.o"
+            jobs[path] = names, parts, fuses, targets[variant], tuned
             objects[variant].append(path)
     _make_all(_unit, jobs)
 

@@ -31,7 +31,8 @@ def hints_of(function: Function) -> tuple[list[Any], Any]:
     """The annotations of the arguments, and of the result."""
     *arguments, result = function.__annotations__.values() or [None]
     if "return" not in function.__annotations__ or len(arguments) != function.__code__.co_argcount:
-        raise CompileError(f"{symbol(function)} must annotate its result and every argument.")
+        place = f"{function.__code__.co_filename}:{function.__code__.co_firstlineno}"
+        raise CompileError(f"{place}: {function.__name__} must annotate its result and every argument.")
     return arguments, result
 
 

@@ -5,15 +5,19 @@ This uses Numba's internals, as its public interface would optimise every functi
 """
 
 import inspect
+import linecache
+import re
+import traceback
 from collections.abc import Callable
 from functools import cache
-from types import FunctionType
+from types import CodeType, FunctionType
 from typing import Any
 
 import llvmlite.binding as llvm
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils, codegen, compiler, errors, registry
+from numba.core import cgutils, codegen, compiler, errors, registry, typed_passes, untyped_passes
+from numba.core.compiler_machinery import PassManager
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import lower_builtin
 
@@ -22,6 +26,35 @@ from carom.compiler.catalogue import Function, globals_of, hints_of, is_named_tu
 from carom.compiler.memory import ADDRESS, checking, fault, numba_type
 from carom.compiler.operations import call
 from carom.kernel.dialect import KERNELS
+
+_PASSES = (
+    untyped_passes.TranslateByteCode,
+    untyped_passes.FixupArgs,
+    untyped_passes.IRProcessing,
+    untyped_passes.ReconstructSSA,
+    typed_passes.NopythonTypeInference,
+    typed_passes.PreLowerStripPhis,
+    typed_passes.IRLegalization,
+    typed_passes.AnnotateTypes,
+    typed_passes.NativeLowering,
+    typed_passes.NoPythonBackend,
+)
+# What becomes plain instructions, with one meaning, on every target. Anything else would need a C library.
+_PORTABLE = re.compile(
+    r"fused(_four)?|llvm\.(sqrt|fabs|copysign|fptosi\.sat|is\.fpclass|mem(cpy|move|set)|prefetch|assume|lifetime|expect"
+    r"|experimental\.noalias|abs|[su]m(in|ax)|ct(pop|lz|tz)|\w+\.with\.overflow)(\..*)?"
+)
+
+
+class _Pipeline(compiler.CompilerBase):
+    """Numba's, without the passes for what kernels don't have."""
+
+    def define_pipelines(self) -> list[Any]:
+        passes = PassManager("nopython")
+        for each in _PASSES:
+            passes.add_pass(each)
+        passes.finalize()
+        return [passes]
 
 
 class _Collector(codegen.JITCodeLibrary):
@@ -89,13 +122,43 @@ def prepare() -> None:
     """Do what every function needs, so that forked workers needn't each."""
     for function in KERNELS:
         _declare_kernel(function)
-    registry.cpu_target.typing_context.refresh()
+    typing = registry.cpu_target.typing_context
+    typing.refresh()
     registry.cpu_target.target_context.refresh()
+    # Numba tries each of its rules again for every operator in the source, which is a fifth of all its work.
+    resolve = typing.resolve_function_type
+    remembered = cache(lambda function, arguments, keywords: resolve(function, arguments, dict(keywords)))
+    typing.resolve_function_type = lambda function, arguments, keywords: remembered(
+        function, tuple(arguments), tuple(dict(keywords).items())
+    )
 
 
 def lower(function: Function, checked: bool) -> bytes:
     """Bitcode that defines `symbol(function)`, which takes and returns plain values."""
     prepare()
+    try:
+        return _lowered(function, checked)
+    except (errors.NumbaError, TypeError, NotImplementedError) as error:
+        raise CompileError(_explained(function, error)) from None
+
+
+def _explained(function: Function, error: Exception) -> str:
+    """The line at fault, and Numba's message without the rules that it tried and the passes that it was in."""
+    path, line = function.__code__.co_filename, function.__code__.co_firstlineno
+    # Only some of Numba's errors have a place. For the others, the instruction that it was at does.
+    frames = [frame.f_locals for frame, _ in traceback.walk_tb(error.__traceback__)]
+    for owner in [*(frame.get("inst") or frame.get("constraint") for frame in frames), error]:
+        if getattr(getattr(owner, "loc", None), "filename", None) == path:
+            line = owner.loc.line
+    text = re.sub(r"^Failed in nopython mode.*\n", "", str(error))
+    cause = re.split(r"\n\s*(?:File \"|During:|There are \d+ candidate)|: \S* ?%", text)[0]
+    source = linecache.getline(path, line).strip()
+    return f"{path}:{line}: {function.__name__} can't be compiled.\n    {source}\n{' '.join(cause.split())}"
+
+
+def _lowered(function: Function, checked: bool) -> bytes:
+    if any(isinstance(constant, CodeType) for constant in function.__code__.co_consts):
+        raise TypeError("Kernels have no inner functions, lambdas or comprehensions.")
     checking.set(symbol(function) if checked else "")
     constructors = {name: _constructor(value) for name, value in globals_of(function).items() if is_named_tuple(value)}
     source = FunctionType(function.__code__, function.__globals__ | constructors)
@@ -103,13 +166,10 @@ def lower(function: Function, checked: bool) -> bytes:
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.no_rewrites = flags.forceinline = True
     flags.error_model, flags.nrt = "numpy", False
     library, declared = _Collector(context.codegen(), function.__name__), _signature(function)
-    try:
-        result = compiler.compile_extra(
-            registry.cpu_target.typing_context, context, source, declared.args, declared.return_type, flags, {}, library
-        )
-    except (errors.NumbaError, TypeError, NotImplementedError) as error:
-        place = f"{function.__code__.co_filename}:{function.__code__.co_firstlineno}"
-        raise CompileError(f"{place}: {function.__name__} can't be compiled.\n{error}") from None
+    typing = registry.cpu_target.typing_context
+    result = compiler.compile_extra(
+        typing, context, source, declared.args, declared.return_type, flags, {}, library, _Pipeline
+    )
     (module,) = library.modules
     _wrap(context, module, function, result.fndesc, declared)
     return _tidied(module, library, symbol(function))
@@ -147,4 +207,12 @@ def _tidied(module: Any, library: Any, name: str) -> bytes:
     passes.add_simplify_cfg_pass()
     passes.add_global_dead_code_eliminate_pass()
     passes.run(parsed, llvm.create_pass_builder(library.codegen._tm, llvm.create_pipeline_tuning_options(0)))
+    kernels = set(map(symbol, KERNELS))
+    called = [each.name for each in parsed.functions if each.is_declaration and each.name not in kernels]
+    called += re.findall(r"= (frem) ", str(parsed))
+    if foreign := sorted({each for each in called if not _PORTABLE.fullmatch(each)}):
+        raise TypeError(
+            f"It needs {', '.join(foreign)}, which would differ between machines. Of `math`, kernels have only sqrt, "
+            "copysign, isfinite, isnan, isinf and what is in kernel/elementary.py, and they have no % or // of floats."
+        )
     return bytes(parsed.as_bitcode())

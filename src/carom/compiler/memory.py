@@ -51,6 +51,8 @@ def numba_type(hint: Any) -> Any:
         return _type_of(form_of(hint))
     if is_named_tuple(hint):
         return types.BaseTuple.from_types([numba_type(part) for part in hint.__annotations__.values()], hint)
+    if not is_struct(hint) and hint not in _SCALARS:
+        raise TypeError(f"Kernels have no type for the annotation {hint!r}.")
     return StructType(hint) if is_struct(hint) else _SCALARS[hint]
 
 
@@ -139,6 +141,11 @@ def _get_field(context: Any, builder: Any, owner: StructType, struct: Any, name:
 def _set_field(context: Any, builder: Any, call: Any, values: Any, name: str) -> None:
     form, address = _field(builder, call.args[0], values[0], name)
     _write(builder, form, address, context.cast(builder, values[1], call.args[1], _type_of(form)))
+
+
+@lower_builtin(operator.is_, StructType, StructType)
+def _is_same(context: Any, builder: Any, call: Any, values: Any) -> Any:
+    return builder.icmp_unsigned("==", *values)
 
 
 @lower_getattr_generic(SpanType)

@@ -94,6 +94,13 @@ def _to_int(context: Any, builder: Any, source: Any, target: Any, value: Any) ->
     return call(builder, "llvm.fptosi.sat.i64.f64", WORD, value)
 
 
+@lower_builtin(math.sqrt, _FLOAT)
+@lower_builtin(math.sqrt, _INT)
+def _sqrt(context: Any, builder: Any, given: Any, values: Any) -> Any:
+    """Numba's is a call to the C library."""
+    return call(builder, "llvm.sqrt.f64", _DOUBLE, context.cast(builder, values[0], given.args[0], _FLOAT))
+
+
 def _replace(function: Any, ours: Callable[..., float], *arguments: Any) -> None:
     """Lower a function that Numba knows to one of the kernel's own. The exact types win over Numba's classes."""
 

@@ -49,4 +49,4 @@ class Entry(Generic[R]):
     @cached_property
     def call(self) -> Callable[..., R]:
         """The machine code. It runs without the GIL."""
-        return loader.bind(self.function)
+        return loader.bind(self.function, loader.library())

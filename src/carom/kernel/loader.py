@@ -117,11 +117,11 @@ def library() -> ctypes.CDLL:
         raise EngineError(f"The engine in {path} can't be loaded ({error}). {remedy}.") from None
 
 
-def bind(function: Callable[..., Any]) -> Callable[..., Any]:
+def bind(function: Callable[..., Any], source: ctypes.CDLL) -> Callable[..., Any]:
     """The compiled form of an entry."""
     *hints, result = function.__annotations__.values()
     vectors = [issubclass(hint, tuple) for hint in hints]
-    code = library()[f"carom_{function.__name__}"]
+    code = source[f"carom_{function.__name__}"]
     code.restype = _C_TYPES[result]
     code.argtypes = [
         part

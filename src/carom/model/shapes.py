@@ -1,7 +1,8 @@
 """What all shapes share, and those with flat or simply rounded faces."""
 
+import os
 from dataclasses import dataclass, fields
-from typing import TypedDict, Unpack
+from typing import Self, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -228,6 +229,40 @@ class Mesh(BulkyShape):
         indices = corners.astype(np.int64)
         indices.flags.writeable = False
         store(self, vertices=points, faces=indices)
+
+    @classmethod
+    def load(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        y_up: bool = False,
+        scale: float = 1,
+        offset: ArrayLike = (0, 0, 0),
+        **options: Unpack[ShapeOptions],
+    ) -> Self:
+        """Everything in an OBJ, STL or glTF file, as one mesh.
+
+        `y_up` stands up a model whose y is up: its (x, y, z) becomes (x, -z, y). It is then multiplied by
+        `scale`, such as 0.001 for a file in millimetres, and moved by `offset`.
+        """
+        from carom.files.meshes import read_mesh
+
+        return cls._placed(*read_mesh(path), y_up=y_up, scale=scale, offset=offset, **options)
+
+    @classmethod
+    def _placed(
+        cls,
+        vertices: ArrayLike,
+        faces: ArrayLike,
+        *,
+        y_up: bool = False,
+        scale: float = 1,
+        offset: ArrayLike = (0, 0, 0),
+        **options: Unpack[ShapeOptions],
+    ) -> Self:
+        points = cls(vertices, faces).vertices
+        upright = points[:, [0, 2, 1]] * (1, -1, 1) if instance("y_up", y_up, bool) else points
+        return cls(upright * positive("scale", scale) + vector("offset", offset), faces, **options)
 
     @property
     def _centre(self) -> Vector:

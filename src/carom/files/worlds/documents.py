@@ -7,12 +7,12 @@ import reprlib
 import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 from msgspec import inspect
 
+from carom.files.whole import as_text, read_bytes
 from carom.model.errors import InputError, unknown
 
 T = TypeVar("T")
@@ -39,7 +39,18 @@ _TOML_SLIPS = {
     r"=\s*(?:[-+]?[\d.]+ ?)?[A-Za-z]": 'Put names, and numbers with units, in quotes: "90 km/h".',
 }
 """What people who are new to TOML get wrong, by the look of the line."""
-_MEGABYTE = 1_000_000
+_TOML_TEXT = re.compile(
+    r"#[^\n]*+"
+    r'|"""(?:[^"\\]++|\\.|"(?!""))*+"{0,5}'
+    r"|'''(?:[^']++|'(?!''))*+'{0,5}"
+    r'|"(?:[^"\\\n]++|\\.)*+"?'
+    r"|'[^'\n]*+'?",
+    re.DOTALL,
+)
+"""A comment, or one of the four kinds of string. None needs its end, so no stretch is searched twice."""
+_MOST_KEY_PARTS = 8
+_DEEP_KEY = re.compile(rf"(?:\.[ \t]*+[\w-]++[ \t]*+){{{_MOST_KEY_PARTS}}}")
+_LONGEST_SHOWN = 60
 
 
 class Document:
@@ -74,7 +85,7 @@ class Document:
     def _explained(self, cause: str, place: list[Step], schema: type) -> InputError:
         if match := _UNKNOWN_KEY.fullmatch(cause):
             keys = [field.encode_name for struct in _structs_at(place, schema, self.data) for field in struct.fields]
-            message = str(unknown("key", match[1], keys))
+            message = str(unknown("key", match[1][:_LONGEST_SHOWN], keys))
             if self._toml_text and place and match[1] in getattr(schema, "__struct_fields__", ()):
                 message += " If it is meant for the whole file, move it above the first [heading]."
             return self.error(place, message, key=match[1])
@@ -120,6 +131,7 @@ def read_json(path: str | os.PathLike[str], most_bytes: int) -> Document:
 
 def read_toml(path: str | os.PathLike[str], most_bytes: int) -> Document:
     text = _read_text(path, most_bytes)
+    _check_depth(path, text)
     try:
         return Document(path, tomllib.loads(text), text)
     except tomllib.TOMLDecodeError as error:
@@ -128,24 +140,24 @@ def read_toml(path: str | os.PathLike[str], most_bytes: int) -> Document:
         raise _unreadable(path, error) from None
 
 
+def _check_depth(path: str | os.PathLike[str], text: str) -> None:
+    """tomllib takes time and memory by the square of a dotted key's length."""
+    bare = _TOML_TEXT.sub(lambda match: "s" + "\n" * match[0].count("\n"), text)
+    if match := _DEEP_KEY.search(bare):
+        line = bare.count("\n", 0, match.start()) + 1
+        raise InputError(f"{path}, line {line}: A key has more than {_MOST_KEY_PARTS} parts, which none needs.")
+
+
 def _read_text(path: str | os.PathLike[str], most_bytes: int) -> str:
+    content = read_bytes(path, most_bytes)
     try:
-        with Path(path).open("rb") as file:
-            size = os.fstat(file.fileno()).st_size if Path(path).is_file() else 0
-            # A pipe or a device tells no size, so the read is bounded too.
-            content = b"" if size > most_bytes else file.read(size or most_bytes + 1)
-    except (OSError, TypeError, ValueError) as error:
-        raise InputError(f"Can't read {path}: {getattr(error, 'strerror', None) or error}.") from None
-    if max(size, len(content)) > most_bytes:
-        raise InputError(f"{path} is larger than {most_bytes // _MEGABYTE} MB, the most that such a file may be.")
-    try:
-        text = content.decode(json.detect_encoding(content))
+        text = as_text(content, "strict")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: The text is cut short or not UTF-8. Save it as UTF-8.") from None
     if not text.strip():
         raise InputError(f"{path} is empty.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text
 
 
 def _unreadable(path: str | os.PathLike[str], error: Exception) -> InputError:

@@ -62,19 +62,31 @@ class Fraction(Amount):
 
 
 Place = tuple[Length, Length, Length]
+Pair = tuple[Length, Length]
 Velocity = tuple[Speed, Speed, Speed]
+Rotation = tuple[Angle, Angle, Angle]
+Direction = tuple[float, float, float]
 
 
 class Section(Struct, forbid_unknown_fields=True, kw_only=True):
     pass
 
 
+class CurveSection(Section, kw_only=True):
+    values: list[float | list[float]]
+    speed: list[Speed] | UnsetType = UNSET
+    reynolds: list[float] | UnsetType = UNSET
+    spin_ratio: list[float] | UnsetType = UNSET
+
+
 class SurfaceSection(Section, kw_only=True):
-    restitution: float
+    restitution: float | CurveSection
     friction: float | UnsetType = UNSET
     rolling: float | UnsetType = UNSET
     tangential_restitution: float | UnsetType = UNSET
     spin_friction: float | UnsetType = UNSET
+    kick: Speed | UnsetType = UNSET
+    give: float | UnsetType = UNSET
 
 
 class AirSection(Section, kw_only=True):
@@ -83,13 +95,6 @@ class AirSection(Section, kw_only=True):
     altitude: Length | UnsetType = UNSET
     temperature_c: Temperature | UnsetType = UNSET
     humidity: Fraction | UnsetType = UNSET
-
-
-class CurveSection(Section, kw_only=True):
-    values: list[float | list[float]]
-    speed: list[Speed] | UnsetType = UNSET
-    reynolds: list[float] | UnsetType = UNSET
-    spin_ratio: list[float] | UnsetType = UNSET
 
 
 class AeroSection(Section, kw_only=True):
@@ -125,18 +130,22 @@ class ShapeSection(Section, tag_field="shape", kw_only=True):
     name: str | UnsetType = UNSET
     surface: SurfaceSection | str | UnsetType = UNSET
     velocity: Velocity | UnsetType = UNSET
+    spin: tuple[Spin, Spin, Spin] | UnsetType = UNSET
+    pivot: Place | UnsetType = UNSET
+    one_way: Direction | UnsetType = UNSET
+    breaks_after: int | UnsetType = UNSET
     captures: bool | UnsetType = UNSET
 
 
 class PlaneSection(ShapeSection, tag="plane", kw_only=True):
     point: Place
-    normal: tuple[float, float, float]
+    normal: Direction
 
 
 class BoxSection(ShapeSection, tag="box", kw_only=True):
     center: Place
     size: Place
-    rotation_deg: tuple[Angle, Angle, Angle] | UnsetType = UNSET
+    rotation_deg: Rotation | UnsetType = UNSET
 
 
 class CapsuleSection(ShapeSection, tag="capsule", kw_only=True):
@@ -152,11 +161,39 @@ class CylinderSection(ShapeSection, tag="cylinder", kw_only=True):
 
 
 class MeshSection(ShapeSection, tag="mesh", kw_only=True):
-    vertices: list[Place]
-    faces: list[tuple[int, int, int]]
+    vertices: list[Place] | UnsetType = UNSET
+    faces: list[tuple[int, int, int]] | UnsetType = UNSET
+    path: str | UnsetType = UNSET
+    y_up: bool | UnsetType = UNSET
+    scale: Length | UnsetType = UNSET
+    offset: Place | UnsetType = UNSET
 
 
-AnyShape = PlaneSection | BoxSection | CapsuleSection | CylinderSection | MeshSection
+class RegionSection(Section, kw_only=True):
+    circle: Place | UnsetType = UNSET
+    corners: list[Pair] | UnsetType = UNSET
+    surface: SurfaceSection | str
+
+
+class TerrainSection(ShapeSection, tag="terrain", kw_only=True):
+    heights: list[list[Length]] | str
+    scale: Length | UnsetType = UNSET
+    size: Pair
+    center: Place | UnsetType = UNSET
+    holes: list[list[Length]] | UnsetType = UNSET
+    regions: list[RegionSection] | UnsetType = UNSET
+
+
+class RevolvedSection(ShapeSection, tag="revolved", kw_only=True):
+    profile: list[Pair]
+    center: Place | UnsetType = UNSET
+    rotation_deg: Rotation | UnsetType = UNSET
+    radius: Length | UnsetType = UNSET
+    arc_deg: tuple[Angle, Angle] | UnsetType = UNSET
+    smooth: bool | UnsetType = UNSET
+
+
+AnyShape = PlaneSection | BoxSection | CapsuleSection | CylinderSection | MeshSection | TerrainSection | RevolvedSection
 
 
 class VenueSection(Section, tag_field="name", kw_only=True):
@@ -212,7 +249,7 @@ class SceneSections(Section, kw_only=True):
     format: int
     title: str | None = None
     until: str | float = "rest"
-    gravity: Acceleration | UnsetType = UNSET
+    gravity: float | str | tuple[Acceleration, Acceleration, Acceleration] | UnsetType = UNSET
     air: AirSection | bool | UnsetType = UNSET
     ground: SurfaceSection | str | bool | UnsetType = UNSET
     venue: Football | TableTennis | Tennis | Basketball | Pool | Snooker | None = None

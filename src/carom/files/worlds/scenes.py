@@ -12,6 +12,7 @@ from carom.engine.world import World
 from carom.files.units import quantity
 from carom.files.worlds import scene_format as sections
 from carom.files.worlds.documents import Document, read_toml
+from carom.files.worlds.folder import Folder
 from carom.files.worlds.parts import Builder
 from carom.model.aero import Curve
 from carom.model.air import Air
@@ -36,10 +37,17 @@ def _air(**given: Any) -> Air:
     return Air.at(**given) if weather else Air(**given)
 
 
+def _region(surface: Surface | str, **area: Any) -> tuple[Any, Surface | str]:
+    if len(area) != 1:
+        raise InputError("A region needs either circle = [x, y, radius] or corners = [[x, y], ...].")
+    return area.popitem()[1], surface
+
+
 _MAKERS: dict[type, Callable[..., Any]] = {
     sections.SurfaceSection: Surface,
     sections.AirSection: _air,
     sections.CurveSection: Curve,
+    sections.RegionSection: _region,
     sections.Football: venues.football,
     sections.TableTennis: venues.table_tennis,
     sections.Tennis: venues.tennis,
@@ -70,7 +78,8 @@ def read_scene_file(path: str | os.PathLike[str]) -> SceneFile:
     given = document.typed(sections.SceneSections, sections.read_amount)
     with document.at("until"):
         until = read_until(given.until, "until")
-    scene = _scene(document, given)
+    folder = Folder(path)
+    scene = _scene(document, given, Builder(_MAKERS | folder.makers))
     with document.at():
         world = World(scene)
     if given.rack is not None:
@@ -78,7 +87,7 @@ def read_scene_file(path: str | os.PathLike[str]) -> SceneFile:
             _add_rack(world, given.rack, _TABLES.get(type(given.venue)))
     for index, section in enumerate(given.balls):
         with document.at("balls", index):
-            ball = _ball(section)
+            ball = _ball(section, folder)
             world.add(ball, _launch(section, ball), name=section.name)
     if given.strike is not None:
         with document.at("strike"):
@@ -95,20 +104,26 @@ def read_until(typed: str | float, name: str) -> str | float:
     return number(name, quantity(typed, "s", name=name) if isinstance(typed, str) else typed, low=0)
 
 
-def _scene(document: Document, given: sections.SceneSections) -> Scene:
+def _scene(document: Document, given: sections.SceneSections, builder: Builder) -> Scene:
     with document.at("venue"):
         base: Scene = _BUILDER.build(given.venue) or Scene()
-    for key, usual in (("gravity", None), ("air", Air()), ("ground", USUAL)):
+    if (pull := given.gravity) is not UNSET:
+        with document.at("gravity"):
+            base = replace(base, gravity=quantity(pull, "m/s^2", name="the value") if isinstance(pull, str) else pull)
+    for key, usual in (("air", Air()), ("ground", USUAL)):
         if (value := getattr(given, key)) is not UNSET:
             with document.at(key):
                 chosen: Any = (usual if value else None) if isinstance(value, bool) else _BUILDER.build(value)
                 base = replace(base, **{key: chosen})
                 _check_name(base.ground)
-    solids = _BUILDER.build_each(document, "solids", given.solids)
-    sensors = _BUILDER.build_each(document, "sensors", given.sensors)
+    solids = builder.build_each(document, "solids", given.solids)
+    sensors = builder.build_each(document, "sensors", given.sensors)
     for index, solid in enumerate(solids):
         with document.at("solids", index, "surface"):
             _check_name(solid.surface)
+        with document.at("solids", index, "regions"):
+            for _, surface in getattr(solid, "regions", ()):
+                _check_name(surface)
     with document.at():
         # The file's own shapes come first, so that an error counts them as the file does.
         return replace(base, solids=(*solids, *base.solids), sensors=(*sensors, *base.sensors))
@@ -129,10 +144,10 @@ def _add_rack(world: World, section: sections.RackSection, table: billiards.Tabl
     world.advance(0)  # settles them on the cloth, as in `rack`, so that both breaks agree bit for bit
 
 
-def _ball(section: sections.BallSection) -> Ball:
+def _ball(section: sections.BallSection, folder: Folder) -> Ball:
     constants = _BUILDER.arguments(section, _CONSTANTS)
     if section.ball is not None:
-        ball = replace(presets.ball(section.ball), **constants)
+        ball = replace(folder.ball(section.ball), **constants)
     elif {"mass", "radius"} <= constants.keys():
         ball = Ball(**constants)
     else:

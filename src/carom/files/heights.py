@@ -1,0 +1,105 @@
+"""Reads a terrain's heights from a NumPy file, a grid in text, or a grey picture."""
+
+import io
+import reprlib
+import warnings
+from pathlib import Path
+
+import numpy as np
+
+from carom.files.whole import as_text, read_bytes
+from carom.model.checks import Array
+from carom.model.errors import InputError
+from carom.model.terrain import MOST_SIDE
+
+MOST_BYTES = 450_000_000
+"""The largest grid takes 430 MB as NumPy writes text."""
+_TOO_LARGE = f"A terrain may have {MOST_SIDE:,} heights a side, but this has more."
+
+
+def read_heights(path: Path) -> Array:
+    """As `Terrain` takes them. A picture is a map, with x to the right and y up, from 0 at black to 1 at white."""
+    readers = {".npy": _from_numpy, ".png": _from_picture} | dict.fromkeys((".csv", ".tsv", ".txt"), _from_text)
+    if path.suffix.lower() not in readers:
+        raise InputError(f"A file of heights must end in {', '.join(readers)}, but is named {path.name}.")
+    content = read_bytes(path, MOST_BYTES)
+    try:
+        return readers[path.suffix.lower()](content)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _from_numpy(content: bytes) -> Array:
+    try:
+        grid = np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
+    except Exception:  # its header is parsed as Python, with all the errors of that
+        raise InputError("It is damaged, or is not one array of numbers from numpy.save.") from None
+    if grid.dtype.kind not in "iuf":
+        raise InputError(f"It must hold real numbers, but holds {grid.dtype}.")
+    if grid.size > MOST_SIDE**2:
+        raise InputError(_TOO_LARGE)
+    return grid.astype(np.float64)
+
+
+def _from_picture(content: bytes) -> Array:
+    from PIL import Image
+
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(content), formats=["PNG"]) as picture:
+            if max(picture.size) > MOST_SIDE:
+                raise Image.DecompressionBombError
+            is_deep = picture.mode.startswith("I")
+            pixels = np.atleast_3d(np.asarray(picture if is_deep else picture.convert("RGB")))
+    except Image.DecompressionBombError:
+        raise InputError(_TOO_LARGE) from None
+    except (OSError, SyntaxError, ValueError):
+        raise InputError("It is damaged, or is not a PNG picture.") from None
+    if (pixels != pixels[..., :1]).any():
+        raise InputError("It has colours, which don't tell what is high. Save it in greys, with white highest.")
+    grid: Array = pixels[::-1, :, 0].T / (65535.0 if is_deep else 255.0)
+    return grid
+
+
+def _from_text(content: bytes) -> Array:
+    text = as_text(content)
+    rows: list[Array] = []
+    separator, first, is_counting = None, 0, False
+    for number, line in enumerate(io.StringIO(text), start=1):
+        line = line.replace('"', "").replace("−", "-").rstrip().rstrip(",;\t ")
+        if not line or line.lstrip().startswith(("# ", "sep=")):  # but not a spreadsheet's #N/A
+            continue
+        if not rows:
+            separator, first = next((mark for mark in ";\t," if mark in line), None), number
+        cells = (line if separator == "," else line.replace(",", ".")).split(separator, MOST_SIDE)
+        if max(len(cells), len(rows) + 1) > MOST_SIDE:
+            raise InputError(_TOO_LARGE)
+        if not rows:
+            is_counting = all(cell == str(index) for index, cell in enumerate(cells))
+        elif len(cells) != len(rows[0]):
+            raise InputError(f"Line {number} has {len(cells)} heights, but line {first} has {len(rows[0])}.")
+        rows.append(_numbers(cells, number))
+    if not rows:
+        raise InputError("It holds no heights.")
+    grid = np.array(rows)
+    if is_counting and (grid % 1).any():
+        raise InputError(f"Line {first} seems to number the columns. Delete it, or if these are heights, write 0.0.")
+    return grid
+
+
+def _numbers(cells: list[str], line: int) -> Array:
+    try:
+        return np.array(cells, dtype=np.float64)
+    except ValueError:
+        column, cell = next((index, it) for index, it in enumerate(cells, start=1) if not _is_number(it))
+    raise InputError(
+        f"Line {line}, column {column} holds {reprlib.repr(cell)}, which is no number. "
+        "Give a height in every cell, with no headings."
+    )
+
+
+def _is_number(cell: str) -> bool:
+    try:
+        float(cell)
+    except ValueError:
+        return False
+    return True

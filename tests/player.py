@@ -1,11 +1,13 @@
 """Plays the games through the real loop, with events posted to SDL's queue. Points are in page units."""
 
 import os
+from unittest import mock
 
 os.environ["SDL_VIDEODRIVER"] = os.environ["SDL_AUDIODRIVER"] = "dummy"
 
 import pygame
 
+from carom.games.shell.canvas import Canvas
 from carom.games.shell.screen import Context
 from carom.games.shell.sound import Speaker
 from carom.games.shell.store import Store
@@ -33,7 +35,7 @@ class Player:
         self.heard = self.context.speaker.heard
         self.window = Window(self.context, game, size)
         pygame.event.clear()
-        self.window.wait_for_engine()
+        self.window.frame(0)
 
     def __enter__(self):
         return self
@@ -101,6 +103,13 @@ class Player:
     def resize(self, size):
         self.window.native.size = size
         self.window.frame(0, draw=False)
+
+    def read(self):
+        """Draw a frame afresh, and return its words, with a line for each piece."""
+        self.window.canvas._stills.clear()
+        with mock.patch.object(Canvas, "text", autospec=True, side_effect=Canvas.text) as text:
+            self.window.draw()
+        return "\n".join(call.args[1] for call in text.call_args_list)
 
     def look(self, path=None):
         """Draw a frame, and return its pixels by column and row. With a path, save it too."""

@@ -1,3 +1,5 @@
+"""The Lab, used through the real loop."""
+
 import csv
 import itertools
 import math
@@ -6,8 +8,8 @@ import pygame
 import pytest
 from player import Player
 
-from carom.games.lab.experiments import EXPERIMENTS
-from carom.games.lab.rules import Experiment, Flight, Throw, captions, write_csv
+from carom.games.lab.experiments import EXPERIMENTS, LAB
+from carom.games.shell.canvas import Canvas
 
 
 @pytest.fixture
@@ -17,124 +19,154 @@ def player(tmp_path, monkeypatch):
         yield player
 
 
-def test_15_and_75_degrees_go_equally_far_only_in_a_vacuum(player):
-    def carries():
-        return [flight.shot.carry for flight in player.screen.flights[:2]]
-
-    assert carries() == pytest.approx([20**2 * 0.5 / 9.81] * 2)
-    player.press(pygame.K_a)
-    assert 20 > carries()[0] > carries()[1]
+def open_experiment(player, title):
+    player.choose(player.screen.preset, title)
+    return player.screen
 
 
-def test_sliders_change_the_chosen_ball_and_the_shared_conditions(player):
+def skip_to_the_end(player):
+    player.drag(player.screen.clock.point_of(0), (1000, 500))
+
+
+def carries(lab):
+    return [flight.shot.carry for flight in lab.stage.flights]
+
+
+def test_a_guess_launches_and_the_answer_waits_for_the_last_landing(player):
     lab = player.screen
-    player.press(pygame.K_2)
-    for slider, value in ((lab.speed, 10), (lab.angle, 45), (lab.gravity, 2)):
-        player.slide(slider, value)
-    assert [flight.shot.carry for flight in lab.flights] == pytest.approx([100, 50, 200])
+    player.wait(1)
+    assert (lab.clock.value, [button.label for button in lab.guesses[:3]]) == (0, ["A (15°)", "B (75°)", "A tie"])
+    player.click(lab.guesses[2])
+    player.wait(0.5)
+    assert "20.39" not in player.read()
+    player.press(pygame.K_1)  # too late to change
+    player.wait(3)
+    assert "A 20.39 m" in player.read()
+    assert "A tie: each" not in player.read()
+    player.wait(0.5)
+    assert "You were right!\nA tie: each lands at 20.39 m." in player.read()  # 20² sin 30° / 9.81
+    assert player.context.store.best("lab.15° against 75°") == 1
+    player.press(pygame.K_a)
+    assert lab.answer is None
+    player.press(pygame.K_3)
+    player.wait(4)
+    assert "Not this time.\nA (15°) lands farthest" in player.read()
+
+
+def test_a_setting_that_is_held_equal_changes_for_all(player):
+    lab = player.screen
+    player.slide(lab.settings["speed"], 10)
+    assert carries(lab) == pytest.approx([50 / 9.81] * 2)
+    player.press(pygame.K_b)
+    player.slide(lab.settings["angle_deg"], 45)
+    assert carries(lab) == pytest.approx([50 / 9.81, 100 / 9.81])
+    assert {"Speed, same for all", "Angle above level, B only"} <= set(player.read().splitlines())
+    player.press(pygame.K_n)
+    open_experiment(player, "15° against 75°")
+    assert carries(lab) == pytest.approx([50 / 9.81, 100 / 9.81])
     player.press(pygame.K_r)
-    assert lab.experiment == EXPERIMENTS["15° against 75°"]
+    assert carries(lab) == pytest.approx([200 / 9.81] * 2)
 
 
-def test_balls_are_added_up_to_four_and_removed_down_to_one(player):
-    for button, count in ((player.screen.add, 4), (player.screen.remove, 1)):
-        for _ in range(5):
+@pytest.mark.parametrize("speed", [5, 20, 40, 70])
+def test_landing_labels_stand_in_the_order_of_the_landings(player, speed):
+    lab = open_experiment(player, "The best angle")
+    player.slide(lab.settings["speed"], speed)
+    flags = list(lab.stage.labels(player.window.canvas, lab.duration))
+    assert [carries(lab)[ball] for ball, *_ in sorted(flags, key=lambda flag: flag[3].right)] == sorted(carries(lab))
+    assert not any(first[3].colliderect(second[3]) for first, second in itertools.combinations(flags, 2))
+
+
+def test_balls_are_added_unlike_the_others_and_removed(player):
+    lab = open_experiment(player, "Into the wind")
+    for button, count in ((lab.add, 4), (lab.remove, 1)):
+        for _ in range(4):
             player.click(button)
             player.look()
-        assert len(player.screen.flights) == count
+        assert len({ball["angle_deg"] for ball in lab.findings.balls}) == len(lab.findings.balls) == count
 
 
 def test_pause_slow_motion_and_the_scrubber(player):
     lab = player.screen
-    player.press(pygame.K_s)
+    player.press(pygame.K_s, pygame.K_SPACE)
     player.wait(2)
     player.press(pygame.K_SPACE)
     player.wait(1)
     assert lab.clock.value == pytest.approx(0.5)
-    player.drag(lab.clock.point_of(0), (1000, 500))
+    skip_to_the_end(player)
     assert lab.clock.value == pytest.approx(2 * 20 * math.sin(math.radians(75)) / 9.81)
     player.press(pygame.K_SPACE)
     assert (lab.clock.value, lab.running) == (0, True)
 
 
-def test_every_experiment_fits_the_controls_and_draws(player):
+def test_every_experiment_fits_its_controls_answers_and_exports(player, tmp_path):
     lab = player.screen
     for experiment in EXPERIMENTS.values():
-        assert lab.experiment == experiment
-        for throw in experiment.throws:
-            controls = (lab.ball, lab.speed, lab.angle, lab.spin, lab.height)
-            assert [control.allowed(value) for control, value in zip(controls, throw, strict=True)] == [*throw]
-        start = player.look()
-        player.wait(0.5)
-        assert (player.look() != start).any()
-        player.press(pygame.K_n)
+        for ball in experiment.start():
+            assert {name: lab.settings[name].allowed(value) for name, value in ball.items()} == ball
+        assert "?" in player.read().splitlines()
+        skip_to_the_end(player)
+        assert "?" not in player.read().splitlines()
+        assert lab.answer.reason
+        player.press(pygame.K_c, pygame.K_p, pygame.K_n)
+    assert len(list(tmp_path.iterdir())) == 2 * len(EXPERIMENTS)
 
 
-@pytest.mark.parametrize("ball", ["table-tennis", "pool"])
-def test_the_ends_of_every_slider_can_be_shown(player, ball):
-    lab = player.screen
+def test_the_ends_of_every_slider_can_be_shown(player):
+    lab = open_experiment(player, "Your own test")
     player.click(lab.remove)
-    player.click(lab.remove)
-    player.choose(lab.ball, ball)
-    player.choose(lab.air, "Compare")
-    player.choose(lab.landing, "Bounce" if ball == "pool" else "Stop")
-    sliders = (lab.speed, lab.angle, lab.spin, lab.height, lab.wind, lab.gravity)
+    player.choose(lab.settings["ball"], "table-tennis")
+    player.choose(lab.settings["air"], "Compare")
+    sliders = [lab.settings[name] for name in ("speed", "angle_deg", "backspin_rpm", "height", "wind", "gravity")]
     for values in itertools.product(*(slider.span for slider in sliders)):
         for slider, value in zip(sliders, values, strict=True):
             if slider.value != value:
                 player.click(slider.point_of(value))
         player.slide(lab.clock, lab.duration / 2)
-        player.window.draw()
-        assert math.isfinite(sum(lab.flights[0].energy(lab.flights[0].state(lab.clock.value))))
+        assert "nan" not in player.read()
 
 
-@pytest.mark.parametrize("air", [False, True])
-def test_energy_is_lost_only_to_air(air):
-    flight = Flight(Throw(speed=10, angle_deg=60), Experiment("", (), air=air))
-    energy = flight.energy(flight.state(1))
-    assert sum(energy) == pytest.approx(flight.ball.mass * 10**2 / 2)
-    assert (energy.lost > 1e-6) == air
-
-
-def test_exports_never_overwrite(player, tmp_path):
+def test_exports_hold_the_launch_and_the_vacuum_and_never_overwrite(player, tmp_path, monkeypatch):
     (tmp_path / "carom-lab-1.csv").write_text("mine")
+    player.choose(player.screen.settings["air"], "Compare")
     player.press(pygame.K_c)
-    player.click(player.screen.png)
     assert (tmp_path / "carom-lab-1.csv").read_text() == "mine"
-    assert pygame.image.load(tmp_path / "carom-lab-1.png").get_size() == (1920, 1376)
     rows = list(csv.DictReader((tmp_path / "carom-lab-2.csv").read_text().splitlines()))
-    row = next(row for row in rows if (row["throw"], row["time_s"]) == ("C", "1"))
-    across = 20 / math.sqrt(2)
-    assert [float(row["x_m"]), float(row["height_m"])] == pytest.approx([across, across - 9.81 / 2])
+    last = {row["throw"]: row for row in rows}
+    assert round(float(last["A"]["x_m"]), 2) == float(last["A"]["carry_m"]) < 19
+    figures = [last["A"]["launch_speed_m_s"], last["A"]["vacuum_carry_m"], last["B in a vacuum"]["x_m"]]
+    assert list(map(float, figures)) == pytest.approx([20, 200 / 9.81, 200 / 9.81], abs=0.005)
+    written = []
+    monkeypatch.setattr(Canvas, "text", lambda self, words, *_, **__: written.append(words) or 0)
+    player.click(player.screen.png)
+    assert {"20 m/s", "In vacuum", "20.39 m"} <= set(written)
+    assert pygame.image.load(tmp_path / "carom-lab-1.png").get_width() > 1900
+
+
+def test_the_tower_only_drops(player):
+    lab = open_experiment(player, "Galileo's tower")
+    for name in ("speed", "wind"):
+        player.slide(lab.settings[name], 10)
+    assert carries(lab) == pytest.approx([0, 0, 0])
+
+
+def test_the_moon_is_black_above_and_grey_below(player):
+    open_experiment(player, "On the Moon")
+    pixels = player.look().astype(int)
+    assert pixels[300:800, 120:300].mean() < 12
+    assert abs(pixels[100:900, 385, 1] - pixels[100:900, 385, 0]).max() < 8
 
 
 def test_the_worlds_gravities_are_easy_to_find(player):
-    gravity = player.screen.gravity
+    gravity = player.screen.settings["gravity"]
     player.click((gravity.point_of(1.62)[0] + 2, gravity.point_of(1.62)[1]))
-    found = [player.screen.experiment.gravity]
-    for _ in range(4):
+    found = []
+    for _ in LAB.settings["gravity"].notches:
+        found.append((gravity.value, player.screen.findings.place().name))
         player.press(pygame.K_g)
-        found.append(player.screen.experiment.gravity)
-    assert found == [1.62, 3.71, 9.81, 24.79, 1.62]
+    assert found == [(1.62, "Moon"), (3.71, "Mars"), (9.81, "Earth"), (24.79, "Test hall")]
 
 
 def test_choosing_a_ground_lets_the_balls_bounce_on_it(player):
-    player.choose(player.screen.surface, "turf")
-    assert all(flight.duration > flight.shot.flight_time for flight in player.screen.flights)
-
-
-def test_a_ball_that_is_blown_back_has_a_negative_carry():
-    windy = EXPERIMENTS["Into the wind"]
-    assert [Flight(throw, windy).carry > 0 for throw in windy.throws] == [True, True, False]
-
-
-def test_balls_that_are_thrown_alike_are_told_apart_by_mass():
-    assert captions([Throw("soccer"), Throw("table-tennis")]) == ["soccer, 430 g", "table-tennis, 2.7 g"]
-
-
-def test_the_csv_ends_at_the_landing_even_for_a_ball_that_never_moves(tmp_path):
-    vacuum = Experiment("", (), air=False)
-    write_csv([Flight(Throw(speed=speed), vacuum) for speed in (10, 0)], tmp_path / "lab.csv")
-    last = {row["throw"]: row for row in csv.DictReader((tmp_path / "lab.csv").read_text().splitlines())}
-    ends = [float(last[letter][name]) for letter in "AB" for name in ("x_m", "speed_m_s")]
-    assert ends == pytest.approx([100 / 9.81, 10, 0, 0])
+    player.choose(player.screen.settings["surface"], "turf")
+    assert all(flight.duration > flight.shot.flight_time for flight in player.screen.stage.flights)

@@ -1,1 +1,1 @@
-"""The Lab: thrown balls, side by side."""
+"""The Lab: guess, watch, and read the answer."""

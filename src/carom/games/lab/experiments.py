@@ -1,49 +1,141 @@
-"""The Lab's ready-made experiments."""
+"""The Lab's definitions. They are plain data: `msgspec.json.encode(LAB)` gives another front end all of them."""
 
-from carom.games.lab.rules import Experiment, Throw
+from importlib.resources import files
+from typing import Literal
 
-EXPERIMENTS = {
-    "15° against 75°": Experiment(
-        "Do 15° and 75° go equally far? What if there is air?",
-        (Throw(angle_deg=15), Throw(angle_deg=75), Throw(angle_deg=45)),
-        air=False,
-    ),
-    "The best angle": Experiment(
-        "In a vacuum 45° goes farthest. Does it in air?",
-        tuple(Throw("tennis", 40, angle) for angle in (30, 38, 45, 55)),
-    ),
-    "Heavy and light": Experiment(
-        "Four balls, one throw. Which does the air slow most?",
-        tuple(Throw(ball, 22, 40) for ball in ("baseball", "tennis", "soccer", "table-tennis")),
-        ghosts=True,
-    ),
-    "Backspin and topspin": Experiment(
-        "Why does a golfer want backspin?", tuple(Throw("golf", 60, 20, spin) for spin in (3000, 0, -1500))
-    ),
-    "Drop or throw": Experiment(
-        "One is dropped and two are thrown level. Which lands first?",
-        tuple(Throw("baseball", speed, 0, height=10) for speed in (0, 6, 12)),
-        air=False,
-    ),
-    "Galileo's tower": Experiment(
-        "Do heavy balls fall faster? Try it without air.",
-        tuple(Throw(ball, 15, 0, height=25) for ball in ("baseball", "basketball", "table-tennis")),
-    ),
-    "Into the wind": Experiment(
-        "Can a headwind bring a ball back to you?",
-        tuple(Throw("tennis", 18, angle) for angle in (30, 55, 75)),
-        wind=-12,
-    ),
-    "On the Moon": Experiment(
-        "How far would this go on Earth, where gravity is 9.81 m/s²?",
-        (Throw("golf", 15, 45), Throw("golf", 15, 25)),
-        air=False,
-        gravity=1.62,
-    ),
-    "Spin and bounce": Experiment(
-        "What does spin do to a bounce? Try other ground.",
-        tuple(Throw("basketball", 1, 0, spin, 3) for spin in (250, 0, -150)),
-        surface="wood",
-        bounces=True,
-    ),
-}
+import msgspec
+
+LETTERS = "ABCD"
+Value = float | str
+Settings = dict[str, Value]
+"""Every setting of one ball, with the conditions that it shares."""
+Figures = dict[str, float]
+"""What was measured of one ball."""
+Rgb = tuple[int, int, int]
+
+
+class _Data(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Control(_Data, frozen=True):
+    """A setting: one of `options`, or else a number within `span`. `notches` are named values."""
+
+    label: str
+    usual: Value
+    unit: str = ""
+    options: tuple[str, ...] = ()
+    span: tuple[float, float] = (0, 1)
+    step: float = 1
+    notches: tuple[tuple[float, str], ...] = ()
+
+
+class Figure(_Data, frozen=True):
+    """A measurement. One that is `given` may be shown before the launch. One that `adds` has a total worth showing."""
+
+    label: str
+    unit: str = ""
+    decimals: int = 0
+    given: bool = False
+    adds: bool = False
+
+
+class Variant(_Data, frozen=True):
+    """The same test with some settings changed for every ball."""
+
+    label: str
+    words: str
+    settings: Settings
+
+
+class Apparatus(_Data, frozen=True):
+    """The settings that describe a ball, and those of its surroundings."""
+
+    ball: tuple[str, ...]
+    shared: tuple[str, ...]
+
+
+class Place(_Data, frozen=True):
+    """What a throw is drawn against. `sky` runs from the top down. Without a `ground`, the surface shows."""
+
+    name: str
+    sky: tuple[Rgb, ...]
+    when: tuple[str, ...] = ()
+    ground: Rgb | None = None
+    stars: bool = False
+    craters: bool = False
+
+
+class Case(_Data, frozen=True):
+    """Words that hold when all of `when` does.
+
+    An answer lists the guesses that are `right`, where "leaders" stands for the balls that rank first. With none, the
+    settings leave the question without an answer, and no reason follows.
+    """
+
+    say: str
+    when: tuple[str, ...] = ()
+    right: tuple[str, ...] = ()
+
+
+class Experiment(_Data, frozen=True):
+    """A question, and how to test and answer it.
+
+    Attributes:
+        balls: The settings in which the balls differ. Every other setting is held equal, and changes for all.
+        label: Tells one ball from the others.
+        answers: Names of lists of cases. The first case that holds is the answer.
+        reasons: The same, for its reason.
+        count: The fewest balls and the most.
+        held: Settings that start away from their usual values.
+        fixed: Settings that can't be changed, as the question would lose its sense.
+        measure: The figure that ranks the balls: the greatest first, or the `least`.
+        ghost: A variant that is always dotted in.
+        columns: Paths of the results to list for each ball.
+        guesses: "balls" stands for one guess for each ball.
+    """
+
+    title: str
+    question: str
+    balls: tuple[Settings, ...]
+    label: str
+    answers: tuple[str, ...]
+    reasons: tuple[str, ...]
+    apparatus: Literal["throw", "collision"] = "throw"
+    scenery: Literal["field", "tower", "track"] = "field"
+    count: tuple[int, int] = (2, len(LETTERS))
+    held: Settings = {}
+    fixed: tuple[str, ...] = ()
+    measure: str = "carry"
+    least: bool = False
+    ghost: str = ""
+    columns: tuple[str, ...] = ("carry", "apex", "flight_time", "vacuum.carry")
+    guesses: tuple[str, ...] = ("balls", "A tie")
+
+    def varies(self, setting: str) -> bool:
+        return setting in self.balls[0]
+
+    def start(self) -> list[Settings]:
+        apparatus = LAB.apparatus[self.apparatus]
+        usual = {name: LAB.settings[name].usual for name in apparatus.ball + apparatus.shared}
+        return [usual | self.held | own for own in self.balls]
+
+    def changed(self, balls: list[Settings], chosen: int, setting: str, value: Value) -> list[Settings]:
+        return [
+            ball if self.varies(setting) and index != chosen else ball | {setting: value}
+            for index, ball in enumerate(balls)
+        ]
+
+
+class Definitions(_Data, frozen=True):
+    settings: dict[str, Control]
+    figures: dict[str, Figure]
+    variants: dict[str, Variant]
+    apparatus: dict[str, Apparatus]
+    places: tuple[Place, ...]
+    experiments: tuple[Experiment, ...]
+    cases: dict[str, tuple[Case, ...]]
+
+
+LAB = msgspec.toml.decode(files("carom.games.lab").joinpath("experiments.toml").read_bytes(), type=Definitions)
+EXPERIMENTS = {experiment.title: experiment for experiment in LAB.experiments}

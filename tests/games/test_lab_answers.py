@@ -1,0 +1,115 @@
+"""The Lab's definitions, and the words that are worked out from them."""
+
+import math
+import random
+
+import msgspec
+import pytest
+
+from carom.games.lab import collision, flights
+from carom.games.lab.answers import Findings
+from carom.games.lab.experiments import EXPERIMENTS, LAB, Definitions
+
+
+def findings_of(title, balls=None, **settings):
+    experiment = EXPERIMENTS[title]
+    measure = collision.measure if experiment.apparatus == "collision" else flights.measure
+    return Findings(experiment, [ball | settings for ball in balls or experiment.start()], measure)
+
+
+def test_the_definitions_are_plain_data():
+    assert msgspec.json.decode(msgspec.json.encode(LAB), type=Definitions) == LAB
+
+
+@pytest.mark.parametrize(
+    ("title", "settings", "right", "words"),
+    [
+        ("15° against 75°", {}, "A tie", "add up to 90°"),
+        ("15° against 75°", {"air": "On"}, "A (15°)", "In a vacuum both would land at 20.39 m"),
+        ("15° against 75°", {"height": 10}, "A (15°)", "The fall from 10 m"),
+        ("15° against 75°", {"air": "On", "wind": 15, "ball": "table-tennis"}, "B (75°)", "The wind decides it"),
+        ("The best angle", {}, "B (38°)", "In a vacuum C (45°) would win"),
+        ("The best angle", {"air": "Off"}, "C (45°)", "the nearer to 45°, the farther"),
+        ("Heavy and light", {}, "B (baseball, 145 g)", "light for its size"),
+        ("Heavy and light", {"air": "Off"}, "A tie", "make no difference"),
+        ("Backspin and topspin", {}, "A (3000 rpm)", "Air lifts a ball"),
+        ("Backspin and topspin", {"air": "Off"}, "A tie", "In a vacuum it does nothing"),
+        ("Drop or throw", {}, "A tie", f"after {math.sqrt(20 / 9.81):.2f} s"),
+        ("Drop or throw", {"air": "On", "ball": "table-tennis"}, "A (0 m/s)", "part of that drag holds it up"),
+        ("Galileo's tower", {}, "B (baseball, 145 g)", f"all would take {math.sqrt(100 / 9.81):.2f} s"),
+        ("Galileo's tower", {"air": "Off"}, "A tie", "all things fall alike"),
+        ("Into the wind", {}, "Yes", "C (75°) lands behind you, at −"),
+        ("Into the wind", {"wind": 3}, "No", "no headwind"),
+        ("On the Moon", {}, "Over 4 times as far", f"{15**2 / 1.62:.2f} m, against {15**2 / 9.81:.2f} m"),
+        ("On the Moon", {"gravity": 24.79}, "Less far", "stronger than Earth's"),
+        ("Spin and bounce", {}, "C (−150 rpm)", "pushes topspin forward"),
+        ("Collision", {}, "Only momentum", "stays 5.00 kg m/s, but 2.53 J"),  # (3/4) 3² (1 - 0.5²) / 2
+        ("Collision", {"bounciness": 100}, "Both", "energy stays 6.50 J"),
+    ],
+)
+def test_the_answer_follows_the_settings(title, settings, right, words):
+    answer = findings_of(title, **settings).answer()
+    assert answer.right == [right]
+    assert words in f"{answer.words} {answer.reason}"
+
+
+@pytest.mark.parametrize(("title", "settings"), [("The best angle", {"speed": 0}), ("Collision", {"velocity": 1})])
+def test_no_guess_is_right_when_nothing_happens(title, settings):
+    assert findings_of(title, **settings).answer()[1:] == ("", [])
+
+
+def test_an_unfair_test_is_called_unfair():
+    first, second = EXPERIMENTS["Your own test"].start()
+    reason = findings_of("Your own test", [first, second | {"speed": 30}]).answer().reason
+    assert "not a fair test" in reason
+    assert "ball and speed" in reason
+
+
+def test_mass_for_its_size_is_no_reason_when_the_winner_has_less():
+    def measure(balls):
+        return [figures | {"carry": 30 - place} for place, figures in enumerate(flights.measure(balls))]
+
+    experiment = EXPERIMENTS["Heavy and light"]
+    assert "light for its size" not in Findings(experiment, experiment.start(), measure).answer().reason
+
+
+@pytest.mark.parametrize("title", EXPERIMENTS)
+def test_any_settings_get_an_answer_that_can_be_guessed(title):
+    experiment, rng = EXPERIMENTS[title], random.Random(0)
+    balls = experiment.start()
+    for _ in range(25):
+        name = rng.choice([name for name in balls[0] if name not in (*experiment.fixed, "landing")])
+        control = LAB.settings[name]
+        value = rng.choice(control.options or (*control.span, control.usual, round(rng.uniform(*control.span))))
+        balls = experiment.changed(balls, rng.randrange(len(balls)), name, value)
+        findings = findings_of(title, balls)
+        answer = findings.answer()
+        assert set(answer.right) <= set(findings.guesses())
+        assert bool(answer.reason) == bool(answer.right)
+        assert len({ball[name] for ball in balls}) == 1 or experiment.varies(name)
+
+
+def test_every_case_names_only_what_exists():
+    for title, experiment in EXPERIMENTS.items():
+        findings = findings_of(title)
+        for case in (case for name in experiment.answers + experiment.reasons for case in LAB.cases[name]):
+            assert all(findings.holds(condition) in (True, False) for condition in case.when)
+            assert "{" not in findings.fill(case.say)
+
+
+@pytest.mark.parametrize("bounciness", [0, 10, 50, 100])
+@pytest.mark.parametrize(("first", "second"), [((3, 2), (1, -1)), ((0.5, 3), (5, 2.5)), ((1, -0.5), (1, -3))])
+def test_a_collision_has_the_textbook_velocities(first, second, bounciness):
+    (m1, v1), (m2, v2) = first, second
+    balls = [{"mass": mass, "velocity": velocity, "bounciness": bounciness} for mass, velocity in (first, second)]
+    impulse = (1 + bounciness / 100) * (v1 - v2) * m1 * m2 / (m1 + m2)
+    after = [figures["velocity_after"] for figures in collision.measure(balls)]
+    assert after == pytest.approx([v1 - impulse / m1, v2 + impulse / m2])
+
+
+@pytest.mark.parametrize("air", ["Off", "On"])
+def test_energy_is_lost_only_to_air(air):
+    [flight] = flights.flights_of([EXPERIMENTS["15° against 75°"].start()[1] | {"air": air}])
+    energy = flight.energy(flight.state(1))
+    assert sum(energy) == pytest.approx(flight.ball.mass * 20**2 / 2)
+    assert (energy.lost > 1e-6) == (air == "On")

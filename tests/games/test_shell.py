@@ -1,17 +1,14 @@
-import logging
 import math
 import os
 import random
 import subprocess
 import sys
-import threading
 
 import numpy as np
 import pygame
 import pytest
 from player import Player
 
-import carom
 from carom.cli.app import main
 from carom.games import window
 from carom.games.menu import Menu
@@ -19,8 +16,6 @@ from carom.games.registry import GAMES
 from carom.games.shell import footer, sound, theme
 from carom.games.shell.balls import turned
 from carom.games.shell.canvas import Canvas, Layer
-from carom.games.shell.loading import Loading
-from carom.games.shell.screen import Context
 
 
 @pytest.fixture(autouse=True)
@@ -62,31 +57,6 @@ def test_no_display_is_said_plainly(tmp_path):
     done = subprocess.run([sys.executable, "-m", "carom", "play"], env=env, capture_output=True, text=True, timeout=120)
     assert (done.returncode, done.stdout) == (2, "")
     assert done.stderr.startswith("Error: There is no display")
-
-
-def test_the_window_answers_while_the_engine_compiles(monkeypatch):
-    begun, finish = threading.Event(), threading.Event()
-
-    def compile_slowly():
-        logging.getLogger("carom").info("Compiling")
-        begun.set()
-        finish.wait(60)
-
-    monkeypatch.setattr(carom, "warm_up", compile_slowly)
-    pygame.display.init()
-    waiting = window.Window(Context(notice="The score file is damaged."), "pong")
-    begun.wait(60)
-    for seconds in (0.1, 10):
-        waiting.frame(seconds)
-    assert waiting.canvas.surface.get_at((640, 98))[:3] == theme.TEXT  # the notice outlasts the wait
-    assert isinstance(waiting.screen, Loading)
-    assert waiting.screen.compiling
-    pygame.event.post(pygame.Event(pygame.QUIT))
-    waiting.frame(0.1)
-    assert not waiting.running
-    finish.set()
-    waiting.screen.thread.join()
-    waiting.close()
 
 
 def test_the_menu_reaches_every_game_by_keyboard():

@@ -1,5 +1,6 @@
 """The window and its loop."""
 
+import gc
 import os
 import time
 from collections.abc import Iterator, Sequence
@@ -8,14 +9,13 @@ from pathlib import Path
 
 import pygame
 
-from carom import InputError
+from carom import InputError, warm_up
 from carom.files.atomic import written_whole
 from carom.games.menu import Menu
 from carom.games.registry import GAMES, MENU
 from carom.games.shell import footer, parts, theme
 from carom.games.shell.balls import draw_ball, football
 from carom.games.shell.canvas import PAGE, Canvas, Point
-from carom.games.shell.loading import Loading
 from carom.games.shell.screen import TICK, Context, Screen
 from carom.games.shell.sound import drivers_hushed
 from carom.games.shell.store import Store, user_file
@@ -50,7 +50,8 @@ class Window:
         self._menu: Menu | None = None
         self._last_game = ""
         self._fit()
-        self.screen: Screen = Loading(context, first)
+        self.screen: Screen
+        self._open(first)
 
     def _fit(self) -> None:
         self._size = width, height = self.native.get_surface().get_size()
@@ -59,12 +60,6 @@ class Window:
         self._page.center = (width // 2, height // 2)
         corner = (-self._page.left / scale, -self._page.top / scale)
         self.canvas = Canvas(self.native.get_surface(), scale, corner)
-
-    def wait_for_engine(self) -> None:
-        """Show the loading screen until the first game is up."""
-        while self.running and isinstance(self.screen, Loading):
-            self.screen.thread.join(FRAME)
-            self.frame(FRAME)
 
     def run(self) -> None:
         """Play in real time until the player leaves."""
@@ -90,8 +85,7 @@ class Window:
             self.screen.update(TICK)
         if self.context.wanted:
             self._open(self.context.wanted)
-        if not isinstance(self.screen, Loading):  # the player may look away during a long compile
-            self._notice_left -= elapsed
+        self._notice_left -= elapsed
         if notice := self.context.notice or self.context.store.notice:
             self._notice, self._notice_left = notice, _NOTICE_TIME
             self.context.notice = self.context.store.notice = ""
@@ -146,7 +140,7 @@ class Window:
 
     def _own_key(self, key: int) -> None:
         if key == pygame.K_ESCAPE and not self.screen.escape():
-            if isinstance(self.screen, Menu | Loading):
+            if isinstance(self.screen, Menu):
                 self.running = False
             else:
                 self.context.wanted = MENU
@@ -162,7 +156,7 @@ class Window:
 
     def hints(self) -> Sequence[footer.Hint]:
         sound = ("M", "unmute" if self.context.speaker.muted else "mute")
-        leave = ("Esc", "quit" if isinstance(self.screen, Menu | Loading) else "back")
+        leave = ("Esc", "quit" if isinstance(self.screen, Menu) else "back")
         return [*self.screen.hints(), sound, leave]
 
     def draw(self) -> None:
@@ -190,15 +184,17 @@ def play(name: str, *, seed: int | None, demo: bool, frames: int | None, screens
         raise InputError(f"--screenshot must end in {', '.join(_PICTURE_SUFFIXES)}, but is {screenshot}.")
     if not _start_display(needed=frames is None and screenshot is None) and screenshot:
         frames = frames or 0
+    warm_up()
     context = Context(seed, demo, Store(None if demo or frames is not None else user_file()))
     if frames is None:
         context.speaker.connect()
     window = Window(context, name, _first_size() if frames is None else (WIDTH, HEIGHT))
     try:
         if frames is None:
+            gc.freeze()  # or a collection would now and then walk through every imported library, and drop frames
             window.run()
         else:
-            window.wait_for_engine()
+            window.frame(0)
             for _ in range(frames):
                 if window.running:
                     window.frame(FRAME)

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from carom.plots.fits import plot_fit as plot_fit
     from carom.plots.odds import plot_odds as plot_odds
     from carom.plots.odds import plot_odds_map as plot_odds_map
+    from carom.plots.projection import Outline as Outline
+    from carom.plots.projection import outlines as outlines
     from carom.plots.saving import save as save
     from carom.plots.scenery import draw_scene as draw_scene
     from carom.plots.sheet import animate_shot as animate_shot
@@ -22,10 +24,12 @@ if TYPE_CHECKING:
     from carom.plots.worlds import world_figure as world_figure
 
 _HOMES = {
+    "Outline": "projection",
     "animate_shot": "sheet",
     "animate_world": "worlds",
     "draw_scene": "scenery",
     "fit_figure": "fits",
+    "outlines": "projection",
     "plot_deflection": "deflection",
     "plot_fit": "fits",
     "plot_odds": "odds",

@@ -31,6 +31,11 @@ class Footage(NamedTuple):
     def has_trails(self) -> bool:
         return len(self.names) <= MOST_TRAILS
 
+    @property
+    def path(self) -> Array | None:
+        """Of the ball that goes farthest, along which a terrain is cut."""
+        return self.positions[:, np.ptp(self.positions, axis=0).sum(axis=1).argmax()] if self.names else None
+
 
 def foresee(world: World, until: str | float) -> tuple[float, list[float]]:
     """The last time worth showing, and the times up to it at which paths have corners."""

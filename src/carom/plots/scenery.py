@@ -1,93 +1,147 @@
 """A scene's solids and sensors, seen along one axis."""
 
+import math
 from collections import defaultdict
-from collections.abc import Iterable
-from itertools import product
-from typing import Any, Literal
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
-from matplotlib.colors import to_rgba
+from matplotlib.collections import LineCollection, PathCollection, PolyCollection
+from matplotlib.colors import LinearSegmentedColormap, to_rgba
 from matplotlib.lines import AxLine
+from matplotlib.path import Path
+from matplotlib.patheffects import withStroke
+from matplotlib.text import Text
+from numpy.typing import ArrayLike
 
-from carom import Box, Capsule, Cylinder, Mesh, Plane, Scene
+from carom import Scene
 from carom.files.display import System, Units
 from carom.model.checks import Array, instance
-from carom.model.errors import unknown
 from carom.model.shapes import Shape
 from carom.plots import style
-from carom.plots.views import PLANES
+from carom.plots.projection import Outline, outlines
+from carom.plots.projection.figures import Placing, closed
+from carom.plots.views import SpaceView as SpaceView
+from carom.plots.views import axes_of as axes_of
 
-SpaceView = Literal["side", "top", "end"]
+Look = dict[str, Any]
 
-_TURNS = np.radians(np.arange(0.5, 360, 2))
-_COMPASS = np.column_stack([np.cos(_TURNS), np.sin(_TURNS)])
-_CORNERS = np.array(list(product((-0.5, 0.5), repeat=3)))
-_FACE_ON = 1e-9
-"""A plane whose normal has less than this within the view has no edge to draw."""
-_SOLID: dict[str, Any] = {"fc": to_rgba(style.SOLID, 0.45), "ec": style.MUTED, "lw": 1.2, "zorder": 1.6}
-_SHEET = _SOLID | {"lw": 0.7}
-_SENSOR: dict[str, Any] = {"fc": "none", "ec": style.ORANGE, "lw": 0.9, "ls": (0, (4, 3)), "zorder": 1.5}
+_SOLID: Look = {"fc": to_rgba(style.SOLID, 0.45), "ec": style.MUTED, "lw": 1.2, "ls": "-", "zorder": 1.6}
+_SENSOR: Look = {"fc": "none", "ec": style.ORANGE, "lw": 0.9, "ls": (0, (4, 3)), "zorder": 1.5}
 _TRAP = _SENSOR | {"fc": to_rgba(style.ORANGE, 0.18)}
+GONE: Look = _SOLID | {"fc": "none", "ec": style.SOLID, "lw": 0.8, "ls": (0, (1, 2))}
+"""Of a solid that has broken."""
+_LAND = 1.2
+"""Its place in the pile: over the level ground, and under other solids."""
+_LOW_TO_HIGH = LinearSegmentedColormap.from_list("land", ["#b5d3a4", "#dce9c6", "#f7f5e1"])
+_CONTOUR, _REGION = "#6f8c61", "#d9b968"
+_MOST_LABELS, _LABEL_ROOM, _LABEL_BORDER = 60, 0.07, 0.04
+"""The last two are shares of the map's size."""
 
 
 def draw_scene(
-    ax: Axes, scene: Scene, view: SpaceView = "side", *, units: System = "metric"
+    ax: Axes, scene: Scene, view: SpaceView = "side", *, units: System = "metric", path: ArrayLike | None = None
 ) -> dict[str, list[Artist]]:
     """Draw solids in grey and sensors dashed, where they are at time 0, and return the artists by name.
 
     The ground is not drawn, and the axes' limits are left alone. A plane is drawn as the line where it
-    cuts the view through the origin.
+    cuts the view through the origin. A terrain has contours from the top, and is otherwise cut along `path`,
+    the points (x, y, z) of a ball's way.
     """
     instance("ax", ax, Axes)
-    axes, scale = axes_of(view), Units(units).value(1.0, "length")
-    artists: dict[str, list[Artist]] = defaultdict(list)
-    for is_sensor, shapes in ((False, instance("scene", scene, Scene).solids), (True, scene.sensors)):
-        alike: dict[tuple[str, type, bool], list[Shape]] = defaultdict(list)
-        for shape in shapes:
-            alike[str(shape.name), type(shape), shape.captures].append(shape)
-        for (name, kind, captures), group in alike.items():
-            look = (_TRAP if captures else _SENSOR) if is_sensor else _SHEET if kind is Mesh else _SOLID
-            artists[name] += [ax.add_artist(artist) for artist in _artists(group, axes, scale, look)]
-    return dict(artists)
+    painter = Painter(instance("scene", scene, Scene), view, Units(units), path)
+    return {name: [ax.add_artist(artist) for artist in painter.artists(name)] for name in painter.names}
 
 
-def axes_of(view: str) -> list[int]:
-    """The coordinates that a view of space has across and up."""
-    if not isinstance(view, str) or view not in PLANES:
-        raise unknown("view", view, PLANES)
-    return list(PLANES[view])
+class Painter:
+    """Makes the artists for all the shapes of one name."""
+
+    def __init__(self, scene: Scene, view: SpaceView, units: Units, path: ArrayLike | None) -> None:
+        axes_of(view)
+        self._view, self._units, self._path, self._has_ground = view, units, path, scene.ground is not None
+        self._shapes: dict[str, list[tuple[Shape, str]]] = defaultdict(list)
+        for shape in scene.solids:
+            self._shapes[str(shape.name)].append((shape, "solid"))
+        for shape in scene.sensors:
+            self._shapes[str(shape.name)].append((shape, "trap" if shape.captures else "sensor"))
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._shapes)
+
+    def artists(self, name: str, pose: Placing | None = None, look: Look | None = None) -> Iterator[Artist]:
+        scale = self._units.value(1.0, "length")
+        looks = {"solid": _SOLID, "sensor": _SENSOR, "trap": _TRAP}
+        alike: dict[tuple[str, str], list[Array]] = defaultdict(list)
+        for shape, role in self._shapes[name]:
+            figures = [
+                figure._replace(paths=[points * scale for points in figure.paths])
+                for figure in outlines(shape, self._view, pose, path=self._path)
+            ]
+            if figures and figures[0].part == "ground" and not look:
+                yield from self._map(figures) if self._view == "top" else self._section(figures)
+                continue
+            for figure in figures:
+                alike[figure.part, role] += figure.paths
+        for (part, role), paths in alike.items():
+            yield from _drawn(part, paths, look or looks[role])
+
+    def _map(self, figures: list[Outline]) -> Iterator[Artist]:
+        (plan,), contours = figures[0].paths, [figure for figure in figures if figure.part == "contour"]
+        colours = _LOW_TO_HIGH(np.linspace(0, 1, len(contours) + 1) if contours else [0.5])
+        layers = [_compound(figure.paths) for figure in (figures[0], *contours)]
+        yield PathCollection(layers, facecolors=colours, edgecolors=_CONTOUR, linewidths=0.5, zorder=_LAND)
+        labels = []
+        for figure in figures:
+            if figure.part == "region":
+                yield PolyCollection(figure.paths, fc=to_rgba(_REGION, 0.6), ec=_REGION, lw=0.8, zorder=_LAND)
+                if isinstance(figure.surface, str):
+                    labels.append((figure.paths[0].mean(axis=0), figure.surface))
+            elif figure.part == "cup":
+                yield PolyCollection(figure.paths, fc=style.INK, ec=style.INK, lw=1.5, zorder=_LAND)
+        heights = self._units.value(np.array([figure.height for figure in contours], float), "length")
+        step = np.ptp(heights[:2]) if len(heights) > 1 else 1e-3
+        decimals = (0 if self._units.system == "metric" else 1) - math.floor(math.log10(step) + 1e-6)
+        for figure, height in zip(contours, heights, strict=True):
+            words = f"{round(height, max(decimals, 0)) + 0:.10g} {self._units.unit('length')}".replace("-", "−")
+            labels += [(it, words) for it in _label_place(figure.paths, plan, [place for place, _ in labels])]
+        halo = [withStroke(linewidth=2, foreground=to_rgba(style.PAPER, 0.7))]
+        look: Look = {"size": 7, "color": style.MUTED, "ha": "center", "va": "center", "path_effects": halo}
+        for (x, y), words in labels[-_MOST_LABELS:]:
+            yield Text(x, y, style.literal(words), zorder=_LAND, clip_on=True, in_layout=False, **look)
+
+    def _section(self, figures: list[Outline]) -> Iterator[Artist]:
+        ground, (line,) = figures[0].paths, figures[1].paths
+        if self._has_ground:  # rubs the level ground out of valleys and cups
+            valleys = np.concatenate([np.minimum(line, (np.inf, 0)), line[[-1, 0]] * (1, 0)])
+            edge = 1.5 if line[:, 1].min() <= 0 else 0
+            yield PolyCollection([valleys], fc=style.PAPER, ec=style.PAPER, lw=edge, zorder=_LAND)
+        yield PolyCollection(ground, fc=_LOW_TO_HIGH(0.3), lw=0, zorder=_LAND)
+        yield LineCollection([line], colors=_CONTOUR, lw=1.2, zorder=_LAND)
+        yield LineCollection([figure.paths[0] for figure in figures[2:]], colors=_REGION, lw=3, zorder=_LAND)
 
 
-def _artists(shapes: list[Shape], axes: list[int], scale: float, look: dict[str, Any]) -> Iterable[Artist]:
-    if polygons := [polygon * scale for shape in shapes for polygon in outlines(shape, axes)]:
-        yield PolyCollection(polygons, joinstyle="round", **look)
-    for plane in shapes:
-        if isinstance(plane, Plane) and np.hypot(*(normal := np.take(plane.normal, axes))) > _FACE_ON:
-            point = normal * np.dot(plane.normal, plane.point) / (normal @ normal) * scale
-            slope = -normal[0] / normal[1] if normal[1] else np.inf
-            line = {"color": look["ec"], "ls": look.get("ls", "-"), "lw": look["lw"], "zorder": look["zorder"]}
-            yield AxLine(tuple(point), None, slope, **line)
+def _drawn(part: str, paths: list[Array], look: Mapping[str, Any]) -> Iterable[Artist]:
+    stroke = {"color": look["ec"], "ls": look["ls"], "lw": look["lw"], "zorder": look["zorder"]}
+    if part == "plane":
+        slopes = [(a, (b - a)[1] / (b - a)[0] if b[0] != a[0] else np.inf) for a, b in paths]
+        return [AxLine(tuple(point), None, slope, **stroke) for point, slope in slopes]
+    if part == "line":
+        return [LineCollection(paths, **stroke)]
+    if part == "shade":
+        return [PathCollection([_compound(paths)], fc=look["fc"], lw=0, zorder=look["zorder"])] if paths else []
+    return [PolyCollection(paths, joinstyle="round", **{**look, "lw": 0.7} if part == "facets" else look)]
 
 
-def outlines(shape: Shape, axes: list[int]) -> list[Array]:
-    """The polygons that a shape covers in a view. A plane has none."""
-    if isinstance(shape, Mesh):
-        return list(shape.vertices[:, axes][shape.faces])
-    if isinstance(shape, Box):
-        return [_hull((shape.center + _CORNERS * shape.size @ shape.axes)[:, axes])]
-    if isinstance(shape, Capsule):
-        return [_hull(np.array([shape.a, shape.b])[:, axes], shape.radius)]
-    if isinstance(shape, Cylinder):
-        rims = [(*point, end * shape.height) for point in _COMPASS * shape.radius for end in (-0.5, 0.5)]
-        return [_hull((shape.center + np.array(rims))[:, axes])]
-    return []
+def _compound(polygons: list[Array]) -> Path:
+    return Path.make_compound_path(*(Path(closed(polygon), closed=True) for polygon in polygons))
 
 
-def _hull(points: Array, margin: float = 0.0) -> Array:
-    """The farthest point in each direction. Unlike a true hull, this copes with points in a line."""
-    hull: Array = points[np.argmax(_COMPASS @ points.T, axis=1)] + margin * _COMPASS
-    moves_on = (hull != np.roll(hull, 1, axis=0)).any(axis=1)
-    return hull[moves_on] if moves_on.any() else hull[:1]
+def _label_place(loops: list[Array], plan: Array, taken: list[Array]) -> list[Array]:
+    """The point of a contour that is farthest from other labels, if any has room, and is off the map's edge."""
+    points, sides = np.concatenate([plan, *loops]), plan[[1, 3]] - plan[0]
+    points = points[np.abs((points - plan.mean(axis=0)) @ np.linalg.pinv(sides)).max(axis=1) < 0.5 - _LABEL_BORDER]
+    room = np.linalg.norm(points[:, None] - [*plan, *taken[-_MOST_LABELS:]], axis=2).min(axis=1)
+    return [points[room.argmax()]] if room.max(initial=0) > _LABEL_ROOM * np.abs(sides).max() else []

@@ -8,12 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, Rectangle
 
-from carom import Scene, Shot
+from carom import Shot
 from carom.files.display import System, Units
 from carom.model.checks import Array
 from carom.model.errors import unknown
 from carom.plots import notes, style
-from carom.plots.scenery import SpaceView, axes_of, draw_scene, outlines
+from carom.plots.projection import extent
+from carom.plots.scenery import SpaceView, draw_scene
 from carom.plots.traces import Trace, traces_of
 from carom.plots.views import AXIS_NAMES, PLANES, View
 
@@ -121,7 +122,7 @@ def bounds(traces: list[Trace], view: str, units: Units) -> tuple[Array, Array]:
     radius = units.value(max(trace.shot.ball.radius for trace in traces), "length")
     low, high = points.min(axis=0) - radius, points.max(axis=0) + radius
     scene = traces[0].shot.scene
-    low, high = _with_nearby_solids(low, high, scene, view, units)
+    low, high = _with_nearby_solids(low, high, traces[0], view, units)
     if view != "top" and scene.ground is not None:
         low[1] = min(low[1], 0)
     size = high - low
@@ -129,12 +130,12 @@ def bounds(traces: list[Trace], view: str, units: Units) -> tuple[Array, Array]:
     return low - margin, high + margin + (0, 0 if view == "top" else _HEADROOM * size[1])
 
 
-def _with_nearby_solids(low: Array, high: Array, scene: Scene, view: str, units: Units) -> tuple[Array, Array]:
+def _with_nearby_solids(low: Array, high: Array, trace: Trace, view: str, units: Units) -> tuple[Array, Array]:
     """Widen a box to take in the solids near it, as far as they are near."""
     reach = _NEARBY * (high - low).max()
     near_low, near_high = low - reach, high + reach
-    for solid in scene.solids:
-        if polygons := outlines(solid, axes_of(view)):
+    for solid in trace.shot.scene.solids:
+        if polygons := extent(solid, cast(SpaceView, view), path=trace.samples.position):
             corners = units.value(np.concatenate(polygons), "length")
             least, most = corners.min(axis=0), corners.max(axis=0)
             if (least < near_high).all() and (most > near_low).all():
@@ -182,7 +183,7 @@ def _draw_marks(ax: Axes, trace: Trace, view: str, units: Units) -> None:
 
 def _draw_setting(ax: Axes, traces: list[Trace], view: str, units: Units) -> None:
     scene = traces[0].shot.scene
-    draw_scene(ax, scene, cast(SpaceView, view), units=units.system)
+    draw_scene(ax, scene, cast(SpaceView, view), units=units.system, path=traces[0].samples.position)
     if view != "top" and scene.ground is not None:
         depth = np.ptp(bounds(traces, view, units))
         across = ax.get_yaxis_transform()

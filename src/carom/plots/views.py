@@ -2,16 +2,26 @@
 
 from typing import TYPE_CHECKING, Literal
 
+from carom.model.errors import unknown
+
 if TYPE_CHECKING:
     from carom import Shot
 
 View = Literal["side", "top", "end", "height", "speed", "energy"]
+SpaceView = Literal["side", "top", "end"]
 
 PLANES: dict[str, tuple[int, int]] = {"side": (0, 2), "top": (0, 1), "end": (1, 2)}
 """The views of space, and the coordinates that each has across and up. The others are graphs over time."""
 AXIS_NAMES = ("Forward, x", "Left, y", "Height, z")
 
 _ENDLESS_FLIGHTS, _ENDLESS_SECONDS = 5, 10.0
+
+
+def axes_of(view: str) -> list[int]:
+    """The coordinates that a view of space has across and up."""
+    if not isinstance(view, str) or view not in PLANES:
+        raise unknown("view", view, PLANES)
+    return list(PLANES[view])
 
 
 def is_unfinished(shot: "Shot") -> bool:

@@ -17,8 +17,9 @@ from carom.files.display import System, Units
 from carom.model.checks import Array
 from carom.plots import style
 from carom.plots.footage import Footage, film, foresee
+from carom.plots.projection import extent
 from carom.plots.saving import film_clock, save_animation
-from carom.plots.scenery import SpaceView, axes_of, draw_scene, outlines
+from carom.plots.scenery import SpaceView, axes_of, draw_scene
 
 Show = Callable[[int], None]
 
@@ -62,7 +63,7 @@ def plot_world(
     """
     footage = film(world, *foresee(world, until))
     view = view or _usual_views(footage)[0]
-    corners = _frame(footage, axes_of(view))
+    corners = _frame(footage, view)
     ax = style.axes_or_new(ax)
     _draw(ax, footage, view, corners, Units(units), animated=False)(-1)
     if keys := _keys(footage):
@@ -112,7 +113,7 @@ def _sheet(
     chosen = list(dict.fromkeys(views or _usual_views(footage)))
     if isinstance(views, str):
         chosen = [cast(SpaceView, views)]
-    frames = [_frame(footage, axes_of(view)) for view in chosen]
+    frames = [_frame(footage, view) for view in chosen]
     width = max(np.ptp(frame[:, 0]) for frame in frames)
     for frame in frames:  # one scale for all
         frame[:, 0] = frame[:, 0].mean() + np.array([-width, width]) / 2
@@ -146,13 +147,15 @@ def _usual_views(footage: Footage) -> list[SpaceView]:
     return [upright, "top"] if x >= y > diameter else [upright]
 
 
-def _frame(footage: Footage, axes: list[int]) -> Array:
+def _frame(footage: Footage, view: SpaceView) -> Array:
     """The lower and upper corner of a view."""
+    axes = axes_of(view)
     centres, radii = footage.positions[:, :, axes], footage.radii[:, None]
     action = np.concatenate([centres.min(axis=0) - radii, centres.max(axis=0) + radii])
     pockets = [sensor for sensor in footage.scene.sensors if sensor.captures]
     settings = [
-        [polygon for shape in shapes for polygon in outlines(shape, axes)] for shapes in (footage.scene.solids, pockets)
+        [polygon for shape in shapes for polygon in extent(shape, view, path=footage.path)]
+        for shapes in (footage.scene.solids, pockets)
     ]
     for setting in (*settings, _nearest_on_walls(footage, axes)):
         wider = np.concatenate([action, *setting])
@@ -203,7 +206,7 @@ def _draw(ax: Axes, footage: Footage, view: SpaceView, frame: Array, units: Unit
     ax.set(xlim=frame[:, 0] * scale, ylim=frame[:, 1] * scale, aspect="equal")
     if view != "top" and footage.scene.ground is not None:
         ax.axhspan(frame[0, 1] * scale, 0, facecolor=style.GROUND, zorder=1)
-    fixtures = draw_scene(ax, footage.scene, view, units=units.system)
+    fixtures = draw_scene(ax, footage.scene, view, units=units.system, path=footage.path)
     shifts = {name: Affine2D() for name in footage.offsets}
     for name, shift in shifts.items():
         for artist in fixtures[name]:

@@ -1,14 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-packages lint bench pin
 
 demo: .venv/installed
 	$(BIN)/carom shot --ball soccer --speed 90km/h --angle 30 --sidespin 400 --plot kick.png
 
 test: .venv/installed-dev
-	$(BIN)/python -c "import carom; carom.warm_up()"
-	$(BIN)/pytest -q -n auto
+	$(BIN)/python -m carom.compiler
+	$(BIN)/pytest -q -rsfE -n auto
+
+test-packages: .venv/installed-dev
+	$(BIN)/pytest -q -rsfE .ci
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -18,6 +21,9 @@ lint: .venv/installed-dev
 
 bench: .venv/installed
 	$(BIN)/python -m benchmarks
+
+pin: .venv/installed
+	$(BIN)/python tests/same_bits.py --pin
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

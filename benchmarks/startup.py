@@ -1,10 +1,10 @@
 """Whole processes: time to the first result, and memory."""
 
-import os
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,33 +13,24 @@ import polars as pl
 from benchmarks.timing import seconds, show
 
 CAROM = [sys.executable, "-m", "carom"]
+_SHOT = "import carom; carom.simulate('soccer', carom.Launch.aimed(25, 30)).carry"
 _WORLD = "import carom; world = carom.billiards.rack(); world.kick('cue', (12, 0, 0)); world.run()"
 
 
 def first_results():
     """A new process, to its first result"""
     with tempfile.TemporaryDirectory() as folder:
-        shot = [
-            *CAROM,
-            "shot",
-            "--speed",
-            "90km/h",
-            "--angle",
-            "30",
-            "--sidespin",
-            "400",
-            "--plot",
-            f"{folder}/kick.png",
-        ]
-        for name, command in {"carom shot --plot": shot, "a pool break": [sys.executable, "-c", _WORLD]}.items():
-            environment = {**os.environ, "NUMBA_CACHE_DIR": tempfile.mkdtemp(dir=folder)}
-
-            def run(command=command, environment=environment):
-                subprocess.run(command, env=environment, check=True, capture_output=True)
-
-            start = time.perf_counter()
-            run()
-            show(name, f"{time.perf_counter() - start:.1f} s cold", f"{seconds(run, 5):.2f} s warm")
+        shot = [*CAROM, "shot", "--speed", "90km/h", "--angle", "30", "--sidespin", "400"]
+        commands = {
+            "a shot": [sys.executable, "-c", _SHOT],
+            "a pool break": [sys.executable, "-c", _WORLD],
+            "carom shot": shot,
+            "carom shot --plot": [*shot, "--plot", f"{folder}/kick.png"],
+        }
+        for name, command in commands.items():
+            run = partial(subprocess.run, command, check=True, capture_output=True)
+            run()  # a checkout may have to compile
+            show(name, f"{seconds(run, 5):.2f} s")
 
 
 def batch_memory():

@@ -42,6 +42,8 @@ def built(tmp_path_factory):
     for name in ("__init__", "dialect", "elementary", "loader", "structs", "vectors"):
         shutil.copy(PACKAGE / f"kernel/{name}.py", made.kernel)
     made.kernel.with_name("__init__.py").touch()
+    made.kernel.with_name("model").mkdir()
+    shutil.copy(PACKAGE / "model/errors.py", made.kernel.with_name("model"))
     shutil.copy(Path(sample_kernel.__file__), made.sample)
     result = made.python("-m", "carom.compiler", made.root / "engine")
     assert result.returncode == 0, result.stderr

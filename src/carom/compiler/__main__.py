@@ -1,4 +1,4 @@
-"""python -m carom.compiler FOLDER builds the engine's libraries there, and prints the tag of a wheel for them."""
+"""python -m carom.compiler [FOLDER] builds the engine's libraries, and prints the tag of a wheel for them."""
 
 import argparse
 import gc
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from carom.compiler import CompileError
 from carom.compiler.targets import TARGETS, host
-from carom.kernel.loader import CPU_FEATURES, WEB, build_root, file_name, source_hash
+from carom.kernel.loader import CPU_FEATURES, WEB, build_folder, build_root, file_name, source_hash
 
 _TOOLS = ("numba", "ziglang", "filelock")
 
@@ -22,6 +22,11 @@ def _build(options: argparse.Namespace) -> None:
 
     target = TARGETS[options.target or host()]
     variants = options.variant or [*target.variants, WEB]
+    if not options.folder:
+        if options.target:
+            raise CompileError("Name a folder for another target's libraries.")
+        options.sources = source_hash()
+        options.folder = build_folder(options.sources, options.checked)
     options.folder.mkdir(parents=True, exist_ok=True)
     with FileLock(options.folder / "lock"):
         if options.sources:
@@ -33,7 +38,7 @@ def _build(options: argparse.Namespace) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m carom.compiler", description="Build the engine's libraries.")
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("folder", type=Path, nargs="?", help="by default, where this checkout looks for them")
     parser.add_argument("--target", choices=TARGETS, help="this machine's by default")
     parser.add_argument("--variant", choices=[*CPU_FEATURES, WEB], action="append", help="all by default")
     parser.add_argument("--checked", action="store_true", help="check each index into a span")

@@ -34,7 +34,7 @@ def bits_of(x: float) -> int:
 
 
 def from_bits(bits: int) -> float:
-    return float(struct.unpack("d", struct.pack("q", bits))[0])
+    return float(struct.unpack("d", struct.pack("Q", bits % 2**64))[0])
 
 
 @inlined

@@ -15,6 +15,8 @@ from typing import Any, NamedTuple
 
 from numpy._core._multiarray_umath import __cpu_features__  # type: ignore[import-not-found, unused-ignore]
 
+from carom.model.errors import CaromError
+
 PACKAGE = Path(__file__).parent.parent
 WEB = "wasm"
 _SHIPPED = PACKAGE / "compiled"
@@ -30,7 +32,7 @@ _CHECKED = os.environ.get("CAROM_BOUNDSCHECK", "0") not in ("", "0")
 _PREBUILT = _SHIPPED.is_dir() and not _CHECKED
 
 
-class EngineError(RuntimeError):
+class EngineError(CaromError):
     """The compiled engine can't be built or loaded."""
 
 
@@ -77,12 +79,16 @@ def build_root() -> Path:
     return Path(os.environ.get("CAROM_BUILD_DIR") or PACKAGE.parent.parent / "build").absolute()
 
 
+def build_folder(sources: str, checked: bool) -> Path:
+    return build_root() / (sources + "-checked" * checked)
+
+
 def compiled_file(variant: str) -> Path:
     """The library for a processor, or for the web."""
     if _PREBUILT:
         return _SHIPPED / file_name(variant)
     checked = _CHECKED and variant != WEB
-    path = build_root() / (SOURCE_HASH + "-checked" * checked) / file_name(variant)
+    path = build_folder(SOURCE_HASH, checked) / file_name(variant)
     if not path.exists():
         _build([str(path.parent), "--variant", variant, "--sources", SOURCE_HASH, *["--checked"] * checked])
     return path

@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 import pytest
-
 import sample_kernel
+
 from carom.kernel.loader import PACKAGE
 
 

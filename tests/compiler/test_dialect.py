@@ -5,8 +5,8 @@ import math
 
 import numpy as np
 import pytest
-
 import sample_kernel as sample
+
 from carom.kernel import elementary, loader
 
 

@@ -3,8 +3,8 @@ import subprocess
 import sys
 
 import pytest
-
 import same_bits
+
 from carom.kernel import loader
 
 

@@ -112,6 +112,60 @@ def test_a_workbook():
     assert row["carry"] == pytest.approx((50 * 0.44704) ** 2 / 9.81)
 
 
+def test_a_workbook_out_has_numbers_as_numbers_and_text_as_text():
+    texts = ["=1+1", "{=1+1}", "https://a.example", "007", "1234567890123456789"]
+    Path("in.csv").write_text("=id,speed,angle\n" + "".join(f"{text},20,45\n" for text in texts) + "bad,,45")
+    printed("batch in.csv --vacuum --units imperial -o out.xlsx")
+    header, *rows, bad = openpyxl.load_workbook("out.xlsx").active.rows
+    assert [cell.value for cell in header[:6]] == ["=id", "speed", "angle", "line", "status", "carry (ft)"]
+    assert [(row[0].value, row[0].data_type, row[0].hyperlink) for row in rows] == [(t, "s", None) for t in texts]
+    assert (rows[0][1].value, rows[0][5].value) == (20, pytest.approx(400 / 9.81 / 0.3048))
+    assert (bad[4].value, bad[5].value) == ("invalid", None)
+    assert sorted(os.listdir()) == ["in.csv", "out.xlsx"]
+
+
+def test_a_wide_table_is_written_whole():
+    others = [f"c{index}" for index in range(1986)]
+    (row,) = results(",".join(["speed", "angle", *others]) + "\n" + ",".join(["20", "45", *others]))
+    assert ([row[name] for name in others], row["status"]) == (others, "landed")
+
+
+def test_groups_have_the_mean_and_spread_of_their_rows_over_all_chunks(monkeypatch):
+    monkeypatch.setattr(runner, "_FLIGHTS_AT_ONCE", 7)
+    launches = random_launches(40).with_columns(Club=pl.Series(["7i", "$PW$", "7i", None] * 10))
+    launches.write_csv("in.csv")
+    groups = as_json("batch in.csv --vacuum --group club --plot out.svg")["groups"]
+    assert {label: group["shots"] for label, group in groups.items()} == {"7i": 20, "$PW$": 10, "": 10}
+    _, sideways, up = launches.filter(Club="7i")[:, :3].to_numpy().T
+    left = sideways * 2 * up / 9.81
+    expected = {"min": left.min(), "mean": left.mean(), "max": left.max(), "sd": left.std(ddof=1)}
+    assert groups["7i"]["left"] == pytest.approx(expected)
+    assert "$PW$: " in Path("out.svg").read_text().replace("\\", "")
+    assert f"{left.mean():.1f}" in printed("batch in.csv --vacuum --group club")
+
+
+def test_the_flags_overrule_a_rows_air_and_fill_in_the_rest():
+    content = "speed,angle,air_density,temperature\n30,30,0.5,35"
+    for flags, same in [
+        ("--altitude 2000", "--altitude 2000 --temperature 35"),
+        ("--temperature 5", "--temperature 5"),
+    ]:
+        (own,), (plain,) = results(content, flags), results("speed,angle\n30,30", same)
+        assert float(own["carry"]) == pytest.approx(float(plain["carry"]), abs=0.01)
+    assert results(content, "--no-row-air")[0]["carry"] == results("speed,angle\n30,30")[0]["carry"]
+
+
+def test_a_table_without_spin_is_doubted_until_it_is_given_one():
+    (given,) = results("speed,angle,heading,backspin\n60,12,20,2500", "--ball golf")
+    assert "--backspin" in refusal("batch in.csv --ball golf --backspin typical")
+    (shared,) = results("speed,angle,heading\n60,12,20", "--ball golf --backspin 2500")
+    assert float(shared["end_position_y"]) == pytest.approx(float(given["end_position_y"]))
+    bare, typical = as_json("batch in.csv --ball golf"), as_json("batch in.csv --ball golf --backspin typical")
+    assert "no spin" in bare["notes"][-1]
+    assert "no spin" not in " ".join(typical["notes"])
+    assert typical["carry"]["mean"] > 1.2 * bare["carry"]["mean"]
+
+
 def test_the_examples_read():
     assert as_json("batch", EXAMPLES / "free-kicks.csv")["status"] == {"landed": 6}
     assert carom.read_track(EXAMPLES / "throw.csv").planar
@@ -129,6 +183,9 @@ def test_the_examples_read():
         ("-o out.csv --column speed", "--column must be like"),
         ("-o out.csv --column speed=note", "See line 2: note is 'fine'"),
         ("-o out.csv --statcast pitches", "which Statcast's pitches need"),
+        ("-o out.csv --group notes", "Did you mean 'note'"),
+        ("-o out.csv --plot out.doc", "must end in .png"),
+        ("-o out.xlsx --backspin typical", "Give it in rpm"),
         ("-o out.csv --height 1", "Leave out --height"),
     ],
 )

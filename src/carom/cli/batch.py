@@ -124,13 +124,13 @@ def batch(
         raise InputError(f"The results would replace {output}, which holds the launches. Name another file.")
     if printing.plot and printing.plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise InputError(f"Can't write {printing.plot}: this picture's name must end in .png, .svg or .pdf.")
-    with _cluster(running.scheduler) as executor, _progress() as progress:
+    with _cluster(running.scheduler) as executor, progress_bar("Simulating") as progress:
         runner = Batch(
             ball=chosen,
             scene=place,
             start=start,
             backspin=backspin,
-            weather=_weather(scene),
+            weather=given_weather(scene),
             group=group,
             units=printing.shown,
             until=until,
@@ -160,7 +160,7 @@ def batch(
         note(f"Wrote {printing.plot}.")
 
 
-def _weather(scene: SceneOptions) -> dict[str, float]:
+def given_weather(scene: SceneOptions) -> dict[str, float]:
     """What the flags say of the air, under the roles and in the units of a table's own columns."""
     given = typed_values(scene, altitude="m", temperature="C", humidity="1")
     if "humidity" in given:
@@ -198,13 +198,13 @@ def _cluster(address: str | None) -> Iterator[Executor | None]:
 
 
 @contextmanager
-def _progress() -> Iterator[Callable[[float], object]]:
+def progress_bar(label: str) -> Iterator[Callable[[float], object]]:
     """A bar on a terminal's stderr, which starts only if the first chunk is not the last."""
     from rich.console import Console
     from rich.progress import Progress
 
     bar = Progress(console=Console(stderr=True), transient=True)
-    task = bar.add_task("Simulating", total=1.0)
+    task = bar.add_task(label, total=1.0)
 
     def show(share: float) -> None:
         bar.update(task, completed=share)

@@ -63,8 +63,6 @@ def batch(
     """
     if isinstance(frame, str | os.PathLike):
         raise InputError(f"batch takes a data frame. Read {frame} into one, or use the command `carom batch`.")
-    if isinstance(frame, pl.LazyFrame):
-        frame = frame.collect()
     chosen = ball if isinstance(ball, Ball) else presets.ball(ball)
     runner = Batch(
         ball=chosen,
@@ -86,8 +84,8 @@ def batch(
     for level, lines in ((logging.INFO, notes), (logging.WARNING, remarks)):
         for line in lines:
             _LOG.log(level, "%s", line)
-    if isinstance(frame, pl.DataFrame):
-        return frame.hstack(results)
+    if isinstance(frame, pl.DataFrame | pl.LazyFrame):
+        return frame.with_columns(*results)
     theirs = nw.from_native(frame, eager_only=True)
     added = (nw.new_series(column.name, column.to_numpy(), backend=theirs.implementation) for column in results)
     whole = theirs.with_columns(*added).to_native()

@@ -82,7 +82,7 @@ class Batch:
         rows = _FLIGHTS_AT_ONCE if self.until == "landing" else _SHOTS_AT_ONCE
         doubts, grouping = Doubts(self.ball, self.scene), self._grouping(table)
         for read in table.chunks(_ROWS_FOR_A_CLUSTER if self.executor else rows):
-            chunk = replace(read, spin=self._spin(read, table))
+            chunk = replace(read, spin=self.spin(read, table))
             results = _results(chunk, self.simulate(chunk, table))
             sound = results["problem"].is_null().to_numpy()
             doubts.add(chunk.velocity[sound], chunk.spin[sound], spin_given=table.has_spin or self.backspin is not None)
@@ -136,7 +136,8 @@ class Batch:
             return column.name
         raise unknown("column for --group", self.group, [column.name for column in table.table.columns])
 
-    def _spin(self, chunk: Launches, table: LaunchTable) -> Array:
+    def spin(self, chunk: Launches, table: LaunchTable) -> Array:
+        """The rows' own, or that of `backspin`."""
         if self.backspin is None:
             return chunk.spin
         if table.has_spin:

@@ -63,4 +63,4 @@ def _temperature_and_pressure(air: Air) -> tuple[float, float]:
     """In C, which its viscosity tells, and as a share of sea level's."""
     scale = np.arange(-80.0, 61.0)
     celsius = round(float(np.interp(air.viscosity, [Air.at(temperature_c=c).viscosity for c in scale], scale)), 1)
-    return celsius, air.density / Air.at(temperature_c=celsius).density
+    return celsius, 1.0 if air.density == Air().density else air.density / Air.at(temperature_c=celsius).density

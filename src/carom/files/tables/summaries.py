@@ -16,19 +16,22 @@ def with_summaries_marked(frame: pl.DataFrame, *, last: bool) -> pl.DataFrame:
     Such a word may also be the name of a shot. It is not if it closes the table, if a mean is followed by a spread,
     if it stands below a number, or if its row lacks a label that the row above has.
     """
-    firsts = [name for name in _LABEL_COLUMNS if frame.schema.get(name) == pl.String]
+    texts = [name for name in frame.columns[2:] if frame.schema[name] == pl.String]
     # Digits sort before letters, and a column's greatest cell is far quicker to find than a word in it.
-    labels = [pl.col(name) for name in firsts if str(frame[name].str.strip_chars_start().max() or "") >= "A"]
-    if not labels:
-        return frame
+    wordy = [name for name in texts if str(frame[name].str.strip_chars_start().max() or "") >= "A"]
+    labels = [pl.col(name) for name in wordy if name in _LABEL_COLUMNS]
     mean, spread = (
-        pl.any_horizontal(label.str.contains(words) for label in labels).fill_null(False) for words in (_MEAN, _SPREAD)
+        pl.any_horizontal(False, *(label.str.contains(words) for label in labels)).fill_null(False)
+        for words in (_MEAN, _SPREAD)
     )
-    out_of_place = pl.any_horizontal(
-        *(label.str.contains(_MEAN) & label.shift().str.contains(r"^[\d\W]+$") for label in labels),
-        *(pl.col(name).is_null() & pl.col(name).shift().is_not_null() for name in firsts),
+    unlabelled = (
+        pl.col(name).is_null() & pl.col(name).shift().is_not_null() for name in _LABEL_COLUMNS if name in texts
     )
-    summary = mean & (spread.shift(-1) | out_of_place) | (spread & mean.shift())
+    summary = pl.any_horizontal(
+        mean & pl.any_horizontal(spread.shift(-1), *unlabelled),
+        spread & mean.shift(),
+        *(cell.str.contains(_MEAN) & cell.shift().str.contains(r"^[\d\W]+$") for cell in map(pl.col, wordy)),
+    )
     if last:
         summary |= (mean | spread).cast(pl.Int8).cum_min(reverse=True).cast(pl.Boolean) & ~(mean | spread).all()
     return frame.with_columns(pl.when(summary).then(pl.lit(SUMMARY)).otherwise(FAULT).alias(FAULT))

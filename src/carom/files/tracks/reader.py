@@ -133,7 +133,8 @@ class _Reading:
             fields = roles.with_units(table, fields, self.decimal, self.time_unit, length_unit)
             headers = table.repeated_headers(rows, self._numbers(table, fields, rows).values())
             for section, narrower in sections(rows, headers, choice):
-                for part, narrowest in labelled(section, candidates.get("track", []), narrower):
+                lost = pl.Series(_unseen(fields, [], section, self._numbers(table, fields, section)))
+                for part, narrowest in labelled(section, candidates.get("track", []), lost, narrower):
                     yield from self._tracks_in(part, fields, found.get("visible", []), narrowest)
 
     def _numbers(self, table: Table, fields: dict[str, Field], rows: pl.DataFrame) -> dict[str, Array]:

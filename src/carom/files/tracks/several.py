@@ -40,7 +40,7 @@ class Choice:
 
     def among(self, tracks: Sequence[T], labels: Sequence[str], told_by: str) -> Iterator[tuple[T, Self]]:
         """The tracks that are wanted, each with what is left of the choice. One without a number goes by its place."""
-        places = {_plain(label): index for index, label in enumerate(labels)}
+        places = {_plain(label): index for index, label in enumerate(labels) if label}
         if len(labels) > 1 and not any(label[:1].isdigit() for label in places):
             places |= {str(index + 1): index for index in range(len(labels))}
         whole = _plain(self.wanted or "")
@@ -88,16 +88,20 @@ def side_by_side(found: Mapping[str, list[Field]], choice: Choice) -> Iterator[t
 
 
 def _places(count: int) -> list[str]:
-    return [str(place + 1) for place in range(count)]
+    """A lone track has no number, which would use up the choice."""
+    return [str(place + 1) for place in range(count)] if count > 1 else [""]
 
 
-def labelled(rows: pl.DataFrame, keys: list[Field], choice: Choice) -> Iterator[tuple[pl.DataFrame, Choice]]:
-    """A track's rows, where columns such as `shot` and `ball` label them."""
+def labelled(
+    rows: pl.DataFrame, keys: list[Field], lost: pl.Series, choice: Choice
+) -> Iterator[tuple[pl.DataFrame, Choice]]:
+    """A track's rows, where columns such as `shot` and `ball` label them. A row that is `lost` starts no track."""
     labels = {}
     for column in sorted((key.column for key in keys), key=lambda column: int(column.key)):
         # A label may be given only where it changes, as merged cells are saved.
         texts = as_text(rows[column.key]).str.strip_chars().replace("", None)
-        texts = texts.set(rows[FAULT].is_not_null(), None).forward_fill()
+        texts = texts.set(lost | rows[FAULT].is_not_null(), None).forward_fill()
+        texts = texts.backward_fill().zip_with(lost, texts)
         # A column whose values hardly repeat numbers the rows, not the tracks.
         if texts.count() and 2 * texts.n_unique() <= rows.height:
             labels[column.name] = texts.fill_null("-")
@@ -120,7 +124,7 @@ def sections(rows: pl.DataFrame, headers: list[int], choice: Choice) -> Iterator
     parts = rows.with_columns(part=starts.cum_sum(), title=said.forward_fill()).filter(is_data).partition_by("part")
     names = [part["title"][0] for part in parts]
     named = all(names) and len(set(names)) == len(names) and not headers
-    return choice.among(parts or [rows], names if named and parts else _places(len(parts) or 1), told_by)
+    return choice.among(parts or [rows], names if named and parts else _places(len(parts)), told_by)
 
 
 def runs(times: Array, choice: Choice) -> Iterator[tuple[NDArray[np.intp], Choice]]:

@@ -55,12 +55,18 @@ def carry_in(air):
         ({"altitude": [2000], "Barometric Pressure (hPa)": [1013]}, [Air.at(altitude=2000)]),
         ({"headwind (m/s)": [5, -5]}, [Air(wind=(-5, 0, 0)), Air(wind=(5, 0, 0))]),
         ({"Pressure (psi)": [12]}, [Air()]),
+        ({"Temp (of ball)": [12], "Temperature": ["n/a"]}, [Air()]),
     ],
 )
 def test_each_row_flies_in_its_own_air(columns, airs):
     frame = pl.DataFrame(columns).with_columns(speed=45, angle=30)
     np.testing.assert_allclose(batch(frame, "baseball")["carry"], list(map(carry_in, airs)), atol=0.01)
     np.testing.assert_allclose(batch(frame, "baseball", row_air=False)["carry"], carry_in(Air()), atol=0.01)
+
+
+def test_air_that_cannot_be_read_makes_a_bad_row():
+    out = batch(pl.DataFrame({"speed": 9, "angle": 5, "temp": ["2", "3", "-", "hot", "99"]}), "soccer")
+    assert out["status"].to_list() == ["landed"] * 3 + ["invalid"] * 2
 
 
 def test_what_a_row_does_not_say_of_its_air_is_the_scenes():

@@ -185,7 +185,7 @@ def test_a_row_that_lost_a_middle_cell_is_left_out(read, delimiter):
 
 
 def test_an_empty_column_is_not_closed_up(read):
-    with pytest.raises(InputError, match="'x' has no numbers"):
+    with pytest.raises(InputError, match="no numbers under 'x'"):
         read("t\tx\ty\tball speed\n" + rows("{t}\t\t{y}\t7"))
 
 

@@ -1,12 +1,14 @@
 """The columns beside a launch: the air that it flew through, and what was measured of its flight."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
-from carom.files.tables.fields import Field, only, same_unit, settle
+from carom.files.tables.fields import Fields, Found, only, same_unit, settle
 from carom.files.tables.headings import Role
 from carom.files.tables.table import Table
+from carom.model.errors import InputError
 
 AIR = (
     Role("air_density", "kg/m^3", "airdensity density rho ρ", minor=True),
@@ -26,38 +28,24 @@ OUTCOMES = (
 )
 
 
-def air_fields(
-    table: Table, found: dict[str, list[Field]], launch: dict[str, Field], decimal: str | None
-) -> dict[str, Field]:
-    """Those that the user chose, and those that have a unit or stand beside metric speeds, and could be of air."""
-    fields = settle(table, {role.name: found[role.name][0] for role in AIR if role.name in found}, decimal)
-    kept = {}
-    for name, field in fields.items():
-        values, (low, high) = field.values(table.sample), AIR_RANGES[name]
-        if name == "humidity" and not field.unit:
-            field = replace(field, unit="%" if (values > 1).any() else "fraction")
-        likely = 2 * np.sum((low <= values) & (values <= high)) > np.isfinite(values).sum()
-        the_balls = field.alias == "pressure" and not fields.keys() & {"temperature", "humidity"}
-        if field.chosen or (likely and not the_balls and (field.unit or name == "air_density" or _is_metric(launch))):
-            kept[name] = field
-    return kept
-
-
-def outcome_fields(
-    table: Table, found: dict[str, list[Field]], launch: dict[str, Field], decimal: str | None
-) -> dict[str, Field]:
-    """A baseball tracker's lengths are in feet. In any other table that is not metric, they must have a unit."""
-    fields = settle(
-        table, {role.name: only(table, found[role.name]) for role in OUTCOMES if role.name in found}, decimal
-    )
-    for name, field in fields.items():
-        if field.role.kind == "length" and not field.unit and not _is_metric(launch):
-            if all(other.role.unit not in ("mph", "ft/s") for other in launch.values()):
+def circumstances(table: Table, found: Found, launch: Fields, decimal: str | None) -> Fields:
+    """The outcomes, and the columns that the user chose for the air or that can hardly be of anything else."""
+    speeds = [field for field in launch.values() if field.role.kind == "speed"]
+    metric = all(same_unit(one.unit or one.role.unit, "m/s") or same_unit(one.unit or "m/s", "km/h") for one in speeds)
+    kept = settle(table, {one.name: only(table, found[one.name]) for one in OUTCOMES if one.name in found}, decimal)
+    for name, field in kept.items():
+        if field.role.kind == "length" and not field.unit and not metric:
+            if speeds[0].role.unit == "m/s":  # Only a baseball tracker's table is known to be in feet.
                 raise table.doubt(field.column, "has no unit", *map(field.given, ("yd", "ft", "m")))
-            fields[name] = replace(field, unit="ft")
-    return fields
-
-
-def _is_metric(launch: dict[str, Field]) -> bool:
-    speeds = (field.unit or field.role.unit for field in launch.values() if field.role.kind == "speed")
-    return all(same_unit(unit, "m/s") or same_unit(unit, "km/h") for unit in speeds)
+            kept[name] = replace(field, unit="ft")
+    for name in (name for name in AIR_RANGES if name in found):
+        with suppress(*() if found[name][0].chosen else (InputError,)):  # The notes list it as not used.
+            field = settle(table, {name: found[name][0]}, decimal)[name]
+            values, (low, high) = field.values(table.sample), AIR_RANGES[name]
+            if name == "humidity" and not field.unit:
+                field = replace(field, unit="%" if (values > 1).any() else "fraction")
+            likely = 2 * np.sum((low <= values) & (values <= high)) > np.isfinite(values).sum()
+            the_balls = field.alias == "pressure" and not found.keys() & {"temperature", "humidity"}
+            if field.chosen or (likely and not the_balls and (field.unit or name == "air_density" or metric)):
+                kept[name] = field
+    return kept

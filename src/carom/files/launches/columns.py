@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from carom.files.tables.devices import GARMIN, MONITOR, MONITOR_DIRECTIONS, OWN, PITCH_MARKS, Device
-from carom.files.tables.fields import Field, check_parts, check_remarks, no_column, only, settle
+from carom.files.tables.fields import Field, Fields, Found, check_units, no_column, only, settle
 from carom.files.tables.headings import PIXELS, Role, stated_unit
 from carom.files.tables.table import Table
 from carom.files.units import kinds_of
@@ -52,15 +52,7 @@ ROLES = (
 )
 
 # Rate and axis come first, since monitors differ on the sign of sidespin.
-_SPIN_SETS = (
-    ("spin_rate", "spin_axis"),
-    ("backspin", "sidespin"),
-    ("backspin", "spin_axis"),
-    ("spin_rate", "sidespin"),
-    ("backspin",),
-    ("spin_rate",),
-    ("sidespin",),
-)
+_SPIN_SETS = "spin_rate+spin_axis backspin+sidespin backspin+spin_axis spin_rate+sidespin backspin spin_rate sidespin"
 _MONITOR_SPEEDS = ("ballspeed", "launchspeed", "exitspeed", "exitvelocity", "exitvelo", "releasespeed")
 _ONLY_WITH_A_UNIT = ("launch", "ball", "back", "side", "exit")
 """`launch_deg` is an angle and `Ball (mph)` a speed, but without a unit they label the rows."""
@@ -71,8 +63,8 @@ _FASTEST_USUAL_SPEED = 60.0
 
 
 def choose_fields(
-    table: Table, candidates: dict[str, list[Field]], decimal: str | None, settled: Collection[str]
-) -> tuple[dict[str, Field], Device]:
+    table: Table, candidates: Found, decimal: str | None, settled: Collection[str]
+) -> tuple[Fields, Device]:
     """One consistent set of columns with their units, and whose signs they follow.
 
     The user has ruled on the roles that are `settled`.
@@ -84,10 +76,7 @@ def choose_fields(
     fields = {name: only(table, candidates[name]) for name in names if name in candidates}
     _check_complete(table, fields)
     fields = settle(table, fields, decimal)
-    for vector in (VELOCITY, POSITION, SPIN, ("backspin", "sidespin")):
-        check_parts(table, fields, vector)
-    for field in fields.values():
-        check_remarks(table, field)
+    check_units(table, fields, VELOCITY, POSITION, SPIN, ("backspin", "sidespin"))
     for error in _doubts(table, fields, settled, monitor=monitor):
         raise error
     own = any(field.alias == "heading" or field.column.name.startswith("sidespin_") for field in fields.values())
@@ -95,13 +84,13 @@ def choose_fields(
     return fields, (GARMIN if GARMIN.saved(table) else MONITOR) if monitor or sporting else OWN
 
 
-def _is_launch_monitor(table: Table, candidates: dict[str, list[Field]]) -> bool:
+def _is_launch_monitor(table: Table, candidates: Found) -> bool:
     heading = candidates["heading"][0].alias if "heading" in candidates else None
     marked = MONITOR.saved(table) or GARMIN.saved(table) or "spin_axis" in candidates
     return heading in MONITOR_DIRECTIONS.split() or (marked and heading != "heading")
 
 
-def _without_lookalikes(table: Table, candidates: dict[str, list[Field]], *, monitor: bool) -> dict[str, list[Field]]:
+def _without_lookalikes(table: Table, candidates: Found, *, monitor: bool) -> Found:
     """Drops usual headings that mean something else in this kind of file."""
     others: set[str] = set()
     if monitor or table.has("carry"):
@@ -119,7 +108,7 @@ def _without_lookalikes(table: Table, candidates: dict[str, list[Field]], *, mon
 
 
 def _one_form(
-    table: Table, candidates: dict[str, list[Field]], first: tuple[str, ...], second: tuple[str, ...], *, least: int
+    table: Table, candidates: Found, first: tuple[str, ...], second: tuple[str, ...], *, least: int
 ) -> tuple[str, ...]:
     """Of two ways to give one thing: the one that the user chose, or else the first if it is there."""
     for form in (first, second):
@@ -129,18 +118,18 @@ def _one_form(
     return first if filled >= least else second
 
 
-def _players_spin(table: Table, candidates: dict[str, list[Field]], form: tuple[str, ...]) -> tuple[str, ...]:
+def _players_spin(table: Table, candidates: Found, form: tuple[str, ...]) -> tuple[str, ...]:
     """At most two of the four columns: those that the user chose, and then those that are filled in."""
     if form == SPIN:
         return form
     present = {name: candidates[name][0] for name in form if name in candidates}
     chosen = {name for name, field in present.items() if field.chosen}
     filled = {name for name, field in present.items() if table.texts(field.column)}
-    possible = [names for names in _SPIN_SETS if present.keys() >= set(names)]
+    possible = [names for both in _SPIN_SETS.split() if present.keys() >= set(names := tuple(both.split("+")))]
     return max(possible, key=lambda names: (len(chosen & set(names)), len(filled & set(names))), default=())
 
 
-def _check_complete(table: Table, fields: dict[str, Field]) -> None:
+def _check_complete(table: Table, fields: Fields) -> None:
     if len(fields.keys() & set(VELOCITY)) > 1:
         return
     if fields.keys() & set(VELOCITY):
@@ -151,7 +140,7 @@ def _check_complete(table: Table, fields: dict[str, Field]) -> None:
         raise no_column(table, "the launch angle", "--column elevation=NAME")
 
 
-def _doubts(table: Table, fields: dict[str, Field], settled: Collection[str], *, monitor: bool) -> Iterator[InputError]:
+def _doubts(table: Table, fields: Fields, settled: Collection[str], *, monitor: bool) -> Iterator[InputError]:
     """What would be too bold to assume."""
     speed, angle, height = (fields.get(name) for name in ("speed", "elevation", "z"))
     if speed and not speed.unit and speed.alias in _MONITOR_SPEEDS:
@@ -177,7 +166,7 @@ def _doubts(table: Table, fields: dict[str, Field], settled: Collection[str], *,
             yield InputError(f"{table.name} has {field.column.name!r} in pixels. Launches need real lengths.")
 
 
-def has_y_up(table: Table, fields: dict[str, Field]) -> bool:
+def has_y_up(table: Table, fields: Fields) -> bool:
     """Whether the vectors have only x and y, as in a side view."""
     flat = "vy" in fields and "vz" not in fields
     if (flat and "z" in fields) or ("speed" in fields and "y" in fields and "z" not in fields):
@@ -186,7 +175,7 @@ def has_y_up(table: Table, fields: dict[str, Field]) -> bool:
     return flat
 
 
-def turn_to_own_signs(fields: dict[str, Field], device: Device, positive: str | None) -> Iterator[str]:
+def turn_to_own_signs(fields: Fields, device: Device, positive: str | None) -> Iterator[str]:
     """Turns each column to count as Carom does, to the left, forward and with backspin, and says so."""
     for name, field in fields.items():
         if field.alias in ("topspin", "headwind") and not field.chosen:

@@ -1,28 +1,17 @@
 """Reads a table of launches, a chunk at a time. A bad row gets a reason, and the rest go on."""
 
 import math
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
+from carom.files.launches import columns as roles
 from carom.files.launches import statcast
-from carom.files.launches.circumstances import AIR, AIR_RANGES, OUTCOMES, air_fields, outcome_fields
-from carom.files.launches.columns import (
-    HEIGHTS,
-    PLAYERS_SPIN,
-    POSITION,
-    ROLES,
-    SIDED,
-    SPIN,
-    VELOCITY,
-    choose_fields,
-    has_y_up,
-    turn_to_own_signs,
-)
-from carom.files.tables.cells import as_text
+from carom.files.launches.circumstances import AIR, AIR_RANGES, OUTCOMES, circumstances
+from carom.files.launches.columns import PLAYERS_SPIN, POSITION, SPIN, VELOCITY
+from carom.files.tables.cells import MISSING, as_text
 from carom.files.tables.devices import HITS, PITCHES
 from carom.files.tables.fields import Field, Vocabulary, settle, taken
 from carom.files.tables.grid import FAULT, LINE, rechunked
@@ -35,7 +24,7 @@ from carom.model.scene import Scene
 
 _RANGES = {"speed": (0.0, FASTEST), "elevation": (-90, 90), "spin_axis": (-180, 180)}
 _RANGES |= dict.fromkeys((*VELOCITY, *SPIN), (-FASTEST, FASTEST)) | AIR_RANGES
-_CONDITIONS = "spin axis heading direction wind mass radius density altitude temperature pressure gravity height drag"
+_CONDITIONS = "spin axis heading direction wind mass radius density altitude temp pressure humid gravity height drag"
 """Words in the heading of a column that its owner may expect to count."""
 _LONGEST_QUOTE = 40
 _MOST_CELLS_AT_ONCE = 3_000_000
@@ -94,7 +83,7 @@ class LaunchTable:
             if value not in (None, *allowed):
                 raise unknown(name, value, allowed)
         others = (*AIR * air, *OUTCOMES * outcomes)
-        vocabulary = Vocabulary((*ROLES, *others), columns)
+        vocabulary = Vocabulary((*roles.ROLES, *others), columns)
         self.table = table = open_table(source, vocabulary.recognise, sheet=sheet, encoding=encoding)
         found = vocabulary.candidates(table)
         chosen = next((field for field in found.get("speed", ()) if field.chosen), None)
@@ -104,24 +93,23 @@ class LaunchTable:
             notes = [statcast.note(device, fields)]
             notes += ["For its batted balls, use --statcast hits."] * any(one.event != device.event for one in devices)
         else:
-            (fields, device), notes = choose_fields(table, found, decimal, vocabulary.choices), []
+            (fields, device), notes = roles.choose_fields(table, found, decimal, vocabulary.choices), []
         self._device, self._needed = device, [name for name in fields if name not in device.optional]
         # An optional column that starts out empty was not measured. A blank in any other is a bad row.
         spare = fields.keys() - {"speed", "elevation", *VELOCITY} if not device.event else ()
         self._unfilled = [name for name in fields if name in spare and not table.texts(fields[name].column)]
-        self._y_is_up = not (device.event or from_above) and has_y_up(table, fields)
-        self._z_is_of_underside = "z" in fields and fields["z"].alias in HEIGHTS.split()
+        self._y_is_up = not (device.event or from_above) and roles.has_y_up(table, fields)
+        self._z_is_of_underside = "z" in fields and fields["z"].alias in roles.HEIGHTS.split()
         self.has_spin = bool((fields.keys() - self._unfilled) & {*SPIN, *PLAYERS_SPIN, "ax"})
-        self.fields = fields | air_fields(table, found, fields, decimal) | outcome_fields(table, found, fields, decimal)
-        notes += turn_to_own_signs(self.fields, device, positive)
+        self.fields = fields | circumstances(table, found, fields, decimal)
+        notes += roles.turn_to_own_signs(self.fields, device, positive)
         self.notes = (*table.notes, taken(self.fields.values()), *notes, *(() if device.event else self._assumptions()))
 
     def _assumptions(self) -> Iterator[str]:
         names = {role: repr(field.column.name) for role, field in self.fields.items()}
-        counts = re.compile(f"{_CONDITIONS.replace(' ', '|')}|^ball$|^sport$").search
-        if unused := [
-            one.name for one in self.table.columns if counts(one.heading.key) and repr(one.name) not in names.values()
-        ]:
+        used, words = [field.column for field in self.fields.values()], _CONDITIONS.split()
+        keys = {column.name: column.heading.key for column in self.table.columns if column not in used}
+        if unused := [name for name, key in keys.items() if key in ("ball", "sport") or any(w in key for w in words)]:
             yield f"Not used: {listed(unused)}."
         for role in self._unfilled:
             yield f"Blanks under {names[role]} count as 0."
@@ -136,15 +124,14 @@ class LaunchTable:
         """The launches, at most this many at a time, and fewer if the table is wide."""
         rows = min(rows, _MOST_CELLS_AT_ONCE // len(self.table.columns))
         for frame, share in rechunked(self.table.chunks(), rows):
-            values = {name: field.values(frame, sided=name in SIDED) for name, field in self.fields.items()}
+            values = {name: field.values(frame, sided=name in roles.SIDED) for name, field in self.fields.items()}
             if headers := self.table.repeated_headers(frame, values.values()):
                 kept = ~np.isin(frame[LINE].to_numpy(), headers)
                 frame, values = frame.filter(kept), {name: found[kept] for name, found in values.items()}
             for name in self._unfilled:
                 values[name][(_texts(frame, self.fields[name]) == "").to_numpy()] = 0.0
-            air, measured = (
-                {role.name: values[role.name] for role in roles if role.name in values} for roles in (AIR, OUTCOMES)
-            )
+            air = {name: values[name] for name in AIR_RANGES if name in values}
+            measured = {role.name: values[role.name] for role in OUTCOMES if role.name in values}
             problems = frame[FAULT]
             for name in (*self._needed, *air):
                 problems = problems.fill_null(_problems(frame, self.fields[name], values[name], needed=name not in air))
@@ -189,7 +176,9 @@ def _texts(frame: pl.DataFrame, field: Field) -> pl.Series:
 def _problems(frame: pl.DataFrame, field: Field, values: Array, *, needed: bool) -> pl.Series:
     """What is wrong with each cell of a column, or null."""
     low, high = _RANGES.get(field.role.name, (-LARGEST, LARGEST))
-    bad = ~((low <= values) & (values <= high)) & (needed | ~np.isnan(values))
+    bad = ~((low <= values) & (values <= high))
+    if bad.any() and not needed:
+        bad &= ~_texts(frame, field).str.contains(MISSING).to_numpy()
     if not bad.any():
         return pl.repeat(None, frame.height, dtype=pl.String, eager=True)
     name, text = pl.lit(field.column.name), pl.lit(_texts(frame, field))

@@ -13,7 +13,7 @@ import numpy as np
 import carom
 from carom.files.tables.cells import parse_cell
 from carom.files.tables.devices import BASEBALL, HITS, PITCHFX, Device
-from carom.files.tables.fields import Field, no_column, only
+from carom.files.tables.fields import Field, Fields, Found, no_column, only
 from carom.files.tables.table import Table
 from carom.files.units import convert
 from carom.model.checks import Array
@@ -54,7 +54,7 @@ def _all_head_for_the_plate(table: Table) -> bool:
     return PITCHFX.saved(table) and bool(speeds) and float(np.median(speeds)) > _SLOWEST_PITCH
 
 
-def choose_fields(table: Table, device: Device, candidates: dict[str, list[Field]]) -> dict[str, Field]:
+def choose_fields(table: Table, device: Device, candidates: Found) -> Fields:
     """The device's columns. A pitch needs no y, and has either an acceleration or a spin axis."""
     curved = candidates.keys() & set(_ACCELERATION)
     names = [role.name for role in device.roles if role.name not in (("spin_axis",) if curved else _ACCELERATION)]

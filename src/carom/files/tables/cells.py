@@ -28,7 +28,8 @@ _WITH_MARK = {
     COMMA: re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,\d*)?"),
 }
 _LEFTWARD = {"l": 1.0, "r": -1.0}
-_MISSING = re.compile(r"|-+|—|\?|n/?a|[-+]?(?:nan|inf|infinity)|null|none|#.+", re.IGNORECASE)
+MISSING = r"(?i)^\s*(?:|-+|—|\?|n/?a|[-+]?(?:nan|inf|infinity)|null|none|#.+)\s*$"
+"""The usual ways to say that there is no value."""
 
 
 class Cell(NamedTuple):
@@ -64,11 +65,6 @@ def parse_cell(text: str) -> Cell | None:
             digits = re.sub(rf"[^\d{mark}]", "", match["digits"]).replace(mark, POINT)
             readings[mark] = float(f"{match['sign']}{match['minus']}{digits}{match['power'] or ''}")
     return Cell(readings, suffix, side[0][0].lower() if side else "") if readings else None
-
-
-def is_missing(text: str | None) -> bool:
-    """Whether a cell is one of the usual ways to say that there is no value."""
-    return text is None or _MISSING.fullmatch(text.strip()) is not None
 
 
 def likeliest_mark(cells: Iterable[Cell]) -> str | None:

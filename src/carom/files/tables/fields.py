@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import chain, groupby, permutations
+from itertools import chain, groupby
 
 import numpy as np
 import polars as pl
@@ -69,6 +69,11 @@ class Field:
         return f"{self.role.name}={self.column.name}:{unit}"
 
 
+Fields = dict[str, Field]
+Found = dict[str, list[Field]]
+"""The candidates for each role, the best first."""
+
+
 class Vocabulary:
     """The roles that a reader knows, and the columns that the user chose for some of them.
 
@@ -100,7 +105,7 @@ class Vocabulary:
         usual = (name for name, role in self.roles.items() if not role.minor and match_role(heading, role))
         return self._chosen_keys.get(heading.key) or next(usual, None) if heading.key else None
 
-    def candidates(self, table: Table) -> dict[str, list[Field]]:
+    def candidates(self, table: Table) -> Found:
         """For each role that can be filled: the user's choice, or else the columns with a usual heading."""
         found = {
             name: [_chosen(table, self.roles[name], choice)]
@@ -173,7 +178,7 @@ def column_called(table: Table, name: str) -> Column | None:
     return next((found[0] for found in (exact, numbered, alike, loose) if len(found) == 1), None)
 
 
-def settle(table: Table, fields: Mapping[str, Field], decimal: str | None) -> dict[str, Field]:
+def settle(table: Table, fields: Fields, decimal: str | None) -> Fields:
     """The fields with their decimal marks, and with any unit that their cells state."""
     if decimal is not None and decimal not in _MARKS:
         raise unknown("decimal mark", decimal, ("point", "comma"))
@@ -231,33 +236,21 @@ def _unit(table: Table, field: Field, cells: list[Cell]) -> str | None:
     return field.unit
 
 
-def check_parts(table: Table, fields: Mapping[str, Field], names: Sequence[str]) -> None:
-    """Refuse to assume the unit of one part of a vector when another part is in a different one."""
-    parts = [fields[name] for name in names if name in fields]
-    for bare, stated in permutations(parts, 2):
-        if bare.unit is None and stated.unit and not same_unit(stated.unit, bare.role.unit):
-            doubt = f"has no unit, but {stated.column.name!r} is{stated.in_unit}"
-            raise table.doubt(bare.column, doubt, bare.given(stated.unit))
-
-
 def same_unit(one: str, other: str) -> bool:
     """Whether two spellings mean one unit."""
     return one == other or (PIXELS not in (one, other) and convert(1.0, one, other) == 1)
 
 
-def check_remarks(table: Table, field: Field) -> None:
-    """Refuse to assume a column's unit when a title, a footnote or a column of units speaks of another."""
-    if field.unit or not field.role.unit:
-        return
+def check_units(table: Table, fields: Fields, *vectors: Sequence[str]) -> None:
+    """Refuse to assume a unit when the rest of its vector, a title, a footnote or a column of units has another."""
     words = _UNIT_IN_TITLE.findall(table.remarks)
     words += [word for line in _UNITS_LINE.findall(table.remarks) for word in re.findall(r"[\w/°]+", line)]
     words = [word for word in words if word != "in"]
-    for column in table.columns:
-        if {"unit", "units"} & set(column.heading.words):
-            words += dict.fromkeys(table.texts(column))
-    for word in words:
-        unit = unit_of_kind(word, field.role.kind)
-        if unit and not same_unit(unit, field.role.unit):
-            raise table.doubt(
-                field.column, f"has no unit, but elsewhere the file speaks of {word!r}", field.given(unit)
-            )
+    words += [text for one in table.columns if {"unit", "units"} & set(one.heading.words) for text in table.texts(one)]
+    for name, bare in ((name, field) for name, field in fields.items() if field.role.unit and not field.unit):
+        parts = [fields[part] for names in vectors if name in names for part in names if part in fields]
+        signs = [(part.unit, f"{part.column.name!r} is{part.in_unit}") for part in parts]
+        signs += [(unit_of_kind(word, bare.role.kind), f"elsewhere the file speaks of {word!r}") for word in words]
+        for unit, sign in signs:
+            if unit and not same_unit(unit, bare.role.unit):
+                raise table.doubt(bare.column, f"has no unit, but {sign}", bare.given(unit))

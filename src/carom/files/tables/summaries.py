@@ -16,19 +16,19 @@ def with_summaries_marked(frame: pl.DataFrame, *, last: bool) -> pl.DataFrame:
     Such a word may also be the name of a shot. It is not if it closes the table, if a mean is followed by a spread,
     if it stands below a number, or if its row lacks a label that the row above has.
     """
-    texts = [name for name in frame.columns[2:] if frame.schema[name] == pl.String]
+    texts = {column.name: column for column in frame[:, 2:] if column.dtype == pl.String}
     # Digits sort before letters, and a column's greatest cell is far quicker to find than a word in it.
-    wordy = [name for name in texts if str(frame[name].str.strip_chars_start().max() or "") >= "A"]
+    wordy = [name for name, cells in texts.items() if str(cells.str.strip_chars_start().max() or "") >= "A"]
+    if not (wordy := [name for name in wordy if texts[name].str.contains(f"{_MEAN}|{_SPREAD}").any()]):
+        return frame
     labels = [pl.col(name) for name in wordy if name in _LABEL_COLUMNS]
     mean, spread = (
         pl.any_horizontal(False, *(label.str.contains(words) for label in labels)).fill_null(False)
         for words in (_MEAN, _SPREAD)
     )
-    unlabelled = (
-        pl.col(name).is_null() & pl.col(name).shift().is_not_null() for name in _LABEL_COLUMNS if name in texts
-    )
+    gaps = (pl.col(key).is_null() & pl.col(key).shift().is_not_null() for key in _LABEL_COLUMNS if key in texts)
     summary = pl.any_horizontal(
-        mean & pl.any_horizontal(spread.shift(-1), *unlabelled),
+        mean & pl.any_horizontal(spread.shift(-1), *gaps),
         spread & mean.shift(),
         *(cell.str.contains(_MEAN) & cell.shift().str.contains(r"^[\d\W]+$") for cell in map(pl.col, wordy)),
     )

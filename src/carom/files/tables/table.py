@@ -129,20 +129,21 @@ def open_table(source: object, recognise: Recognise, *, sheet: str | None, encod
         start = _first_bytes(file)
     if start == _PARQUET_START:
         with _read_errors_reported(f"{file} as a Parquet file"):
-            return _typed_table(
-                str(file), pl.scan_parquet(file.absolute(), glob=False, hive_partitioning=False), recognise
-            )
+            rows = pl.scan_parquet(file.absolute(), glob=False, hive_partitioning=False)
+            return _typed_table(str(file), rows, recognise)
     with _read_errors_reported(f"{file} as a workbook" if start in _WORKBOOK_STARTS else file):
         grids = sheet_grids(file, sheet) if start in _WORKBOOK_STARTS else text_grids(file, encoding)
     grids = [grid for grid in grids if grid.head]
     if not grids:
         raise InputError(f"{file} is empty.")
-    headers = [_find_header(grid, recognise) for grid in grids]
-    best = max(headers, key=lambda header: header.merit)
-    rivals = [h.grid.sheet for h in headers if h.grid.sheet and h.merit[0] >= min(max(best.merit[0], 1), 2)]
+    headers = [(*_find_header(grid, recognise), grid) for grid in grids]
+    merit, row, grid = max(headers, key=lambda header: header[0])
+    rivals = [other.sheet for (known, *_), _, other in headers if other.sheet and known >= min(max(merit[0], 1), 2)]
     if len(rivals) > 1:
         raise InputError(f"{file} has tables in the sheets {listed(rivals)}. Choose with --sheet (sheet=).")
-    return _table_under(file, best, recognise)
+    if row > 0 and _is_unit_row(grid.head[row][1]) and not merit[1]:
+        row -= 1
+    return _table_under(file, grid, row, recognise)
 
 
 def _first_bytes(file: Path) -> bytes:
@@ -172,20 +173,8 @@ def _typed_table(name: str, frame: pl.LazyFrame, recognise: Recognise) -> Table:
     return Table(name, columns, partial(typed_rows, frame), recognise, typed=True)
 
 
-@dataclass(frozen=True)
-class _Header:
-    """The likeliest header of a grid.
-
-    Attributes:
-        merit: Known headings with numbers below them, all known headings, and all numbers below.
-    """
-
-    grid: Grid
-    row: int
-    merit: tuple[int, int, int]
-
-
-def _find_header(grid: Grid, recognise: Recognise) -> _Header:
+def _find_header(grid: Grid, recognise: Recognise) -> tuple[tuple[int, int, int], int]:
+    """The likeliest one's merit (known headings with numbers below, all known ones, all numbers), and its row."""
     numbers = [{index for index, cell in enumerate(cells) if parse_cell(cell)} for _, cells in grid.head]
     merits = []
     for row, (_, cells) in enumerate(grid.head):
@@ -200,20 +189,14 @@ def _find_header(grid: Grid, recognise: Recognise) -> _Header:
     row = merits.index(best)
     if best[1] < 2 and (numbers[row] or not best[1]):
         # One known word proves little (`Time: 14:02`), so go by where the numbers start.
-        row = _row_above_numbers(numbers)
-    return _Header(grid, row, (*best, sum(map(len, numbers[row + 1 :]))))
+        most = max(map(len, numbers))
+        row = next(row for row, found in enumerate(numbers) if 2 * len(found) > most) - 1 if most else 0
+    return (*best, sum(map(len, numbers[row + 1 :]))), row
 
 
-def _row_above_numbers(numbers: list[set[int]]) -> int:
-    """-1 if the very first row holds data."""
-    most = max(map(len, numbers))
-    return next(row for row, found in enumerate(numbers) if 2 * len(found) > most) - 1 if most else 0
-
-
-def _table_under(file: Path, header: _Header, recognise: Recognise) -> Table:
-    head, row = header.grid.head, header.row
-    if row > 0 and _is_unit_row(head[row][1]) and not header.merit[1]:
-        row -= 1
+def _table_under(file: Path, grid: Grid, row: int, recognise: Recognise) -> Table:
+    """`row` is that of the header, or -1 if the very first holds data."""
+    head = grid.head
     names = head[row][1] if row >= 0 else [""] * len(head[0][1])
     above = head[row - 1][1] if row > 0 else []
     # A heading that is merged over two rows is saved in the upper one.
@@ -230,12 +213,12 @@ def _table_under(file: Path, header: _Header, recognise: Recognise) -> Table:
     return Table(
         str(file),
         _columns(str(file), names[:width], units, above),
-        partial(header.grid.body, start, width),
+        partial(grid.body, start, width),
         recognise,
         header=[_squeezed(cells) for _, cells in head[max(row, 0) : start]],
         remarks="\n".join(map(" ".join, remarks)),
-        delimiter=header.grid.delimiter,
-        notes=[header.grid.note] if header.grid.note else [],
+        delimiter=grid.delimiter,
+        notes=[grid.note] if grid.note else [],
     )
 
 

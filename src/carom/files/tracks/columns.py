@@ -8,7 +8,16 @@ import polars as pl
 
 from carom.files.tables.cells import as_text, parse_cell
 from carom.files.tables.devices import KINOVEA
-from carom.files.tables.fields import Field, check_parts, check_remarks, no_column, only, same_unit, settle
+from carom.files.tables.fields import (
+    Field,
+    Fields,
+    Found,
+    check_units,
+    no_column,
+    only,
+    same_unit,
+    settle,
+)
 from carom.files.tables.headings import PIXELS, Role, stated_unit, unit_of_kind
 from carom.files.tables.table import Column, Table
 from carom.files.units import convert
@@ -60,7 +69,7 @@ _DATE = r"^\d{4}-\d\d-\d\d[T ]\d"
 _MINUTE = 60
 
 
-def sorted_out(candidates: dict[str, list[Field]], *, scaled: bool) -> dict[str, list[Field]]:
+def sorted_out(candidates: Found, *, scaled: bool) -> Found:
     """The candidates, with a time in frames taken for frame numbers, and each axis in pixels or lengths alone."""
     kept = dict(candidates)
     times = kept.pop("t", [])
@@ -74,7 +83,7 @@ def sorted_out(candidates: dict[str, list[Field]], *, scaled: bool) -> dict[str,
     return kept
 
 
-def choose_fields(table: Table, candidates: dict[str, list[Field]], frame_rate: float | None) -> dict[str, Field]:
+def choose_fields(table: Table, candidates: Found, frame_rate: float | None) -> Fields:
     """The axes, and "t" or "frame" or neither. Without either, each row is a frame."""
     clocks = ["frame", "t"] if frame_rate else ["t"]
     clock = [name for name in clocks if name in candidates][:1]
@@ -92,7 +101,7 @@ def choose_fields(table: Table, candidates: dict[str, list[Field]], frame_rate: 
     return fields
 
 
-def check_no_axis_is_overlooked(table: Table, fields: dict[str, Field], settled: Collection[str]) -> None:
+def check_no_axis_is_overlooked(table: Table, fields: Fields, settled: Collection[str]) -> None:
     """Refuse to do without an axis while an unknown column may hold it. The user has ruled on those `settled`."""
     unknown = [column for column in table.columns if not table.recognise(column.name)]
     lone = len(fields.keys() & set(AXES)) == 1
@@ -121,19 +130,17 @@ def _may_hold(column: Column, axis: str, *, any_length: bool) -> bool:
 
 
 def with_units(
-    table: Table, fields: dict[str, Field], decimal: str | None, time_unit: str | None, length_unit: str | None
-) -> dict[str, Field]:
+    table: Table, fields: Fields, decimal: str | None, time_unit: str | None, length_unit: str | None
+) -> Fields:
     """The fields with the units that the file and the user state."""
     fields = settle(table, fields, decimal)
     fields |= _given_unit(table, [field for name, field in fields.items() if name == "t"], time_unit)
     fields |= _given_unit(table, [field for name, field in fields.items() if name in AXES], length_unit)
-    check_parts(table, fields, AXES)
-    for field in fields.values():
-        check_remarks(table, field)
+    check_units(table, fields, AXES)
     return fields
 
 
-def _given_unit(table: Table, fields: list[Field], given: str | None) -> dict[str, Field]:
+def _given_unit(table: Table, fields: list[Field], given: str | None) -> Fields:
     """Those of the fields that name no unit, with the user's."""
     if given is None or not fields:
         return {}

@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from carom.files.tables.cells import as_text, is_missing
+from carom.files.tables.cells import MISSING, as_text
 from carom.files.tables.devices import TRACKNET
-from carom.files.tables.fields import Field, Vocabulary, no_column, taken
+from carom.files.tables.fields import Field, Fields, Vocabulary, no_column, taken
 from carom.files.tables.grid import FAULT, LINE, SHORT
 from carom.files.tables.headings import PIXELS
 from carom.files.tables.table import Table, open_table
@@ -22,7 +22,6 @@ from carom.model.errors import InputError
 
 _Mask = NDArray[np.bool_]
 
-_FEWEST_POINTS = 2
 _LARGEST_VALUE = 1e15
 _MOST_UNREADABLE = 0.25
 """The share of rows that may be garbled, or share a time, before the file is taken to be misunderstood."""
@@ -36,6 +35,7 @@ _FEWEST_TO_SEE_A_FALL = 5
 _HALF_GRAVITY = 4.9
 _ROWS_WITHOUT_RATES = 2
 """At each end of a track: a tracker needs this many points to each side for an acceleration."""
+_SCALE = "--pixels-per-meter (pixels_per_meter=)"
 _UNSEEN = r"(?i)^\s*(?:0(?:[.,]0*)?|false|no?)\s*$"
 
 
@@ -137,7 +137,7 @@ class _Reading:
                 for part, narrowest in labelled(section, candidates.get("track", []), lost, narrower):
                     yield from self._tracks_in(part, fields, found.get("visible", []), narrowest)
 
-    def _numbers(self, table: Table, fields: dict[str, Field], rows: pl.DataFrame) -> dict[str, Array]:
+    def _numbers(self, table: Table, fields: Fields, rows: pl.DataFrame) -> dict[str, Array]:
         numbers = {}
         for name, field in fields.items():
             clock = roles.clock_seconds(table, rows[field.column.key], self.frame_rate) if name == "t" else None
@@ -145,9 +145,7 @@ class _Reading:
             numbers[name] = np.where(np.abs(values) < _LARGEST_VALUE, values, np.nan)
         return numbers
 
-    def _tracks_in(
-        self, rows: pl.DataFrame, fields: dict[str, Field], flags: list[Field], choice: Choice
-    ) -> Iterator[Track]:
+    def _tracks_in(self, rows: pl.DataFrame, fields: Fields, flags: list[Field], choice: Choice) -> Iterator[Track]:
         table, rate, notes = choice.table, self.frame_rate, list[str]()
         numbers = self._numbers(table, fields, rows)
         kept = _complete_rows(table, fields, rows, numbers, _unseen(fields, flags, rows, numbers), notes)
@@ -169,28 +167,19 @@ class _Reading:
             yield Track(points["t"], positions, said, planar=len(axes) < len(AXES))
 
     def _meters(self, table: Table, field: Field, values: Array) -> Array:
-        if field.unit != PIXELS:
-            return values
-        if self.pixels_per_meter is None:
-            raise InputError(
-                f"{table.name} has {field.column.name!r} in pixels. "
-                "Give the scale with --pixels-per-meter (pixels_per_meter=)."
-            )
-        return values / self.pixels_per_meter
+        if field.unit == PIXELS and not self.pixels_per_meter:
+            raise InputError(f"{table.name} has {field.column.name!r} in pixels. Give the scale with {_SCALE}.")
+        return values / (self.pixels_per_meter or 1) if field.unit == PIXELS else values
 
-    def _check_units(self, table: Table, fields: dict[str, Field], times: Array, axes: dict[str, Array]) -> None:
+    def _check_units(self, table: Table, fields: Fields, times: Array, axes: dict[str, Array]) -> None:
         """Refuse to assume seconds or metres where no ball could move so."""
         steps = np.diff(times)
         if not steps.any():
             return
         clock, span = fields.get("t"), float(steps.sum())
         coarse = np.median(steps) >= 1 and (self.frame_rate or span > _LONGEST_COARSE_TRACK)
-        if (
-            clock
-            and not clock.unit
-            and coarse
-            and roles.clock_seconds(table, table.sample[clock.column.key], 1) is None
-        ):
+        bare = clock and not clock.unit and roles.clock_seconds(table, table.sample[clock.column.key], 1) is None
+        if clock and bare and coarse:
             raise InputError(
                 f"In {table.name}, {clock.column.name!r} has no unit, and by it the track would last "
                 f"{span:g} s. Give --time-unit (time_unit=), such as ms or s, or for frame numbers "
@@ -201,8 +190,7 @@ class _Reading:
         if speed > _FASTEST_BALL and not any(fields[axis].unit for axis in axes):
             raise InputError(
                 f"The positions in {table.name} have no unit, and in metres the ball would move at "
-                f"{speed:.0f} m/s. Give --length-unit (length_unit=), such as cm or m, or for pixels "
-                "--pixels-per-meter (pixels_per_meter=)."
+                f"{speed:.0f} m/s. Give --length-unit (length_unit=), such as cm or m, or for pixels {_SCALE}."
             )
 
     def _has_y_down(self, table: Table, axes: dict[str, Array]) -> bool:
@@ -220,24 +208,18 @@ class _Reading:
         return TRACKNET.saved(table)
 
 
-def _unseen(fields: dict[str, Field], flags: list[Field], rows: pl.DataFrame, numbers: dict[str, Array]) -> _Mask:
+def _unseen(fields: Fields, flags: list[Field], rows: pl.DataFrame, numbers: dict[str, Array]) -> _Mask:
     """Where a detector lost the ball. It says so in a column, or jumps to the pixel (0, 0) or (-1, -1)."""
     if flags:
         return as_text(rows[flags[0].column.key]).str.contains(_UNSEEN).fill_null(False).to_numpy()
-    pixels = np.array([numbers[name] for name, field in fields.items() if field.unit == PIXELS]).reshape(
-        -1, rows.height
-    )
+    names = [name for name, field in fields.items() if field.unit == PIXELS]
+    pixels = np.reshape([numbers[name] for name in names], (-1, rows.height))
     cornered: _Mask = ((pixels == 0).all(axis=0) | (pixels == -1).all(axis=0)) & (len(pixels) > 1)
     return cornered & (cornered[1:] & ~cornered[:-1]).any()
 
 
 def _complete_rows(
-    table: Table,
-    fields: dict[str, Field],
-    rows: pl.DataFrame,
-    numbers: dict[str, Array],
-    unseen: _Mask,
-    notes: list[str],
+    table: Table, fields: Fields, rows: pl.DataFrame, numbers: dict[str, Array], unseen: _Mask, notes: list[str]
 ) -> NDArray[np.intp]:
     """Gaps are usual in a track. Many garbled rows mean that the file was not understood."""
     if roles.ends_in_rates(table, fields.values()):
@@ -248,20 +230,19 @@ def _complete_rows(
     for name, values in numbers.items():
         column, lacking = fields[name].column, np.isnan(values) & ~unseen
         gaps |= lacking
-        for line, text in zip(lines[lacking], as_text(rows[column.key].filter(lacking)), strict=True):
-            if not is_missing(text):
-                garbled.setdefault(int(line), f"{text[:40]!r} under {column.name!r} is not a number")
+        texts = as_text(rows[column.key])
+        odd = lacking & ~texts.fill_null("").str.contains(MISSING).to_numpy()
+        for line, text in zip(lines[odd].tolist(), texts.filter(odd), strict=True):
+            garbled.setdefault(line, f"{text[:40]!r} under {column.name!r} is not a number")
         if lacking.all() and not garbled:
-            raise table.doubt(column, "has no numbers", f"{name}=none")
+            raise InputError(f"{table.name} has no numbers under {column.name!r}. To do without, --column {name}=none.")
     first = f"See line {min(garbled)}: {garbled[min(garbled)]}." if garbled else ""
     short = [str(line) for line, fault in garbled.items() if fault == SHORT]
     first += f" The short rows are lines {', '.join(short[:20])}{', ...' * bool(short[20:])}." * (len(short) > 1)
     if len(garbled) > max(_MOST_UNREADABLE * rows.height, 1) or (garbled and gaps.all()):
         raise InputError(f"Can't read {len(garbled)} of the {rows.height} rows of {table.name}. {first}")
-    if np.count_nonzero(~gaps & ~unseen) < _FEWEST_POINTS:
-        raise InputError(
-            f"A track needs {_FEWEST_POINTS} complete rows, but {table.name} has fewer from line {lines[0]}."
-        )
+    if np.count_nonzero(~gaps & ~unseen) < 2:
+        raise InputError(f"A track needs 2 complete rows, but {table.name} has fewer from line {lines[0]}.")
     for left, why in ((unseen, "in which the ball was not seen"), (gaps & ~unseen, "for lack of a number")):
         if left.any():
             where = first if first and left is not unseen else f"The first is line {lines[left][0]}."

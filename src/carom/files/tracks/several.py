@@ -1,7 +1,7 @@
 """Picks tracks from a file that holds several: side by side, labelled by a column, or end to end."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Self, TypeVar
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from carom.files.tables.cells import as_text
 from carom.files.tables.devices import KINOVEA
-from carom.files.tables.fields import Field, preferred
+from carom.files.tables.fields import Field, Found, preferred
 from carom.files.tables.grid import FAULT, LINE
 from carom.files.tables.summaries import titles
 from carom.files.tables.table import Table, listed
@@ -71,7 +71,7 @@ def _plain(label: str) -> str:
     return re.sub(r"(?<=\d)\.0+\b", "", label.strip().casefold())
 
 
-def side_by_side(found: Mapping[str, list[Field]], choice: Choice) -> Iterator[tuple[dict[str, list[Field]], Choice]]:
+def side_by_side(found: Found, choice: Choice) -> Iterator[tuple[Found, Choice]]:
     """A track's columns, where each axis has a column for each track. They may share their times."""
     best = {name: preferred(fields) for name, fields in found.items()}
     axes = [best[axis] for axis in "xyz" if axis in best]

@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, dataclass
 from carom.model.aero import Aero
 from carom.model.checks import instance, number, positive, store
 from carom.model.errors import InputError
-from carom.model.surface import MOST_FRICTION
+from carom.model.surface import MOST_FRICTION, Surface
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Ball:
         friction: Against another ball. Two balls use their mean.
         friction_fade: (floor, speed): that friction falls toward `floor` as exp(-slip / speed).
         sport: The preset whose figures named surfaces and the usual ground take. None takes general ones.
+        surfaces: Pairs of a surface's name and what it is like under this ball, in place of its sport's figures.
     """
 
     mass: float
@@ -33,6 +34,7 @@ class Ball:
     friction: float = 0.0
     friction_fade: tuple[float, float] | None = None
     sport: str | None = None
+    surfaces: tuple[tuple[str, Surface], ...] = ()
 
     def __post_init__(self) -> None:
         store(
@@ -48,6 +50,7 @@ class Ball:
             instance("sport", self.sport, str)
         if self.friction_fade is not None:
             store(self, friction_fade=_fade(self.friction_fade))
+        store(self, surfaces=_own_surfaces(self.surfaces))
 
     @staticmethod
     def preset(name: str | os.PathLike[str]) -> "Ball":
@@ -55,6 +58,17 @@ class Ball:
         from carom import presets
 
         return presets.ball(name)
+
+
+def _own_surfaces(pairs: tuple[tuple[str, Surface], ...]) -> tuple[tuple[str, Surface], ...]:
+    try:
+        named = dict(pairs)
+    except (TypeError, ValueError):
+        raise InputError(f"surfaces must be pairs of a name and a Surface, but is {pairs!r}.") from None
+    return tuple(
+        (instance("A surface's name", name, str), instance(f"The surface {name!r}", surface, Surface))
+        for name, surface in named.items()
+    )
 
 
 def _fade(pair: tuple[float, float]) -> tuple[float, float]:

@@ -122,14 +122,18 @@ def surface(name: Surface | str | None, ball: Ball | str) -> Surface:
     if isinstance(name, Surface):
         return name
     ball = balls.ball(ball)
+    if name is None and ball.sport is None:
+        return Surface(restitution=ball.restitution, friction=ball.friction)
+    name, own = ground_name("concrete" if name is None else name, ball), dict(ball.surfaces)
+    if not isinstance(name, str) or (name not in SURFACES and name not in own):
+        raise unknown("surface", name, {**SURFACES, **own})
+    return own.get(name) or (SURFACES if ball.sport is None else _CONTACTS[ball.sport])[name]
+
+
+def ground_name(name: str, ball: Ball) -> str:
+    """The name itself, or that of the ball's usual ground."""
     if ball.sport is not None and ball.sport not in _CONTACTS:
         raise unknown("sport (None takes general surfaces)", ball.sport, _CONTACTS)
-    if name is None:
-        if ball.sport is None:
-            return Surface(restitution=ball.restitution, friction=ball.friction)
-        name = "concrete"
-    if name == USUAL:
-        name = "grass" if ball.sport is None else balls.BALLS[ball.sport].ground
-    if not isinstance(name, str) or name not in SURFACES:
-        raise unknown("surface", name, SURFACES)
-    return (SURFACES if ball.sport is None else _CONTACTS[ball.sport])[name]
+    if name != USUAL:
+        return name
+    return "grass" if ball.sport is None else balls.BALLS[ball.sport].ground

@@ -43,6 +43,7 @@ class SavedConstants(Record):
     friction: float
     friction_fade: tuple[float, float] | None
     sport: str | None
+    surfaces: tuple[tuple[str, SavedSurface], ...] = ()
 
 
 class SavedMeaning(Record):

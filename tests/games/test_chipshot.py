@@ -125,7 +125,17 @@ def test_a_drag_aims_and_shoots_but_a_click_only_aims():
         point = tuple(BALL_AT_REST + AIM_LENGTH * pygame.Vector2(12, -9))
         player.click(point)
         assert (player.screen.kick, player.screen.attempt) == (Kick(15, 37), None)
-        player.drag((600, 300), point)
+        player.drag(BALL_AT_REST, point)
+        assert player.screen.attempt.kick == Kick(15, 37)
+
+
+@pytest.mark.parametrize("start", [BALL_AT_REST, (600, 300)])
+def test_pulling_back_shoots_the_other_way(start):
+    with Player("chipshot") as player:
+        end = (start[0] - 68, start[1] + 51)  # half of a full pull
+        player.drag(start, end, start)
+        assert (player.screen.kick, player.screen.attempt) == (Kick(12, 35), None)
+        player.drag(start, end)
         assert player.screen.attempt.kick == Kick(15, 37)
 
 

@@ -102,7 +102,10 @@ def test_a_round_is_ten_balls_and_its_best_is_kept(tmp_path):
             player.press(pygame.K_SPACE)
             player.wait_until(lambda: screen.film.attempt.outcome)
         assert (screen.round.over, screen.round.goals) == (True, 1)
-        player.look()
+        player.wait(3)
+        assert {"You scored 1 of 10", "A new record!"} <= set(player.read().splitlines())
+        player.press(pygame.K_r, pygame.K_SPACE)
+        assert "You scored 1 of 10" in player.read()
         player.press(pygame.K_SPACE)
         assert screen.round.outcomes == []
     with Player("freekick", store=tmp_path / "games.json") as player:
@@ -134,3 +137,23 @@ def test_the_replay_and_the_next_spot_are_painted_before_they_are_needed(player,
         player.press(key)
         player.look()
     assert (screen.round.situation.kind, painted) == ("Power shot", [])
+
+
+def test_the_replay_shows_its_own_settings_and_follows_a_goal_into_the_net(player):
+    screen = player.screen
+    player.press(pygame.K_h)
+    player.wait_until(lambda: not screen.coaching)
+    scoring = screen.chosen
+    player.press(pygame.K_SPACE)
+    player.wait_until(lambda: screen.round.goals)
+    player.press(pygame.K_SPACE, pygame.K_UP)
+    player.choose(screen.wind, "Breeze")
+    coming = screen.chosen
+    player.press(pygame.K_r)
+    assert (screen.chosen, screen.wind.value) == (scoring, "No wind")
+    player.wait_until(lambda: screen.replay.time == screen.replay.end)
+    player.look()
+    assert screen.last_film.path(0, screen.replay.end)[:, 0].max() > 1
+    assert screen.last_film.ball_at(screen.replay.end)[0].speed < 5
+    player.press(pygame.K_SPACE)
+    assert (screen.chosen, screen.wind.value) == (coming, "Breeze")

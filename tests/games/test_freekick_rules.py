@@ -153,7 +153,7 @@ def test_the_replay_figures_at_the_boot_and_at_the_goal():
 
 
 def test_a_round_moves_on_after_a_goal_and_visits_every_kind():
-    played, kinds = Round(TOUR, "Turf", "Breeze", Random(0)), set()
+    played, kinds = Round(TOUR, "Turf", "Breeze", 0), set()
     for _ in range(BALLS // 2):
         before = played.situation
         played.record(Outcome.WIDE)

@@ -182,4 +182,49 @@ def test_a_pause_leaves_the_event_table_in_sight_until_the_settings_are_asked_fo
         assert game.court.recent
         player.press(pygame.K_e)
         player.click(game.setup.restart)
+        player.press(pygame.K_y)
         assert not game.court.recent
+
+
+def win(player):
+    game = player.screen
+    game.match.score[LEFT] = game.match.settings.target - 1
+    player.press(pygame.K_SPACE)
+    player.wait_until(lambda: game.match.ball)
+    game.match.world.remove("ball")
+    game.match.world.add(game.match.settings.build_ball(), carom.Launch((2, 0, 0), position=(1.95, 0, 0)), name="ball")
+    game.match.toward = RIGHT
+    player.wait_until(lambda: game.match.winner == LEFT, seconds=1)
+
+
+def test_a_win_offers_the_next_level_and_keeps_the_warning_and_the_table():
+    with Player("pong") as player:
+        win(player)
+        assert {"Play level 6", "Changing a setting starts a new match"} <= set(player.read().splitlines())
+        player.press(pygame.K_e)
+        assert {"You win!", "right bat miss"} <= set(player.read().splitlines())
+        player.press(pygame.K_e, pygame.K_SPACE)
+        assert (player.screen.setup.level.value, player.screen.paused, player.screen.match.winner) == (6, False, None)
+        player.press(pygame.K_SPACE)
+        assert {"Highest level beaten: 5", "Changing a setting starts a new match"} <= set(player.read().splitlines())
+
+
+def test_the_top_level_has_no_next():
+    with Player("pong") as player:
+        player.slide(player.screen.setup.level, 20)
+        win(player)
+        assert player.screen.setup.play.label == "Play again"
+
+
+def test_a_setting_that_would_end_a_match_asks_first():
+    with Player("pong") as player:
+        game = player.screen
+        game.match.score[LEFT] = 3
+        player.slide(game.setup.level, 9)
+        assert "This one, at 3 to 0, will be lost." in player.read()
+        player.press(pygame.K_ESCAPE)
+        player.move((600, 330))
+        assert (game.setup.level.value, game.match.score[LEFT], player.window.question) == (5, 3, None)
+        player.click(game.setup.level.point_of(9))
+        player.click(player.window.question.yes)
+        assert (game.setup.level.value, game.match.score[LEFT]) == (9, 0)

@@ -150,5 +150,47 @@ def test_most_breaks_scatter_the_pack(player):
         player.press(pygame.K_SPACE, pygame.K_SPACE)
         after = spots_of(player.screen.match.world)
         unmoved.append(sum(math.dist(after[name], racked[name]) < 0.15 for name in after))
-        player.press(pygame.K_n)
+        player.press(pygame.K_n, pygame.K_y)
     assert statistics.median(unmoved) <= 3
+
+
+def test_the_aim_holds_on_the_way_to_the_shoot_button(player):
+    start, end = pygame.Vector2(*art.on_page((0, 0.635))), pygame.FRect(player.screen.shoot_button.area).center
+    player.move(start)
+    player.wait(0.3)
+    for step in range(1, 61):
+        player.move(start.lerp(end, step / 60))
+        player.wait(1 / 60)
+    player.click(end)
+    assert player.screen.match.history[0].stroke.heading_deg == pytest.approx(45)
+
+
+def test_a_weak_break_is_racked_again_for_the_other_player(player):
+    player.choose(player.screen.mode, FRIEND)
+    match = player.screen.match
+    racked = spots_of(match.world)
+    player.slide(player.screen.power, 35)
+    player.press(pygame.K_SPACE, pygame.K_SPACE)
+    assert (spots_of(match.world), match.standing.player, player.screen.power.value) == (racked, 1, 95)
+    assert "send four to a cushion" in player.read()
+
+
+def test_angles_say_what_they_are_measured_from(player):
+    player.move(art.on_page((-0.3, 0.635)))
+    assert "from the normal" in player.read()
+
+
+def test_a_replay_shows_its_own_stroke(player):
+    player.choose(player.screen.mode, FRIEND)
+    player.press(pygame.K_SPACE, pygame.K_SPACE, pygame.K_UP, pygame.K_r)
+    assert player.screen.power.value == 95
+    player.press(pygame.K_SPACE)
+    assert player.screen.power.value == 43
+
+
+def test_a_win_counts_against_the_easiest_level_that_was_met(player):
+    standing = Standing(solids=0, breaking=False, hand=Hand.NOWHERE)
+    match = player.screen.match = Match(table_with({"cue": (0, 0.2), "8": (0, 0.5), "9": (1, 0)}), standing=standing)
+    match.levels.add("Beginner")
+    shoot_at(player, MIDDLE_POCKET)
+    assert player.screen.records(player.context.store) == "Beat Beginner"

@@ -23,7 +23,7 @@ ON_SOLIDS = Standing(solids=0, breaking=False, hand=Hand.NOWHERE)
     ("report", "fault"),
     [
         (Report(), "no ball was hit"),
-        (Report("9", rail=True), "the 9 was hit first"),
+        (Report("9", railed={"9"}), "the 9 was hit first"),
         (Report("8", potted=("1",)), "the 8 was hit first"),
         (Report("1"), "no ball reached a cushion"),
         (Report("1", potted=("1", "cue")), "the white went down"),
@@ -37,7 +37,7 @@ def test_a_foul_gives_the_other_player_ball_in_hand(report, fault):
 
 @pytest.mark.parametrize(("potted", "player"), [((), 1), (("9",), 1), (("2",), 0), (("9", "2"), 0)])
 def test_only_a_ball_of_your_own_keeps_the_table(potted, player):
-    after = after_eight_ball(ON_SOLIDS, EVERY_BALL, Report("1", potted, rail=True))
+    after = after_eight_ball(ON_SOLIDS, EVERY_BALL, Report("1", potted, railed={"cue"}))
     assert (after.player, after.fault, after.hand) == (player, "", Hand.NOWHERE)
 
 
@@ -164,3 +164,32 @@ def test_the_computer_escapes_a_snooker_by_a_cushion():
     world = table_with({"cue": (-0.3, 0), "1": (0.5, 0), "8": (-1.1, 0.3), **screen})
     plans = [decide(world, ON_SOLIDS, "Pro", Random(seed))[0] for seed in range(5)]
     assert sum(report_of(plan.stroke.played_on(world).run()).first_hit == "1" for plan in plans) >= 4
+
+
+@pytest.mark.parametrize(
+    ("report", "legal"),
+    [
+        (Report("1", railed={"1", "2", "3", "4"}), True),
+        (Report("1", railed={"1", "2", "3", "cue"}), False),
+        (Report("1", ("5",)), True),
+        (Report("1", ("cue",), railed={"1"}), False),
+        (Report(), False),
+    ],
+)
+def test_a_break_must_pot_a_ball_or_send_four_to_a_cushion(report, legal):
+    after = after_eight_ball(Standing(), EVERY_BALL, report)
+    assert (after.breaking, bool(after.fault)) == (not legal, not legal)
+
+
+@pytest.mark.parametrize(
+    ("standing", "potted", "news"),
+    [
+        (Standing(), ("3", "12"), "Potted the 3 and the 12 on the break. The table stays open"),
+        (Standing(), ("8",), "Potted the black on the break. The black is put back"),
+        (OPEN, ("12",), "Potted the 12, which takes the stripes"),
+        (ON_SOLIDS, ("1", "2", "9"), "Potted 3 balls"),
+        (ON_SOLIDS, (), ""),
+    ],
+)
+def test_every_pot_gets_a_word(standing, potted, news):
+    assert after_eight_ball(standing, EVERY_BALL, Report("1", potted)).news == news

@@ -154,6 +154,7 @@ def test_the_mouse_alone_can_mute_and_leave(game):
             player.click(next(pygame.FRect(area).center for hint, area in places if hint[0] == key))
         assert player.context.speaker.muted
         assert player.screen.chosen == game
+        assert ("F11", "full screen") in player.window.hints()
 
 
 def test_a_long_notice_stays_on_the_page():
@@ -189,7 +190,7 @@ def test_a_layer_that_was_prepared_is_the_same_and_is_painted_once():
 def test_after_any_input_the_cached_picture_is_the_true_one(game, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     rng = random.Random(0)
-    keys = [*map(ord, "adeghnqrsuvwx12 \t\r"), pygame.K_UP, pygame.K_DOWN, pygame.K_LEFT, pygame.K_RIGHT]
+    keys = [*map(ord, "adeghnqrsuvwxy12 \t\r"), pygame.K_UP, pygame.K_DOWN, pygame.K_LEFT, pygame.K_RIGHT]
     with Player(game, size=(640, 400)) as player:
         for _ in range(12):
             for _ in range(10):

@@ -2,6 +2,7 @@ import json
 import shutil
 from pathlib import Path
 
+import pygame
 import pytest
 from player import Player
 
@@ -16,12 +17,22 @@ def path(tmp_path):
 
 
 def test_format_1_still_loads(path):
+    """The fixture was written by Carom 0.1.0."""
     shutil.copy(FORMAT_1, path)
     with Player("pong", store=path) as player:
         assert (player.screen.setup.level.value, player.screen.match.settings.court) == (13, (5, 2))
         assert player.context.speaker.muted
-        assert player.context.store.best("chipshot.real") == 9
+    with Player("menu", store=path) as player:
+        assert {
+            "Best streak: Classic 4  ·  Real 9",
+            "Beat level 12  ·  Longest rally 31",
+            "Best round 7 of 10: corner",
+            "Best run 6",
+        } <= set(player.read().splitlines())
     assert path.read_bytes() == FORMAT_1.read_bytes()
+    with Player("pool", store=path) as player:
+        player.press(pygame.K_SPACE)
+    assert json.loads(path.read_text()).items() > json.loads(FORMAT_1.read_text()).items()
 
 
 def test_only_a_better_score_is_kept(tmp_path):

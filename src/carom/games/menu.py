@@ -23,14 +23,23 @@ _DEMO_TURN = 8.0
 
 class _Card(Button):
     chosen = False
+    records = ""
+    unfinished = False
+
+    def look(self) -> object:
+        return super().look(), self.records, self.unfinished
 
     def draw(self, canvas: Canvas, hovered: bool) -> None:
         left, top, width, height = self.area
         canvas.box(self.area, theme.GOLD if self.chosen else faded(theme.RAISED, 0.75), 9)
         ink = theme.NIGHT if self.chosen else theme.TEXT
-        canvas.text(self.label, (left + 24, top + height / 2), 25, ink, bold=True)
+        y, faint = top + height / 2 - 12 * bool(self.records), ink if self.chosen else theme.MUTED
+        canvas.text(self.label, (left + 24, y), 25, ink, bold=True)
+        canvas.text(self.records, (left + 24, y + 29), 14, faint)
+        if self.unfinished:
+            canvas.text("Resume", (left + width - 48, y), 14, ink if self.chosen else theme.GOLD, anchor="midright")
         if self.chosen:
-            canvas.text("▶", (left + width - 24, top + height / 2 - 1), 20, ink, anchor="midright")
+            canvas.text("▶", (left + width - 24, y - 1), 20, ink, anchor="midright")
 
 
 class Menu(Screen):
@@ -51,7 +60,8 @@ class Menu(Screen):
     def choose(self, name: str) -> None:
         self.chosen, self.controls.focus = name, self._cards[name]
         for other, card in self._cards.items():
-            card.chosen = other == name
+            card.chosen, card.unfinished = other == name, self.context.store.has_unfinished(other)
+            card.records = self._previews[other].records(self.context.store)
 
     def _play(self, name: str) -> None:
         self.context.store.change("menu.game", name)

@@ -47,7 +47,7 @@ GAMES: dict[str, Game] = {
     ),
     "lab": Game(
         "Lab",
-        "Do 15° and 75° go equally far? Launch balls side by side, and change the air, the spin and gravity.",
+        "Do 15° and 75° go equally far? Guess, watch, and find out why. Then change the air, the spin or gravity.",
         "lab.screen:Lab",
     ),
 }

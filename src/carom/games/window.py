@@ -16,6 +16,7 @@ from carom.games.registry import GAMES, MENU
 from carom.games.shell import footer, parts, theme
 from carom.games.shell.balls import draw_ball, football
 from carom.games.shell.canvas import PAGE, Canvas, Point
+from carom.games.shell.question import Question
 from carom.games.shell.screen import TICK, Context, Screen
 from carom.games.shell.sound import drivers_hushed
 from carom.games.shell.store import Store, user_file
@@ -50,8 +51,14 @@ class Window:
         self._menu: Menu | None = None
         self._last_game = ""
         self._fit()
-        self.screen: Screen
+        self.screen = Screen(context)
+        self.question: Question | None = None
         self._open(first)
+
+    @property
+    def _front(self) -> Screen:
+        """The screen that gets the input and the time."""
+        return self.question or self.screen
 
     def _fit(self) -> None:
         self._size = width, height = self.native.get_surface().get_size()
@@ -79,10 +86,11 @@ class Window:
             self._fit()
         for event in self._meant(events):
             self._handle(event)
+            self._ask()
         self._owed += elapsed
         while self._owed > TICK * (1 - 1e-6) and not self.context.wanted:
             self._owed -= TICK
-            self.screen.update(TICK)
+            self._front.update(TICK)
         if self.context.wanted:
             self._open(self.context.wanted)
         self._notice_left -= elapsed
@@ -105,7 +113,15 @@ class Window:
             if not (passing or phantom):
                 yield event
 
+    def _ask(self) -> None:
+        if self.context.doubt is None:
+            self.question = None
+        elif self.question is None:
+            self.screen.let_go()
+            self.question = Question(self.context, self.context.doubt)
+
     def _open(self, name: str) -> None:
+        self.screen.keep()
         self.context.store.save()
         self.context.wanted, self._owed = None, 0.0
         if name == MENU:
@@ -136,10 +152,10 @@ class Window:
                 for kind in (pygame.KEYDOWN, pygame.KEYUP):
                     self._handle(pygame.Event(kind, key=key, mod=0))
                 return
-        self.screen.handle(event)
+        self._front.handle(event)
 
     def _own_key(self, key: int) -> None:
-        if key == pygame.K_ESCAPE and not self.screen.escape():
+        if key == pygame.K_ESCAPE and not self._front.escape():
             if isinstance(self.screen, Menu):
                 self.running = False
             else:
@@ -157,7 +173,7 @@ class Window:
     def hints(self) -> Sequence[footer.Hint]:
         sound = ("M", "unmute" if self.context.speaker.muted else "mute")
         leave = ("Esc", "quit" if isinstance(self.screen, Menu) else "back")
-        return [*self.screen.hints(), sound, leave]
+        return [*self._front.hints(), sound, ("F11", "window" if self._fullscreen else "full screen"), leave]
 
     def draw(self) -> None:
         canvas = self.canvas
@@ -166,12 +182,15 @@ class Window:
             canvas.surface.fill(theme.NIGHT)
         with canvas.clipped(PAGE):
             self.screen.draw(canvas)
+            if self.question:
+                self.question.draw(canvas)
             footer.draw(canvas, self.hints(), self._pointer)
             if self._notice_left > 0:
                 parts.notice(canvas, self._notice)
         self.native.flip()
 
     def close(self) -> None:
+        self.screen.keep()
         self.context.store.save()
         self.native.destroy()
 

@@ -1,56 +1,83 @@
 """Chipshot's controls, and the course of a game."""
 
-import math
+import random
 from collections.abc import Sequence
+from typing import Annotated
 
+import msgspec
 import numpy as np
 import pygame
 
 import carom
 from carom.games.chipshot import art, rounds
+from carom.games.chipshot.dragging import Drag
 from carom.games.chipshot.rules import TOP_SPEED, TOP_SPIN_RPM, Attempt, Kick, Outcome
 from carom.games.chipshot.verdict import verdict
-from carom.games.chipshot.view import AIM_LENGTH, BALL_AT_REST, Pitch
+from carom.games.chipshot.view import Pitch
 from carom.games.shell import parts, sound, theme
 from carom.games.shell.canvas import Canvas, Point
 from carom.games.shell.footer import Hint
 from carom.games.shell.jobs import Job
 from carom.games.shell.keys import ARROWS, GO_KEYS, NOWHERE, WASD
 from carom.games.shell.screen import Context, Screen
+from carom.games.shell.store import Store
 from carom.games.shell.widgets import Button, Choice, Controls, Slider
 
 _PANEL = (16, 602, 1248, 76)
 _PAUSE = 2.0
 """s that an outcome stays up."""
 _HURRY = 4
-_SHORTEST_DRAG = 12
 _HARDEST_IMPULSE = 9.0
 """N s."""
 _DEMO_AIMING = 1.0
 _GLOVES = sound.Tone((210,), ring=0.1, noise=0.6)
 _IMPACTS = {"ground": sound.BOUNCE, "bar": sound.CLANG, "net": sound.SWISH}
+_MODES = ("Classic", "Real")
+_Count = Annotated[int, msgspec.Meta(ge=0, le=10**6)]
+
+
+class _KeptStreak(msgspec.Struct):
+    """The `seed` gives the layout again. A `kick` that was `struck` is played again from the start."""
+
+    streak: _Count
+    seed: int
+    helped: bool
+    hinted: bool
+    kick: Kick
+    struck: bool
+
+
+def _key_of(mode: str) -> str:
+    return f"chipshot.{mode.lower()}"
 
 
 class Chipshot(Screen):
+    """Each mode has a streak of its own, which waits while the other is played."""
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._make_controls()
         self.pitch = Pitch()
         self.attempt: Attempt | None = None
         self._next: Job[rounds.Round] | None = None
-        self._drag_start: Point | None = None
+        self._drag: Drag | None = None
         self._clock, self._pace = 0.0, 1
-        self._change_mode()
+        self._open_mode()
+
+    @staticmethod
+    def records(store: Store) -> str:
+        streaks = parts.records({mode: store.best(_key_of(mode)) for mode in _MODES})
+        return streaks and f"Best streak: {streaks}"
 
     def _make_controls(self) -> None:
         def slot(left: float, width: float) -> tuple[float, float, float, float]:
             return left, 618, width, 44
 
         self.speed = Slider("Speed", slot(36, 300), 12, (0, TOP_SPEED), step=rounds.SPEED_STEP, shown="{:.1f} m/s")
-        self.angle = Slider("Angle", slot(360, 260), 35, (0, 90), step=rounds.ANGLE_STEP, shown="{:.1f}°")
+        self.angle = Slider("Angle above level", slot(360, 260), 35, (0, 90), step=rounds.ANGLE_STEP, shown="{:.1f}°")
         spins = (-TOP_SPIN_RPM, TOP_SPIN_RPM)
         self.spin = Slider("Backspin", slot(644, 180), 0, spins, step=20, shown="{:.0f} rpm", notches={0: ""})
-        self.mode = Choice("", (848, 622, 170, 36), ["Classic", "Real"], on_change=self._change_mode)
+        self.mode = Choice("", (848, 622, 170, 36), _MODES, on_change=self._change_mode)
         self.hint = Button("Hint", (1032, 622, 80, 36), self._hint)
         self.shoot = Button("Shoot", slot(1126, 122), self._shoot, primary=True)
         self.controls = Controls(self.speed, self.angle, self.spin, self.mode, self.hint, self.shoot)
@@ -60,17 +87,35 @@ class Chipshot(Screen):
     def kick(self) -> Kick:
         return Kick(self.speed.value, self.angle.value, self.spin.value * self.spin.enabled)
 
-    @property
-    def _best_key(self) -> str:
-        return f"chipshot.{self.mode.value.lower()}"
+    def keep(self) -> None:
+        flying = self.attempt.kick if self.attempt and not self.attempt.outcome else None
+        hinted = self.hinted and self._next is None
+        kept = _KeptStreak(self.streak, self._seed, self._helped, hinted, flying or self.kick, flying is not None)
+        self.context.store.keep(self._key, kept if self.streak else None)
 
     def _change_mode(self) -> None:
-        self.spin.enabled = self.mode.value == "Real"
-        self.streak, self._helped, self.attempt = 0, False, None
-        self._begin(self._search().finish())
+        self.keep()
+        self._open_mode()
 
-    def _search(self) -> Job[rounds.Round]:
-        return Job(rounds.search(self.rng, real=self.spin.enabled, streak=self.streak))
+    def _open_mode(self) -> None:
+        self._key, self.spin.enabled = _key_of(self.mode.value), self.mode.value == "Real"
+        self.attempt, self._drag, self._ended_streak = None, None, 0
+        if not self.context.store.resume(self._key, _KeptStreak, self._resume):
+            self.streak, self._helped = 0, False
+            self._begin(self._search(self.rng.getrandbits(32)).finish())
+
+    def _resume(self, kept: _KeptStreak) -> None:
+        self.streak, self._helped = kept.streak, kept.helped
+        self._begin(self._search(kept.seed).finish())
+        self._aim(kept.kick)
+        if kept.hinted:
+            self._hint()
+        if kept.struck:
+            self._shoot()
+
+    def _search(self, seed: int) -> Job[rounds.Round]:
+        self._seed = seed
+        return Job(rounds.search(random.Random(seed), real=self.spin.enabled, streak=self.streak))
 
     def _begin(self, found: rounds.Round) -> None:
         self.round, self._next = found, None
@@ -112,7 +157,7 @@ class Chipshot(Screen):
 
     def hints(self) -> Sequence[Hint]:
         spin = [("A D", "spin")] * self.spin.enabled
-        aim = [("Drag", "aim"), ("← →", "speed"), ("↑ ↓", "angle"), *spin]
+        aim = [("Pull back", "shoot"), ("← →", "speed"), ("↑ ↓", "angle"), *spin]
         return [*aim, ("Space", self.shoot.label.lower()), ("H", "hint"), ("R", "mode"), ("Tab", "controls")]
 
     def key_down(self, key: int) -> None:
@@ -134,19 +179,27 @@ class Chipshot(Screen):
         if point[1] < _PANEL[1]:
             if self.attempt and self.attempt.outcome:
                 self._move_on()
-            self._drag_start = point
-            self.mouse_move(point)
+            self._drag = Drag(point, self.kick._replace(backspin_rpm=self.spin.value))
 
     def mouse_move(self, point: Point) -> None:
-        if self._drag_start is not None:
-            ahead, up = (np.subtract(point, BALL_AT_REST) * (1, -1)).tolist()
-            self.speed.set(math.hypot(ahead, up) / AIM_LENGTH)
-            self.angle.set(math.degrees(math.atan2(up, ahead)))
+        if self._drag:
+            self._drag.move(point)
+            if self._drag.pulling is not None:
+                self._aim(self._drag.kick)
 
     def mouse_up(self, point: Point) -> None:
-        start, self._drag_start = self._drag_start, None
-        if start is not None and self.attempt is None and math.dist(start, point) >= _SHORTEST_DRAG:
-            self._shoot()
+        drag, self._drag = self._drag, None
+        if drag:
+            drag.move(point)
+            self._aim(drag.kick)
+            if drag.shoots and self.attempt is None:
+                self._shoot()
+
+    def let_go(self) -> bool:
+        drag, self._drag = self._drag, None
+        if drag:
+            self._aim(drag.before)
+        return drag is not None or super().let_go()
 
     def update(self, dt: float) -> None:
         self._clock += dt
@@ -178,14 +231,15 @@ class Chipshot(Screen):
     def _score(self, attempt: Attempt) -> None:
         self._clock, scored = 0.0, attempt.outcome is Outcome.GOAL
         self.context.speaker.play(sound.WIN if scored else sound.LOSE, 0.6 if scored else 0.3)
-        self.streak = self.streak + 1 if scored else 0
-        if not scored:
+        self._ended_streak, self.streak = (0, self.streak + 1) if scored else (self.streak, 0)
+        if scored:
+            if not self._helped:
+                self.context.store.record(self._key, self.streak)
+            self.pitch.celebrate()
+            self._next = self._search(self.rng.getrandbits(32))
+        else:
             self._helped = self.hinted
-            return
-        if not self._helped:
-            self.context.store.record(self._best_key, self.streak)
-        self.pitch.celebrate()
-        self._next = self._search()
+        self.keep()
 
     def _play_demo(self) -> None:
         goal = self.round.solution._replace(speed=self.round.solution.speed + self._demo_error)
@@ -199,14 +253,19 @@ class Chipshot(Screen):
         self.pitch.draw(canvas, self.attempt, self.kick)
         parts.panel(canvas, (16, 16, 220, 72), 0.75)
         parts.readout(canvas, (72, 52), "Streak", str(self.streak), theme.GOLD)
-        parts.readout(canvas, (180, 52), "Best", str(self.context.store.best(self._best_key)))
+        parts.readout(canvas, (180, 52), "Best", str(self.context.store.best(self._key)))
         if self._helped:
             parts.no_record(canvas, (16, 94))
         parts.panel(canvas, _PANEL, 0.94)
         self.controls.draw(canvas)
+        if self._drag and self._drag.pulling:
+            canvas.dots([self._drag.start, self._drag.point], theme.GOLD, 2, gap=8)
+            canvas.ring(self._drag.start, 8, theme.GOLD, 2)
         if self.attempt and self.attempt.outcome:
             color = theme.GREEN if self.attempt.outcome is Outcome.GOAL else theme.RED
             parts.banner(canvas, *verdict(self.attempt), color, self._clock)
+            if self._ended_streak > 1:
+                parts.banner(canvas, f"Streak ended at {self._ended_streak}", "", theme.GOLD, self._clock, y=290)
         elif self.attempt is None and not self.pitch.has_kicked:
             advice = "Chip the ball over the keeper and under the bar"
             canvas.text(advice, (theme.WIDTH / 2, art.GROUND - 380), 22, anchor="center")

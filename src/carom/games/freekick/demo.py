@@ -29,4 +29,7 @@ def perform(game: "FreeKick") -> Iterator[None]:
                 yield
             yield from _pause(1.0)
         game.go_on()
+        if game.shows_card:
+            yield from _pause(3.0)
+            game.go_on()
         yield

@@ -8,13 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 import carom
-from carom.games.freekick.attempt import Attempt
+from carom.games.freekick.attempt import Attempt, Outcome
 from carom.games.freekick.situations import BALL
 from carom.games.shell.balls import UNTURNED, turned
+from carom.games.shell.screen import TICK
 from carom.model.checks import Array
 
 _AFTERMATH, _RUN_ON = 1.3, 12.0
 """s after the verdict: until there is no more to see, and until the ball is left where it is."""
+_FOLLOW_ON, _LONGEST_ROLL_IN = 0.5, 4.0
+"""s that a replay goes on after the last thing of note, and that it waits for a goal to reach the net."""
 _RPM = 60 / math.tau
 
 
@@ -33,7 +36,7 @@ class Film:
         first = attempt.ball()
         self._states, self._orientations, self._times = [first], [UNTURNED], [0.0]
         self._path = [first.position]
-        self.verdict_time = math.inf
+        self.verdict_time = self._net_time = math.inf
 
     @property
     def duration(self) -> float:
@@ -56,7 +59,21 @@ class Film:
         self._times.append(self.attempt.world.time)
         if self.attempt.outcome:
             self.verdict_time = min(self.verdict_time, self.duration)
+            if any(event.other == "net" for event in events):
+                self._net_time = min(self._net_time, self.duration)
         return events
+
+    @cached_property
+    def replay_end(self) -> float:
+        """A goal is called at the line, but is shown into the net. This plays on as far as it must."""
+        last = self.verdict_time
+        if self.attempt.outcome is Outcome.GOAL:
+            while self.duration < min(self._net_time, last + _LONGEST_ROLL_IN):
+                self.roll(TICK)
+            last = min(self._net_time, last + _LONGEST_ROLL_IN)
+        while self.duration < last + _FOLLOW_ON:
+            self.roll(TICK)
+        return last + _FOLLOW_ON
 
     def _frame(self, time: float) -> int:
         return max(bisect.bisect_right(self._times, time) - 1, 0)
@@ -80,7 +97,7 @@ class Film:
         """The same launch without spin. It meets the goal and the ground, but no player."""
         launch = self.attempt.kick.launch(self.attempt.situation)
         plain = carom.Launch(launch.velocity, position=launch.position)
-        return carom.simulate(BALL, plain, self.attempt.situation.pitch, until=self.verdict_time)
+        return carom.simulate(BALL, plain, self.attempt.situation.pitch, until=self.replay_end)
 
     def figures(self, state: carom.State) -> Figures:
         line = complex(*self._states[0].velocity[:2])

@@ -20,11 +20,7 @@ _COLUMNS = (("Speed", 330), ("Spin", 520), ("Curve", 720), ("Energy", 920))
 class Replay:
     def __init__(self, film: Film) -> None:
         self.film, self.time = film, 0.0
-        self.paused = False
-
-    @property
-    def end(self) -> float:
-        return self.film.verdict_time
+        self.paused, self.end = False, film.replay_end
 
     def update(self, dt: float) -> None:
         if not self.paused:

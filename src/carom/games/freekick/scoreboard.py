@@ -1,6 +1,7 @@
 """What is written over the pitch: the score, the wind and the verdict."""
 
 import math
+from collections import Counter
 
 import pygame
 
@@ -19,6 +20,7 @@ _ADVICE = {
     LOB: "Over him, before he gets back",
 }
 _SCORE, _WIND = (14, 14, 286, 104), (14, 612, 150, 62)
+_CARD = (STAGE[2] / 2 - 290, 170, 580, 330)
 
 
 def draw_score(canvas: Canvas, played: Round, situation: Situation, best: int) -> None:
@@ -58,6 +60,26 @@ def draw_verdict(canvas: Canvas, film: Film, played: Round, age: float) -> None:
     facts = f"{kick.speed:.0f} m/s, {math.hypot(*kick.spins_rpm):.0f} rpm"
     onward = "the next spot" if scored else "another try"
     if played.over:
-        facts, onward = f"You scored {played.goals} of {BALLS}", "a new round"
+        onward = "your score"
     detail = f"{facts}.  R for the replay, Space for {onward}"
     parts.banner(canvas, outcome.value, detail, theme.GREEN if scored else theme.RED, age, x=STAGE[2] / 2, y=530)
+
+
+def draw_card(canvas: Canvas, played: Round) -> None:
+    """The end of a round."""
+    (_, top, width, _), best_before = _CARD, played.best_before
+    middle, record = STAGE[2] / 2, played.goals > best_before and not played.helped
+    parts.panel(canvas, _CARD, 1)
+    canvas.text(f"Round over: {played.kind.lower()}", (middle, top + 34), 17, theme.MUTED, anchor="center")
+    canvas.text(f"You scored {played.goals} of {BALLS}", (middle, top + 86), 42, anchor="center", bold=True)
+    for ball, outcome in enumerate(played.outcomes):
+        color = theme.GREEN if outcome is Outcome.GOAL else theme.EDGE
+        canvas.circle((middle + 40 * (ball - (BALLS - 1) / 2), top + 146), 14, color)
+    misses = Counter(outcome.value for outcome in played.outcomes if outcome is not Outcome.GOAL)
+    tally = ", ".join(f"{count} {words.lower()}" for words, count in misses.most_common())
+    canvas.text(tally, (middle, top + 176), 15, theme.MUTED, anchor="midtop", wrap=width - 60)
+    verdict = "A new record!" if record else f"Your best is {best_before}" if best_before else ""
+    if played.helped:
+        verdict = "With a hint, no record is set"
+    canvas.text(verdict, (middle, top + 244), 22, theme.GOLD, anchor="center", bold=True)
+    canvas.text("Space or a click for a new round, R for the last kick", (middle, top + 296), 15, anchor="center")

@@ -12,7 +12,7 @@ from carom.games.freekick.camera import INSET, Camera, alongside, behind, goalmo
 from carom.games.freekick.coach import scoring_kick
 from carom.games.freekick.film import Film
 from carom.games.freekick.replay import Replay
-from carom.games.freekick.rounds import TOUR, Round
+from carom.games.freekick.rounds import BALLS, TOUR, KeptRound, Round
 from carom.games.freekick.situations import (
     AIMS_DEG,
     CORNER,
@@ -35,6 +35,7 @@ from carom.games.shell.parts import Sparks
 from carom.games.shell.screen import Context, Screen
 from carom.games.shell.sidebar import STAGE
 from carom.games.shell.spin_pad import SpinPad, in_words
+from carom.games.shell.store import Store
 from carom.games.shell.theme import faded
 from carom.games.shell.widgets import Button, Choice, Controls, Slider
 
@@ -46,22 +47,31 @@ _USUAL_FIRST_KICK = Kick(0, 16, 27)
 _STREAK = 0.22
 """s of flight that trail behind the ball."""
 _GLIDE_TICKS = 50
+_CARD_DELAY = 2.5
+"""s for which the last verdict of a round stays up."""
 _SEEK = 0.02
 """s for each step through a replay."""
 
 
+def _key_of(kind: str) -> str:
+    return f"freekick.{kind.lower()}"
+
+
 class FreeKick(Screen):
-    """`film` is the kick under way or just over, and None while the player aims."""
+    """`film` is the kick under way or just over, and None while the player aims.
+
+    Each kind of round waits where it was left while another is played.
+    """
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.kind = Choice("", sidebar.row(28, 32), (TOUR, *KINDS), compact=True, on_change=self.new_round)
+        self.kind = Choice("", sidebar.row(28, 32), (TOUR, *KINDS), compact=True, on_change=self._change_kind)
         self.ground = Choice("", sidebar.row(66, 32), list(GROUNDS), compact=True, on_change=self._weather)
         self.wind = Choice("", sidebar.row(104, 32), list(WINDS), compact=True, on_change=self._weather)
         caption = partial(in_words, left_right=("curls right", "curls left"), below_above=("backspin", "topspin"))
         self.boot = SpinPad("Boot", sidebar.row(148, 176), football, caption)
-        self.aim = Slider("Aim", sidebar.row(334, 44), 0, AIMS_DEG, step=0.1, shown="{:+z.1f}°")
-        self.lift = Slider("Lift", sidebar.row(386, 44), 0, LIFTS_DEG, step=0.1, shown="{:.1f}°")
+        self.aim = Slider("Aim off centre", sidebar.row(334, 44), 0, AIMS_DEG, step=0.1, shown="{:+z.1f}°")
+        self.lift = Slider("Lift above level", sidebar.row(386, 44), 0, LIFTS_DEG, step=0.1, shown="{:.1f}°")
         self.power = Slider("Power", sidebar.row(438, 44), POWERS[0], POWERS, step=0.5, shown="{:.1f} m/s")
         self.kick_button = Button("Kick", sidebar.row(504, 54), self._primary, primary=True)
         self.replay_button = Button("Replay", sidebar.row(576, 38), self.toggle_replay)
@@ -77,7 +87,14 @@ class FreeKick(Screen):
         self.coaching: Job[None] | None = None
         self._sparks, self._dragging, self._verdict_age = Sparks(), False, 0.0
         self._demo = demo.perform(self) if context.demo else None
-        self.new_round()
+        self._after_replay = (self.chosen, self.ground.value, self.wind.value)
+        self._open_round()
+
+    @staticmethod
+    def records(store: Store) -> str:
+        kind = max((TOUR, *KINDS), key=lambda kind: store.best(_key_of(kind)))
+        goals = store.best(_key_of(kind))
+        return f"Best round {goals} of {BALLS}: {kind.lower()}" if goals else ""
 
     @property
     def chosen(self) -> Kick:
@@ -90,13 +107,63 @@ class FreeKick(Screen):
     def _take_up(self, kick: Kick) -> None:
         self.aim.value, self.lift.value, self.power.value, self.boot.value = kick
 
+    @property
+    def _struck(self) -> bool:
+        return self.film is not None and self.film is not self.last_film
+
+    @property
+    def _unfinished(self) -> bool:
+        return bool(self.round.outcomes or self._struck) and not self.round.over
+
+    def keep(self) -> None:
+        played, kick = self.round, self._after_replay[0] if self.replay else self.chosen
+        if self.film and not self._struck and self.film.attempt.outcome is Outcome.GOAL:
+            kick = self._first_kick
+        outcomes = [outcome.name for outcome in played.outcomes]
+        kept = KeptRound(played.seed, outcomes, played.helped, played.best_before, kick, self._struck)
+        self.context.store.keep(self._key, kept if self._unfinished else None)
+
+    def _open_round(self) -> None:
+        if not self.context.store.resume(_key_of(self.kind.value), KeptRound, self._resume):
+            self.new_round()
+
+    def _resume(self, kept: KeptRound) -> None:
+        self._begin(kept.seed)
+        self.round.helped, self.round.best_before = kept.helped, kept.best_before
+        for name in kept.outcomes:
+            self.round.record(Outcome[name])
+        for slider, value in zip((self.aim, self.lift, self.power), kept.kick[:3], strict=True):
+            slider.value = min(max(value, slider.span[0]), slider.span[1])  # a hint's kick lies between the steps
+        self.boot.set(kept.kick.boot)
+        if kept.struck:
+            self.kick()
+
+    def _change_kind(self) -> None:
+        self.keep()
+        self._open_round()
+
+    def _ask_for_new_round(self) -> None:
+        loss = f"This one, with {self.round.goals} scored from {len(self.round.outcomes)}, will be lost."
+        self.context.confirm("Start a new round?", loss * self._unfinished, self.new_round)
+
     def new_round(self) -> None:
-        self.round = Round(self.kind.value, self.ground.value, self.wind.value, self.rng)
-        self.film = self.last_film = self.replay = self.coaching = None
+        self._begin(self.rng.getrandbits(32))
+        self.keep()
+
+    def _begin(self, seed: int) -> None:
+        self._end_replay()
+        self.round = Round(self.kind.value, self.ground.value, self.wind.value, seed)
+        self.round.best_before = self.context.store.best(self._key)
+        self.film = self.last_film = self.coaching = None
+        self.shows_card = False
         self._step_up()
 
+    @property
+    def _first_kick(self) -> Kick:
+        return _FIRST_KICKS.get(self.round.situation.kind, _USUAL_FIRST_KICK)
+
     def _step_up(self) -> None:
-        self._take_up(_FIRST_KICKS.get(self.round.situation.kind, _USUAL_FIRST_KICK))
+        self._take_up(self._first_kick)
         self._enable()
 
     def _weather(self) -> None:
@@ -106,10 +173,13 @@ class FreeKick(Screen):
     def _enable(self) -> None:
         for widget in (*self._kick_controls, self.hint_button):
             widget.enabled = self.aiming
-        self.replay_button.enabled = self.kick_button.enabled = not self.film or self.film is self.last_film
+        self.replay_button.enabled = self.kick_button.enabled = not self._struck
         self.replay_button.enabled &= self.last_film is not None
         self.kick_button.label = "Kick" if self.aiming or not self.kick_button.enabled else "Go on"
+        if self.shows_card and not self.replay:
+            self.kick_button.label = "New round"
         self.view.visible = self.replay is not None
+        self.ground.enabled = self.wind.enabled = self.replay is None
 
     def _primary(self) -> None:
         if self.aiming:
@@ -119,24 +189,42 @@ class FreeKick(Screen):
 
     def kick(self) -> None:
         self.film, self.coaching = Film(Attempt(self.round.situation, self.chosen)), None
+        self._kicked_in = (self.ground.value, self.wind.value)
         self.context.speaker.play(sound.KICK, self.power.value / POWERS[1])
         self._enable()
 
     def go_on(self) -> None:
         scored = self.film is not None and self.film.attempt.outcome is Outcome.GOAL
-        self.film = self.replay = None
-        if self.round.over:
+        card_seen = self.shows_card and not self.replay
+        self._end_replay()
+        if card_seen:
             self.new_round()
-        elif scored:
-            self._step_up()
+        elif self.round.over:
+            self.shows_card = True
+        else:
+            self.film = None
+            if scored:
+                self._step_up()
         self._enable()
 
     def toggle_replay(self) -> None:
+        """For as long as it lasts, the controls show the kick that is replayed."""
         if self.replay:
-            self.replay = None
+            self._end_replay()
         elif self.last_film and self.replay_button.enabled:
             self.replay, self.coaching = Replay(self.last_film), None
+            self._after_replay = (self.chosen, self.ground.value, self.wind.value)
+            self._show(self.last_film.attempt.kick, *self._kicked_in)
         self._enable()
+
+    def _end_replay(self) -> None:
+        if self.replay:
+            self.replay = None
+            self._show(*self._after_replay)
+
+    def _show(self, kick: Kick, ground: str, wind: str) -> None:
+        self._take_up(kick)
+        self.ground.value, self.wind.value = ground, wind
 
     def hint(self) -> None:
         if self.aiming and not self.coaching:
@@ -160,7 +248,7 @@ class FreeKick(Screen):
             return [("V", "above or side"), ("P", "pause or again"), ("← →", "step"), ("Space", "go on")]
         replay = [("R", "replay")] * self.replay_button.enabled
         if not self.aiming:
-            return [("Space", "go on")] * self.kick_button.enabled + replay
+            return [("Space", self.kick_button.label.lower())] * self.kick_button.enabled + replay
         aim = [("Drag or ← → ↑ ↓", "aim"), ("Q E", "power"), ("WASD", "boot"), ("Space", "kick")]
         return [*aim, *replay, ("H", "hint"), ("N", "new round"), ("Tab", "controls")]
 
@@ -169,7 +257,7 @@ class FreeKick(Screen):
             self.power.nudge(steps)
 
     def key_down(self, key: int) -> None:
-        actions = {pygame.K_r: self.toggle_replay, pygame.K_h: self.hint, pygame.K_n: self.new_round}
+        actions = {pygame.K_r: self.toggle_replay, pygame.K_h: self.hint, pygame.K_n: self._ask_for_new_round}
         actions |= dict.fromkeys(GO_KEYS, self._primary)
         if self.replay:
             actions |= {pygame.K_v: self.view.activate, pygame.K_p: self.replay.toggle}
@@ -207,6 +295,10 @@ class FreeKick(Screen):
     def mouse_up(self, point: Point) -> None:
         self._dragging = False
 
+    def let_go(self) -> bool:
+        had, self._dragging = self._dragging, False
+        return had or super().let_go()
+
     def escape(self) -> bool:
         if self.replay is None:
             return super().escape()
@@ -226,12 +318,15 @@ class FreeKick(Screen):
             self._sound(self.film.roll(dt))
             if self.film.attempt.outcome and self.film is not self.last_film:
                 self._judged(self.film, self.film.attempt.outcome)
+        if self.round.over and self._verdict_age > _CARD_DELAY and not (self.shows_card or self.replay):
+            self.go_on()
 
     def _judged(self, film: Film, outcome: Outcome) -> None:
         self.last_film, self._verdict_age = film, 0.0
         self.round.record(outcome)
         if not self.round.helped:
-            self.context.store.record(self._best_key, self.round.goals)
+            self.context.store.record(self._key, self.round.goals)
+        self.keep()
         if outcome is Outcome.GOAL:
             at = behind(film.attempt.situation).project(film.attempt.ball().position)
             self._sparks.burst(at, (theme.GOLD, theme.WHITE, theme.GREEN), count=36, reach=130)
@@ -239,8 +334,8 @@ class FreeKick(Screen):
         self._enable()
 
     @property
-    def _best_key(self) -> str:
-        return f"freekick.{self.round.kind.lower()}"
+    def _key(self) -> str:
+        return _key_of(self.round.kind)
 
     def _sound(self, events: list[carom.Event]) -> None:
         for event in events:
@@ -285,9 +380,11 @@ class FreeKick(Screen):
                 self._draw_through(canvas, inset, moment)
             left, top, width, height = INSET
             canvas.box((left - 3, top - 3, width + 6, height + 6), theme.EDGE, 8, outline=4)
-        scoreboard.draw_score(canvas, self.round, situation, self.context.store.best(self._best_key))
+        scoreboard.draw_score(canvas, self.round, situation, self.context.store.best(self._key))
         scoreboard.draw_wind(canvas, situation)
-        if film:
+        if self.shows_card:
+            scoreboard.draw_card(canvas, self.round)
+        elif film:
             scoreboard.draw_verdict(canvas, film, self.round, self._verdict_age)
 
     def _draw_through(self, canvas: Canvas, camera: Camera, moment: view.Moment) -> None:

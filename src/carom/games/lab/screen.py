@@ -19,6 +19,7 @@ from carom.games.shell.canvas import Canvas, Point
 from carom.games.shell.footer import Hint
 from carom.games.shell.keys import ARROWS, GO_KEYS, NOWHERE
 from carom.games.shell.screen import Context, Screen
+from carom.games.shell.store import Store
 from carom.games.shell.widgets import Button, Choice, Setting, Slider
 
 _APPARATUS = {"throw": (Chart, flights.measure), "collision": (Track, collision.measure)}
@@ -66,9 +67,10 @@ class Lab(Screen):
         context.remember("lab", experiment=self.preset, arrows=self.arrows)
         self._load()
 
-    def records(self) -> str:
-        right = sum(self.context.store.best(f"lab.{title}") > 0 for title in EXPERIMENTS)
-        return f"Guessed right in {right} of {len(EXPERIMENTS)}" if right else ""
+    @staticmethod
+    def records(store: Store) -> str:
+        right = sum(store.best(f"lab.{title}") > 0 for title in EXPERIMENTS)
+        return f"Guessed right in {right} of {len(EXPERIMENTS)} experiments" if right else ""
 
     @property
     def _index(self) -> int:

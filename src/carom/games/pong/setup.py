@@ -15,11 +15,19 @@ _CM = 100
 
 
 def _slot(column: int, row: int, height: float) -> Area:
-    return 346 + 310 * column, 226 + 66 * row + (54 - height), 278, height
+    return 346 + 310 * column, 236 + 64 * row + (54 - height), 278, height
 
 
 class Setup:
-    def __init__(self, context: Context, play: Callable[[], None], restart: Callable[[], None]) -> None:
+    """`guard` is handed each action that would end the present match."""
+
+    def __init__(
+        self,
+        context: Context,
+        play: Callable[[], None],
+        restart: Callable[[], None],
+        guard: Callable[[Callable[[], None]], None],
+    ) -> None:
         self.opponent = Choice("Opponent", _slot(0, 0, 54), ["Computer", "Two players"])
         self.level = Slider("Level", _slot(0, 1, 44), 5, LEVELS)
         self.target = Slider("First to", _slot(0, 2, 44), _USUAL.target, (1, 21))
@@ -34,8 +42,9 @@ class Setup:
         context.remember("pong", **settings)
         for widget in settings.values():
             widget.listeners.append(restart)
+            widget.guard = guard
         self.play = Button("Play", (346, 572, 278, 48), play, primary=True)
-        self.restart = Button("New match", (656, 572, 278, 48), restart)
+        self.restart = Button("New match", (656, 572, 278, 48), lambda: guard(restart))
         self.controls = Controls(*settings.values(), self.play, self.restart)
 
     @property

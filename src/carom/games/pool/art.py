@@ -171,11 +171,11 @@ def _draw_rebound(canvas: Canvas, rebound: Rebound, color: Color, taken: list[py
         arc = complex(*normal) * np.exp(1j * np.linspace(0, sweep, 8)) * _ANGLE_ARM * 0.7
         canvas.line(at + np.column_stack([arc.real, arc.imag]), mixed(color, _CLOTH, 0.25))
     # The label lies on the rail, where it hides no ball.
-    label = pygame.FRect(0, 0, 112, 20) if abs(normal[1]) > 0.5 else pygame.FRect(0, 0, 58, 34)
+    label = pygame.FRect(0, 0, 216, 20) if abs(normal[1]) > 0.5 else pygame.FRect(0, 0, 62, 66)
     label.center = tuple(at - normal * 38)
     while label.collidelist(taken) >= 0:
         label.move_ip(abs(normal[1]) * 4, abs(normal[0]) * 4)
     taken.append(label)
     canvas.box((label.x, label.y, label.w, label.h), faded(theme.NIGHT, 0.9), 8)
-    words = f"in {rebound.in_deg:.0f}°{'  ' if label.w > label.h * 2 else chr(10)}out {rebound.out_deg:.0f}°"
-    canvas.text(words, label.center, 12, color, anchor="center")
+    lines = (f"in {rebound.in_deg:.0f}°,", f"out {rebound.out_deg:.0f}°", "from the", "normal")
+    canvas.text((" " if label.w > label.h else "\n").join(lines), label.center, 12, color, anchor="center")

@@ -17,15 +17,21 @@ _HASTE, _MOST_HASTE = 1.09, 24.0
 _DEAD_PULL, _FULL_PULL = 10, 200
 """Page units. A shorter pull than the first is a click."""
 _GRIP = 1.5 * RADIUS
+_REST_REACH, _REST_TIME = 8, 0.2
+"""A pointer that stays within these page units for these seconds is aiming, and not on its way elsewhere."""
 
 
 class Cueing:
+    """The aim follows the pointer. When that leaves the table, the aim goes back to where it last rested."""
+
     def __init__(self, power: Slider, tip: SpinPad) -> None:
         self.power, self.tip = power, tip
         self.heading_deg, self.locked = 0.0, False
         self.carried: str | None = None
         self._pressed_at: Point | None = None
         self._pulled, self._power_before, self._haste = False, power.value, 1.0
+        self._rested_deg, self._rest_time = 0.0, 0.0
+        self._rest_point: Point = (0, 0)
 
     @property
     def stroke(self) -> Stroke:
@@ -33,6 +39,12 @@ class Cueing:
 
     def take_up(self, stroke: Stroke) -> None:
         self.heading_deg, self.power.value, self.tip.value = stroke
+        self._rested_deg = self.heading_deg
+
+    def update(self, dt: float) -> None:
+        self._rest_time += dt
+        if self._rest_time >= _REST_TIME or self.locked:
+            self._rested_deg = self.heading_deg
 
     def let_go(self) -> bool:
         """Give up a pull or put a ball down, and say whether there was one."""
@@ -77,7 +89,13 @@ class Cueing:
             pull = self._pull(point)
             self._pulled |= pull > 0
             self.power.set(100 * pull / _FULL_PULL if pull > 0 else self._power_before)
-        elif not self.locked and inside(art.ROOM, point):
+        elif self.locked:
+            return
+        elif not inside(art.ROOM, point):
+            self.heading_deg = self._rested_deg
+        else:
+            if math.dist(point, self._rest_point) > _REST_REACH:
+                self._rest_point, self._rest_time = point, 0.0
             self.heading_deg = heading_to(spots_of(match.world)[WHITE], art.on_table(point))
 
     def release(self, match: Match, point: Point) -> bool:

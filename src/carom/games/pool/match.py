@@ -71,19 +71,30 @@ class Turn(NamedTuple):
 
 
 class Match:
-    """A world that is at rest is never changed, only replaced, so that turns and guides can keep it."""
+    """A world that is at rest is never changed, only replaced, so that turns and guides can keep it.
+
+    `levels` are those that the computer has played at. `history` may hold only the latest of the `shots`. A
+    practice table is `arranged` once the player has moved a ball.
+    """
 
     def __init__(self, world: carom.World, *, practice: bool = False, standing: Standing | None = None) -> None:
         self.world, self.practice = world, practice
         self.standing = standing or Standing(hand=Hand.ANYWHERE if practice else Hand.BEHIND_LINE)
         self.history: list[Turn] = []
-        self.rolling = False
+        self.levels: set[str] = set()
+        self.shots, self.rolling, self.arranged = 0, False, False
         self._events: list[carom.Event] = []
         self._after_replay: carom.World | None = None
 
     @property
     def replaying(self) -> bool:
         return self._after_replay is not None
+
+    @property
+    def last_at_rest(self) -> carom.World:
+        if self._after_replay is not None:
+            return self._after_replay
+        return self.history[-1].world if self.rolling else self.world
 
     @property
     def over(self) -> bool:
@@ -98,13 +109,14 @@ class Match:
         spot = nearest_allowed(spot, self.standing.hand)
         if not (self.may_move(name) and is_free(self.world, name, spot)):
             return False
-        self.world = self.world.copy()
+        self.world, self.arranged = self.world.copy(), self.practice
         put(self.world, name, spot)
         return True
 
     def shoot(self, stroke: Stroke) -> None:
         if not (self.rolling or self.over):
             self.history.append(Turn(self.world, self.standing, stroke))
+            self.shots += 1
             self._start()
 
     def replay(self) -> None:
@@ -120,7 +132,7 @@ class Match:
     def undo(self) -> Stroke:
         """Take back the last shot, and return it."""
         self.world, self.standing, stroke = self.history.pop()
-        self.rolling, self._after_replay = False, None
+        self.shots, self.rolling, self._after_replay = self.shots - 1, False, None
         return stroke
 
     def advance(self, dt: float) -> list[carom.Event]:
@@ -146,7 +158,9 @@ class Match:
             if self.standing.breaking and BLACK in report.gone:
                 self._respot(BLACK, TABLE.foot_spot)
             self.standing = rules.after_eight_ball(self.standing, self.history[-1].world.names, report)
-        if WHITE in report.gone:
+        if self.standing.breaking:  # again, as that break was too weak
+            self.world = self.history[-1].world
+        elif WHITE in report.gone:
             self._respot(WHITE, TABLE.head_spot)
 
     def _respot(self, name: str, home: Spot) -> None:

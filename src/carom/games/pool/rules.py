@@ -13,6 +13,8 @@ GROUPS = {
     "stripes": tuple(str(number) for number in range(9, 16)),
 }
 RAILS = ("cushion", "jaw")
+_BREAK_RAILS = 4
+"""The balls that a break must send to a cushion, if it pots none."""
 
 
 class Hand(Enum):
@@ -25,12 +27,12 @@ class Hand(Enum):
 
 @dataclass(frozen=True)
 class Report:
-    """What a shot did. `rail` says whether any ball met a cushion after the white's first hit."""
+    """What a shot did. `railed` are the balls that met a cushion after the white's first hit."""
 
     first_hit: str | None = None
     potted: tuple[str, ...] = ()
     off_table: tuple[str, ...] = ()
-    rail: bool = False
+    railed: frozenset[str] = frozenset()
 
     @property
     def gone(self) -> tuple[str, ...]:
@@ -38,7 +40,8 @@ class Report:
 
 
 def report_of(events: Iterable[carom.Event]) -> Report:
-    first_hit, rail = None, False
+    first_hit = None
+    railed: set[str] = set()
     potted: list[str] = []
     off_table: list[str] = []
     for event in events:
@@ -47,9 +50,9 @@ def report_of(events: Iterable[carom.Event]) -> Report:
             (off_table if event.other == billiards.OFF_TABLE else potted).append(event.ball)
         elif kind == "hit" and first_hit is None and WHITE in (event.ball, event.other):
             first_hit = event.other if event.ball == WHITE else event.ball
-        elif kind == "bounce" and first_hit and not rail:
-            rail = event.other in RAILS
-    return Report(first_hit, tuple(potted), tuple(off_table), rail)
+        elif kind == "bounce" and first_hit and event.other in RAILS:
+            railed.add(event.ball)
+    return Report(first_hit, tuple(potted), tuple(off_table), frozenset(railed))
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,7 @@ class Standing:
     Attributes:
         solids: The player who has the solids, or None while the table is open.
         fault: What was wrong with the last shot, if anything.
+        news: What else came of it.
         run: The balls potted in this visit.
     """
 
@@ -69,6 +73,7 @@ class Standing:
     winner: int | None = None
     fault: str = ""
     run: int = 0
+    news: str = ""
 
     def group(self, player: int) -> str | None:
         if self.solids is None:
@@ -84,6 +89,28 @@ class Standing:
 
 def after_eight_ball(standing: Standing, on_table: Collection[str], report: Report) -> Standing:
     """Judge a shot that was played with `on_table` in play."""
+    if standing.breaking and set(report.gone) <= {WHITE} and len(report.railed - {WHITE}) < _BREAK_RAILS:
+        news = "A break must pot a ball or send four to a cushion. Racked again"
+        return Standing(player=1 - standing.player, fault="the break was too weak", news=news)
+    after = _judged(standing, on_table, report)
+    news = _potted(report)
+    if standing.breaking and BLACK in report.gone:
+        news = f"{news or 'The black left the table'} on the break. The black is put back"
+    elif standing.breaking and news:
+        news += " on the break. The table stays open"
+    elif after.solids != standing.solids:
+        news += f", which takes the {after.group(standing.player)}"
+    return replace(after, news=news)
+
+
+def _potted(report: Report) -> str:
+    balls = ["black" if ball == BLACK else ball for ball in report.potted if ball != WHITE]
+    if len(balls) > 2:
+        return f"Potted {len(balls)} balls"
+    return f"Potted the {' and the '.join(balls)}" if balls else ""
+
+
+def _judged(standing: Standing, on_table: Collection[str], report: Report) -> Standing:
     player, targets = standing.player, standing.targets(on_table)
     fault = _foul(report, on_table if standing.breaking else targets)
     own = [ball for ball in report.potted if standing.breaking or ball in targets]
@@ -101,7 +128,7 @@ def after_eight_ball(standing: Standing, on_table: Collection[str], report: Repo
 def after_practice(standing: Standing, report: Report) -> Standing:
     """Anything goes, and the run lasts while every shot pots a ball."""
     run = standing.run + len(report.potted) if report.potted and WHITE not in report.gone else 0
-    return Standing(breaking=False, hand=Hand.ANYWHERE, run=run)
+    return Standing(breaking=False, hand=Hand.ANYWHERE, run=run, news=_potted(report))
 
 
 def _foul(report: Report, may_hit: Collection[str]) -> str:
@@ -113,6 +140,6 @@ def _foul(report: Report, may_hit: Collection[str]) -> str:
         return "no ball was hit"
     if report.first_hit not in may_hit:
         return f"the {report.first_hit} was hit first"
-    if not (report.rail or report.potted):
+    if not (report.railed or report.potted):
         return "no ball reached a cushion"
     return ""

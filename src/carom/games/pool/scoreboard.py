@@ -24,8 +24,9 @@ def draw_scoreboard(canvas: Canvas, match: Match, names: Sequence[str], best_run
             canvas.box(area, theme.GOLD, 12, outline=2)
         _draw_player(canvas, match, player, names[player], left + 16)
     color = theme.RED if match.standing.fault and not match.rolling else theme.TEXT
-    canvas.text(headline(match, names), (_MIDDLE, _TOP + 22), 20, color, anchor="center", bold=True)
-    canvas.text(advice, (_MIDDLE, _TOP + 52), 14, theme.MUTED, anchor="center")
+    canvas.text(headline(match, names), (_MIDDLE, _TOP + 12), 20, color, anchor="center", bold=True)
+    canvas.text("" if match.rolling else match.standing.news, (_MIDDLE, _TOP + 39), 14, theme.GOLD, anchor="center")
+    canvas.text(advice, (_MIDDLE, _TOP + 61), 14, theme.MUTED, anchor="center")
 
 
 def _draw_player(canvas: Canvas, match: Match, player: int, name: str, left: float) -> None:
@@ -74,7 +75,7 @@ def advice_for(match: Match, *, carrying: bool, locked: bool) -> str:
 def draw_result(canvas: Canvas, match: Match, names: Sequence[str], age: float) -> None:
     winner, fault = match.standing.winner, match.standing.fault
     if winner is None:
-        title, reason = "Table cleared", f"Shots played: {len(match.history)}"
+        title, reason = "Table cleared", f"Shots played: {match.shots}"
     else:
         title = "You win" if names[winner] == "You" else f"{names[winner]} wins"
         reason = fault.capitalize() or "The black is down"

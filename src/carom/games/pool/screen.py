@@ -12,9 +12,10 @@ from carom.games.pool.balls import Balls
 from carom.games.pool.computer import LEVELS, heading_to
 from carom.games.pool.cueing import Cueing
 from carom.games.pool.guide import guide_for
+from carom.games.pool.kept import KeptFrame
 from carom.games.pool.match import Match, Stroke, spots_of
 from carom.games.pool.rules import RAILS, WHITE
-from carom.games.shell import sidebar, sound, theme
+from carom.games.shell import parts, sidebar, sound, theme
 from carom.games.shell.balls import banded
 from carom.games.shell.canvas import Canvas, Layer, Point, inside
 from carom.games.shell.footer import Hint
@@ -22,6 +23,7 @@ from carom.games.shell.keys import GO_KEYS
 from carom.games.shell.screen import Context, Screen
 from carom.games.shell.sound import Tone
 from carom.games.shell.spin_pad import CENTRE, SpinPad, in_words
+from carom.games.shell.store import Store
 from carom.games.shell.widgets import Button, Choice, Controls, Slider
 
 COMPUTER, FRIEND, PRACTICE = "v Computer", "Two players", "Practice"
@@ -36,14 +38,16 @@ _BREAK_POWER, _USUAL_POWER = 95, 42
 _REPLAY_PACE = 0.5
 _FOLLOW_THROUGH, _DEMO_PAUSE = 0.25, 4.0
 """s."""
-_BEST_RUN = "pool.run"
+_BEST_RUN, _BEST_LEVEL = "pool.run", "pool.level"
 
 
 class Pool(Screen):
+    """Each kind of game has a table of its own, which waits while another is played."""
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         games = (COMPUTER, FRIEND, PRACTICE)
-        self.mode = Choice("Game", sidebar.row(24, 54), games, compact=True, on_change=self.rack)
+        self.mode = Choice("Game", sidebar.row(24, 54), games, compact=True, on_change=self._change_table)
         self.level = Choice("Level", sidebar.row(84, 54), list(LEVELS), value="Club", compact=True)
         self.guide = Choice("Guide", sidebar.row(144, 54), ("Full", "Short", "Off"))
         caption = partial(in_words, left_right=("left side", "right side"), below_above=("draw", "follow"))
@@ -52,7 +56,7 @@ class Pool(Screen):
         self.shoot_button = Button("Shoot", sidebar.row(460, 52), self.shoot, primary=True)
         self.undo_button = Button("Undo", sidebar.row(530, 38), self.undo)
         self.replay_button = Button("Replay", sidebar.row(576, 38), self.replay)
-        self.rack_button = Button("New rack", sidebar.row(622, 38), self.rack)
+        self.rack_button = Button("New rack", sidebar.row(622, 38), self._ask_to_rack)
         buttons = (self.shoot_button, self.undo_button, self.replay_button, self.rack_button)
         self.controls = Controls(self.mode, self.level, self.guide, self.tip, self.power, *buttons)
         context.remember("pool", mode=self.mode, level=self.level, guide=self.guide)
@@ -62,7 +66,39 @@ class Pool(Screen):
         self._guide_for = lru_cache(maxsize=1)(guide_for)
         self._robot: Iterator[bool] | None = None
         self.thinking, self._age = False, 0.0
-        self.rack()
+        self._after_replay = self.cueing.stroke
+        self._open_table()
+
+    @staticmethod
+    def records(store: Store) -> str:
+        beaten = dict(enumerate(LEVELS, 1)).get(store.best(_BEST_LEVEL))
+        return parts.records({"Beat": beaten, "Best run": store.best(_BEST_RUN)})
+
+    @property
+    def _unfinished(self) -> bool:
+        match = self.match
+        return (
+            (match.shots > 0 or match.arranged) and match.standing.winner is None and len(match.last_at_rest.names) > 1
+        )
+
+    def keep(self) -> None:
+        stroke = self._after_replay if self.match.replaying else self.cueing.stroke
+        self.context.store.keep(self._key, KeptFrame.of(self.match, stroke) if self._unfinished else None)
+
+    def _open_table(self) -> None:
+        self._key = f"pool.{self.mode.value.lower()}"
+        if not self.context.store.resume(self._key, KeptFrame, self._resume):
+            self.rack()
+
+    def _resume(self, kept: KeptFrame) -> None:
+        self._begin(*kept.restored(practice=self.mode.value == PRACTICE))
+
+    def _change_table(self) -> None:
+        self.keep()
+        self._open_table()
+
+    def _ask_to_rack(self) -> None:
+        self.context.confirm("Start a new rack?", "This frame will be lost." * self._unfinished, self.rack)
 
     @property
     def names(self) -> tuple[str, str]:
@@ -80,10 +116,13 @@ class Pool(Screen):
 
     def rack(self) -> None:
         table = billiards.rack(seed=self.rng.getrandbits(32), gap=0)  # with any gap, half the pack hardly moves
-        self.match = Match(table, practice=self.mode.value == PRACTICE)
-        self.balls = Balls()
+        self._begin(Match(table, practice=self.mode.value == PRACTICE), Stroke(0, _BREAK_POWER))
+        self.keep()
+
+    def _begin(self, match: Match, stroke: Stroke) -> None:
+        self.match, self.balls = match, Balls()
         self._interrupt()
-        self.cueing.take_up(Stroke(0, _BREAK_POWER))
+        self.cueing.take_up(stroke)
 
     def _interrupt(self) -> None:
         self._robot, self.thinking, self._age, self.cueing.locked = None, False, 0.0, False
@@ -109,12 +148,15 @@ class Pool(Screen):
             self._interrupt()
             self.cueing.locked = True
             if self.at_table:
-                return
+                break
+        self.keep()
 
     def replay(self) -> None:
         if self.replay_button.enabled:
             self.match.replay()
             self._interrupt()
+            self._after_replay = self.cueing.stroke
+            self.cueing.take_up(self.match.history[-1].stroke)
 
     def hints(self) -> Sequence[Hint]:
         rest = [("U", "undo"), ("R", "replay"), ("N", "new rack"), ("Tab", "controls")]
@@ -137,7 +179,7 @@ class Pool(Screen):
             self._go_on()
         elif key == pygame.K_h and self.at_table and self.match.may_move(WHITE):
             self.cueing.carried = None if self.cueing.let_go() else WHITE
-        elif action := {pygame.K_u: self.undo, pygame.K_r: self.replay, pygame.K_n: self.rack}.get(key):
+        elif action := {pygame.K_u: self.undo, pygame.K_r: self.replay, pygame.K_n: self._ask_to_rack}.get(key):
             action()
 
     def _go_on(self) -> None:
@@ -168,13 +210,14 @@ class Pool(Screen):
         if self.at_table and self.cueing.release(self.match, point):
             self.shoot()
 
-    def escape(self) -> bool:
-        return self.cueing.let_go() or super().escape()
+    def let_go(self) -> bool:
+        return self.cueing.let_go() or super().let_go()
 
     def update(self, dt: float) -> None:
         match, self._age = self.match, self._age + dt
         rolling, replaying = match.rolling, match.replaying
         dt *= _REPLAY_PACE if replaying else 1
+        self.cueing.update(dt)
         events = match.advance(dt)
         self._sound(events)
         self.balls.update(match.world, events, dt, rolling=match.rolling)
@@ -192,24 +235,34 @@ class Pool(Screen):
         try:
             self.thinking = next(self._robot)
         except StopIteration:
+            self.match.levels.add(self.level.value)
             self.shoot()
 
     def _shot_ended(self, replayed: bool) -> None:
         self._interrupt()
         if replayed:
+            self.cueing.take_up(self._after_replay)
             return
         standing, spots = self.match.standing, spots_of(self.match.world)
         if self.match.practice:
             self.context.store.record(_BEST_RUN, standing.run)
         if self.match.over:
-            lost = standing.winner is not None and self._is_computer(standing.winner)
-            self.context.speaker.play(sound.LOSE if lost else sound.WIN)
-            return
-        if standing.fault:
-            self.context.speaker.play(sound.LOSE, 0.3)
-        targets = [spots[name] for name in standing.targets(spots) if name in spots]
-        nearest = min(targets, key=pygame.Vector2(spots[WHITE]).distance_to)
-        self.cueing.take_up(Stroke(heading_to(spots[WHITE], nearest), _USUAL_POWER, CENTRE))
+            self._frame_ended(lost=standing.winner is not None and self._is_computer(standing.winner))
+        else:
+            if standing.fault:
+                self.context.speaker.play(sound.LOSE, 0.3)
+            targets = [spots[name] for name in standing.targets(spots) if name in spots]
+            nearest = min(targets, key=pygame.Vector2(spots[WHITE]).distance_to)
+            power = _BREAK_POWER if standing.breaking else _USUAL_POWER
+            self.cueing.take_up(Stroke(heading_to(spots[WHITE], nearest), power, CENTRE))
+        self.keep()
+
+    def _frame_ended(self, *, lost: bool) -> None:
+        """A win counts against the easiest level that the computer played at."""
+        self.context.speaker.play(sound.LOSE if lost else sound.WIN)
+        if self.mode.value == COMPUTER and not lost:
+            met = self.match.levels | {self.level.value}
+            self.context.store.record(_BEST_LEVEL, next(rank for rank, name in enumerate(LEVELS, 1) if name in met))
 
     def _sound(self, events: list[carom.Event]) -> None:
         """Only the loudest of each kind, as a break has dozens in a tick."""

@@ -13,8 +13,8 @@ Hint = tuple[str, str]
 """A key, and what it does."""
 
 _AREA = (0, FOOTER, WIDTH, HEIGHT - FOOTER + 1)
-_PADDING = 32
-_CODES = {"Esc": pygame.K_ESCAPE, "Space": pygame.K_SPACE, "Enter": pygame.K_RETURN} | {
+_PADDING = 29
+_CODES = {"Esc": pygame.K_ESCAPE, "Space": pygame.K_SPACE, "Enter": pygame.K_RETURN, "F11": pygame.K_F11} | {
     letter: ord(letter.lower()) for letter in string.ascii_uppercase
 }
 
@@ -52,7 +52,7 @@ def _draw_hints(canvas: Canvas, hints: Sequence[Hint], lit: int | None) -> None:
     canvas.box(_AREA, theme.NIGHT)
     size, middle = _type_size(canvas, hints), (FOOTER + HEIGHT) / 2
     for (key, action), (left, *_) in places(canvas, hints):
-        x, cap = left + 7, canvas.text_width(key, size) + 12
+        x, cap = left + 6, canvas.text_width(key, size) + 12
         pointed = lit is not None and _CODES.get(key) == lit
         canvas.box((x, middle - 10, cap, 20), theme.EDGE if pointed else theme.RAISED, 5)
         canvas.text(key, (x + cap / 2, middle), size, anchor="center")

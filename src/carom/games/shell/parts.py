@@ -48,6 +48,11 @@ def banner(
     canvas.text(detail, (x, y + 28), 17, anchor="center")
 
 
+def records(named: dict[str, object]) -> str:
+    """Those that have been set, in a line."""
+    return "  ·  ".join(f"{name} {record}" for name, record in named.items() if record)
+
+
 def no_record(canvas: Canvas, corner: Point) -> None:
     x, y = corner
     canvas.box((x, y, 220, 24), faded(theme.PANEL, 0.85), 12)

@@ -1,9 +1,9 @@
 """What a game gives the window, and what it gets from it."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import pygame
 
@@ -17,6 +17,14 @@ TICK = 1 / 120
 """s. Games always advance by this much, so that play is the same at any frame rate."""
 
 
+class Doubt(NamedTuple):
+    """An action that would throw a game away, and waits for the player's yes."""
+
+    question: str
+    loss: str
+    action: Callable[[], object]
+
+
 @dataclass
 class Context:
     """What a screen may use. The defaults are silent and keep nothing.
@@ -27,6 +35,7 @@ class Context:
         held: The keys that are down.
         notice: Set it to show the player a line for a few seconds.
         wanted: Set it to a game's name to go there.
+        doubt: What the player is being asked.
     """
 
     seed: int | None = None
@@ -36,6 +45,14 @@ class Context:
     held: set[int] = field(default_factory=set)
     notice: str = ""
     wanted: str | None = None
+    doubt: Doubt | None = None
+
+    def confirm(self, question: str, loss: str, action: Callable[[], object]) -> None:
+        """Ask before an action, unless `loss`, which says what it would cost, is empty."""
+        if loss:
+            self.doubt = Doubt(question, loss, action)
+        else:
+            action()
 
     def remember(self, game: str, **settings: Setting[Any]) -> None:
         """Start widgets at their stored values, and store their changes."""
@@ -57,6 +74,18 @@ class Screen:
     def __init__(self, context: Context) -> None:
         self.context, self.controls = context, Controls()
         self.rng = random.Random(context.seed)
+
+    @staticmethod
+    def records(store: Store) -> str:
+        """The player's own, for the menu."""
+        return ""
+
+    def keep(self) -> None:
+        """Put an unfinished game in the store. The window calls it on leaving, and a game after each turn."""
+
+    def let_go(self) -> bool:
+        """Give up a drag that is under way, and say whether there was one."""
+        return self.controls.let_go()
 
     def hints(self) -> Sequence[Hint]:
         """The keys to show in the footer."""
@@ -92,7 +121,7 @@ class Screen:
 
     def escape(self) -> bool:
         """Step back within the screen. False means that there is nothing left but to leave it."""
-        return self.controls.release()
+        return self.let_go() or self.controls.release()
 
     def handle(self, event: pygame.Event) -> None:
         if self.controls.handle(event):

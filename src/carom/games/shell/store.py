@@ -1,29 +1,34 @@
-"""Best scores and settings, kept in one JSON file in the user's data folder.
+"""Best scores, settings and unfinished games, kept in one JSON file in the user's data folder.
 
 A file that is damaged, or comes from a newer Carom, is renamed and never overwritten. Trouble with the
 file never stops a game: it becomes a `notice` for the player.
 """
 
 import itertools
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, TypeVar
 
 import msgspec
 import platformdirs
 
 from carom.files.atomic import written_whole
-from carom.model.errors import InputError
+from carom.model.errors import CaromError, InputError
 
 FORMAT = 1
 Value = bool | int | float | str
+T = TypeVar("T")
 
 
 class _Header(msgspec.Struct):
     format: int
 
 
-class _Contents(_Header):
+class _Contents(_Header, omit_defaults=True):
     best: dict[str, int] = {}
     settings: dict[str, Value] = {}
+    unfinished: dict[str, Any] = {}
+    """Each is checked only when it is resumed, so a bad one costs no scores."""
 
 
 def user_file() -> Path:
@@ -36,6 +41,9 @@ class Store:
     def __init__(self, path: Path | None = None) -> None:
         self.path, self.notice = path, ""
         self._changed: dict[str, Value] = {}
+        self._kept: dict[str, object] = {}
+        self._in_play: dict[str, object] = {}
+        """Each game as this window last had it. One that has not moved on here is left to other windows."""
         self._unsaved = False
         self._contents = self._read()
 
@@ -58,6 +66,33 @@ class Store:
         self.save()
         return True
 
+    def has_unfinished(self, game: str) -> bool:
+        return any(key.partition(".")[0] == game for key in self._contents.unfinished)
+
+    def keep(self, key: str, game: msgspec.Struct | None) -> None:
+        """Write an unfinished game at once. None says that there is none."""
+        plain = msgspec.json.decode(msgspec.json.encode(game))
+        if plain != self._in_play.get(key):
+            self._in_play[key] = self._kept[key] = plain
+            self._unsaved = True
+            self._apply_kept(self._contents)
+            self.save()
+
+    def resume(self, key: str, kind: type[T], restore: Callable[[T], object]) -> bool:
+        """Hand `restore` the game that was kept, and say whether there was one that it could use."""
+        plain = self._in_play[key] = self._contents.unfinished.get(key)
+        if plain is None:
+            return False
+        try:
+            restore(msgspec.convert(plain, kind))
+        except (msgspec.ValidationError, CaromError):
+            self.notice = "The unfinished game in the score file is damaged, so this is a new one."
+            return False
+        return True
+
+    def _apply_kept(self, contents: _Contents) -> None:
+        contents.unfinished = {key: game for key, game in (contents.unfinished | self._kept).items() if game}
+
     def save(self) -> None:
         """Write our changes over what is there now, as another window may have saved meanwhile."""
         if not self._unsaved:
@@ -66,6 +101,7 @@ class Store:
         if self.path is None:
             return
         merged.settings.update(self._changed)
+        self._apply_kept(merged)
         for key, score in self._contents.best.items():
             merged.best[key] = max(score, merged.best.get(key, score))
         try:
@@ -75,7 +111,7 @@ class Store:
         except (OSError, InputError):
             self.notice = f"Scores are not being saved: can't write {self.path}."
         else:
-            self._contents, self._changed, self._unsaved = merged, {}, False
+            self._contents, self._changed, self._kept, self._unsaved = merged, {}, {}, False
 
     def _read(self) -> _Contents:
         try:

@@ -6,6 +6,7 @@ A click does not take the keyboard, so the arrows stay with the game.
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Generic, TypeVar
 
 import pygame
@@ -71,12 +72,16 @@ class Button(Widget):
 
 
 class Setting(Widget, Generic[T]):
-    """A widget with a value. `set` tells the listeners of a change; assigning to `value` does not."""
+    """A widget with a value. `set` tells the listeners of a change; assigning to `value` does not.
+
+    A `guard` is handed each change, to make now, later or never.
+    """
 
     def __init__(self, label: str, area: Area, value: T, on_change: Callable[[], object] | None) -> None:
         super().__init__(label, area)
         self.value = value
         self.listeners = [on_change] if on_change else []
+        self.guard: Callable[[Callable[[], None]], None] = lambda change: change()
 
     def look(self) -> object:
         return super().look(), self.value
@@ -88,9 +93,12 @@ class Setting(Widget, Generic[T]):
     def set(self, value: T) -> None:
         value = self.allowed(value)
         if value != self.value:
-            self.value = value
-            for listener in self.listeners:
-                listener()
+            self.guard(partial(self._change, value))
+
+    def _change(self, value: T) -> None:
+        self.value = value
+        for listener in self.listeners:
+            listener()
 
 
 class Slider(Setting[float]):
@@ -283,6 +291,10 @@ class Controls:
         if usable := self._usable:
             start = usable.index(self.focus) if self.focus in usable else min(-step, 0)
             self.focus = usable[(start + step) % len(usable)]
+
+    def let_go(self) -> bool:
+        had, self._dragged = self._dragged is not None, None
+        return had
 
     def release(self) -> bool:
         """Give the keyboard back to the game, and say whether a widget had it."""

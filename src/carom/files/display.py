@@ -1,6 +1,7 @@
-"""Quantities as people read them, in metric or imperial units."""
+"""Quantities and names as people read them, in metric or imperial units."""
 
 import math
+import re
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -25,6 +26,12 @@ _UNITS: dict[Kind, tuple[str, str, str]] = {
 _DECIMALS: dict[Kind, int] = {"spin": 0, "angle": 1, "mass": 1, "size": 1, "time": 3}
 _USUAL_DECIMALS = 2
 _LONGEST_PLAIN = 1e9
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """Names come from files. This spells out the characters that would drive a terminal, or that XML forbids."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 @dataclass(frozen=True)

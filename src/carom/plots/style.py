@@ -11,6 +11,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 
+from carom.files.display import printable
 from carom.model.checks import instance
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
@@ -67,5 +68,5 @@ def legend(ax: Axes | Figure, **options: Any) -> Legend:
 
 
 def literal(text: str) -> str:
-    """A user's text, kept from being read as mathematics."""
-    return text.replace("$", r"\$")
+    """A user's text, kept from being read as mathematics or from breaking an SVG."""
+    return printable(text).replace("\t", " ").replace("$", r"\$")

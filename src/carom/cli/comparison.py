@@ -75,7 +75,7 @@ def cases(groups: Sequence[Any], *, grid: bool) -> list[Case]:
 def _with_unit(values: list[str]) -> list[str]:
     """Read "60 90 km/h" as two speeds, not as three."""
     *numbers, last = values
-    if numbers and all(map(_is_bare, numbers)) and not _is_bare(last) and kinds_of(last):
+    if numbers and all(map(_is_bare, numbers)) and not _is_bare(last) and last.lower() != "typical" and kinds_of(last):
         return [f"{number} {last}" for number in numbers]
     return values
 

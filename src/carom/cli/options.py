@@ -20,6 +20,7 @@ from carom.model.checks import Vector, number
 from carom.model.errors import InputError, unknown
 from carom.model.launch import Launch
 from carom.model.scene import Scene
+from carom.presets.spins import typical_backspin_rpm
 
 LAUNCH, BALL, SCENE, OUTPUT = (
     Group(name, sort_key=place) for place, name in enumerate(("Launch", "Ball", "Air and ground", "Output"))
@@ -55,8 +56,9 @@ class BallOptions:
     """A preset, a preset with some values changed, or a ball of the user's own."""
 
     ball: Annotated[str | None, Parameter(metavar="NAME")] = None
-    """A preset from `carom balls`; soccer by default. The flags below change it. Without this flag,
-    `--mass` and `--radius` together make a ball of your own, with only the air forces that you give."""
+    """A preset from `carom balls`, or a .json file from `carom calibrate`; soccer by default. The flags below
+    change it. Without this flag, `--mass` and `--radius` together make a ball of your own, with only the air
+    forces that you give."""
     mass: Typed = None
     """In kg, or as 430g."""
     radius: Typed = None
@@ -91,6 +93,8 @@ class BallOptions:
         if self.preset is None:
             return "Your ball"
         name = self.preset.capitalize() + ("" if self.preset.endswith("ball") else " ball")
+        if self.preset not in presets.BALLS:
+            name = Path(self.preset).stem
         return name if self.build() == presets.ball(self.preset) else f"{name} (changed)"
 
     def build(self) -> Ball:
@@ -142,7 +146,7 @@ class SceneOptions:
             raise InputError(f"--{next(iter(contact))} describes the ground, but there is none.")
         return replace(scene, gravity=self._gravity(scene.gravity), air=self._air(scene.air), ground=ground)
 
-    def _gravity(self, usual: float) -> float:
+    def _gravity(self, usual: float | Vector) -> float | Vector:
         if self.gravity is None:
             return usual
         if not self.gravity.isalpha():
@@ -176,7 +180,7 @@ class LaunchOptions:
     heading: Typed = None
     """Degrees to the left."""
     backspin: Typed = None
-    """In rpm. Topspin is negative."""
+    """In rpm, or typical for a golf shot or a batted ball. Topspin is negative."""
     sidespin: Typed = None
     """In rpm. Positive curves left."""
     height: Typed = None
@@ -193,12 +197,26 @@ class LaunchOptions:
         height = number("--height", quantity(self.height, "m", name="--height"), low=0)
         return 0.0, 0.0, height + ball.radius
 
+    @property
+    def has_typical_spin(self) -> bool:
+        """Whether the backspin is left to the preset."""
+        return self.backspin is not None and self.backspin.strip().lower() == "typical"
+
+    def typed(self, ball: Ball, speed: float = 0.0, angle: float = 0.0) -> dict[str, Any]:
+        """The flags that were given, as numbers. `speed` and `angle` stand in for absent flags in a typical spin."""
+        numbers = replace(self, backspin=None) if self.has_typical_spin else self
+        given = typed_values(numbers, speed="m/s", angle="deg", heading="deg", backspin="rpm", sidespin="rpm")
+        if self.has_typical_spin:
+            rpm = typical_backspin_rpm(ball, given.get("speed", speed), given.get("angle", angle))
+            given["backspin"] = float(round(float(rpm)))
+        return given
+
     def build(self, ball: Ball) -> Launch:
         """The launch that the flags describe. Without a speed, a ball in the air is dropped."""
         position = self.start(ball)
         if self.speed is None and position is None:
             raise InputError("Give a speed, such as --speed 90km/h, or a --height to drop the ball from.")
-        given = typed_values(self, speed="m/s", angle="deg", heading="deg", backspin="rpm", sidespin="rpm")
+        given = self.typed(ball)
         return Launch.aimed(
             number("--speed", given.get("speed", 0), low=0),
             number("--angle", given.get("angle", 0), low=-90, high=90),

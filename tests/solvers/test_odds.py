@@ -164,3 +164,35 @@ def test_plots_show_the_shots_and_the_best_launch():
     chart = odds_map(BALL, KICK, Scatter(speed=1), elevations_deg=[45], **options)
     ax = carom.plots.plot_odds_map(chart, new_figure().add_subplot())
     assert ax.lines[0].get_xydata()[0] == pytest.approx((chart.best.speed, 45))
+
+
+def test_a_sensor_named_miss_is_kept_apart_from_shots_that_meet_nothing():
+    scene = Scene(air=None, sensors=[Box((20**2 / G + 50, 0, 0), (100, 100, 0.3), name="miss")])
+    result = odds(BALL, KICK, Scatter(speed=1), scene=scene, until="landing", shots=2000)
+    assert set(result) == {"miss", "no-contact"}
+    assert result["miss"].count == (result.shots.carry > 20**2 / G).sum()
+
+
+@pytest.mark.parametrize(("speed", "angle"), [(19.3, 41), (22.6, 62), (21, 24)])
+def test_the_best_launch_is_found_between_cells_and_past_the_edge(speed, angle):
+    """The greatest range, at 45 degrees, is least changed by an error in angle."""
+    mark, player = 20**2 / G, Scatter(speed_share=0.01, elevation_deg=4)
+    chart = odds_map(BALL, Launch.aimed(speed, angle), player, scene=VACUUM, rule=within(mark, mark / 100))
+    errors = np.random.default_rng(1).standard_normal((2, 200_000))
+
+    def chance(speed, angle):
+        carry = (speed * (1 + errors[0] / 100)) ** 2 * np.sin(np.radians(2 * (angle + 4 * errors[1]))) / G
+        return np.mean(abs(carry - mark) < mark / 100)
+
+    highest = max(chance(speed, 45) for speed in np.linspace(20, 20.2, 11))
+    assert chance(chart.best.speed, chart.best.elevation_deg) > highest - 0.015
+
+
+def test_odds_and_maps_are_tables():
+    result = odds(BALL, KICK, Scatter(speed=1), scene=VACUUM, rule=within(41, 2), shots=500)
+    rows = [(name, chance.probability, chance.low, chance.high, chance.count) for name, chance in result.items()]
+    assert result.to_polars().rows() == list(result.to_pandas().itertuples(index=False, name=None)) == rows
+    assert "<td>hit</td>" in result._repr_html_()
+    grid = {"speeds": [19, 20, 21], "elevations_deg": [30, 45], "shots": 100}
+    chart = odds_map(BALL, KICK, Scatter(speed=1), scene=VACUUM, rule=within(41, 2), **grid)
+    assert chart.to_polars().row(4) == (20, 45, chart.probability[1, 1])

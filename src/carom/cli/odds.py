@@ -8,13 +8,14 @@ import numpy as np
 from cyclopts import Group, Parameter
 
 import carom
-from carom.cli.options import BallOptions, LaunchOptions, OutputOptions, SceneOptions, Typed, typed_values
-from carom.cli.output import note, print_json, print_table, say
+from carom.cli.options import OUTPUT, BallOptions, LaunchOptions, OutputOptions, SceneOptions, Typed, typed_values
+from carom.cli.output import note, print_json, print_table, say, write_frames
 from carom.cli.setting import Setting, setting_of
 from carom.files.display import Units
 from carom.files.units import quantity
 from carom.model.checks import Array, positive
 from carom.model.errors import InputError
+from carom.presets.trust import doubts
 
 if TYPE_CHECKING:
     from carom import Launch, Odds, OddsMap, Scatter, Shots
@@ -70,6 +71,13 @@ class _Counting:
     """The same seed gives the same result."""
 
 
+@Parameter(name="*", group=OUTPUT)
+@dataclass(frozen=True, kw_only=True)
+class _Output(OutputOptions):
+    csv: Annotated[Path | None, Parameter(metavar="FILE")] = None
+    """Save the chances as a table."""
+
+
 def odds(
     file: Path | None = None,
     /,
@@ -79,7 +87,7 @@ def odds(
     counting: _Counting | None = None,
     ball: BallOptions | None = None,
     scene: SceneOptions | None = None,
-    output: OutputOptions | None = None,
+    output: _Output | None = None,
 ) -> None:
     """Simulate a shot many times with a player's errors, and print the chance of each outcome.
 
@@ -94,15 +102,20 @@ def odds(
     Args:
         file: A scene written in TOML. Its ball, if it has one, gives the launch, and flags change that.
     """
-    counting, output = counting or _Counting(), output or OutputOptions()
+    counting, output = counting or _Counting(), output or _Output()
     errors = (scatter or _Scatter()).build()
     setting = setting_of(file, ball or BallOptions(), scene or SceneOptions())
-    meant = _launch(setting, launch or LaunchOptions())
+    launch = launch or LaunchOptions()
+    meant = _launch(setting, launch)
+    for line in doubts(setting.ball, meant, setting.scene, spin_given=launch.backspin is not None):
+        note(line)
     options = _options(setting, meant, counting)
     result = carom.odds(setting.ball, meant, errors, shots=counting.shots, **options)
     chart = None if counting.map is None else carom.odds_map(setting.ball, meant, errors, counting.map, **options)
     if output.plot is not None:
         _draw(output, result, chart, at_end=counting.within is not None and options["until"] != "landing")
+    if output.csv is not None:
+        write_frames(output.csv, [result.to_polars()])
     if output.json:
         summary = {"launch": meant, "scatter": errors, "shots": counting.shots, "seed": counting.seed}
         print_json(summary | {"odds": result} | ({} if chart is None else {"map": chart}))
@@ -114,7 +127,7 @@ def _launch(setting: Setting, flags: LaunchOptions) -> "Launch":
     own = setting.launch
     if own is None or flags == LaunchOptions():
         return own or flags.build(setting.ball)
-    given = typed_values(flags, speed="m/s", angle="deg", heading="deg", backspin="rpm", sidespin="rpm")
+    given = flags.typed(setting.ball, own.speed, own.elevation_deg)
     return carom.Launch.aimed(
         given.get("speed", own.speed),
         given.get("angle", own.elevation_deg),
@@ -149,19 +162,26 @@ def _options(setting: Setting, meant: "Launch", counting: _Counting) -> dict[str
 
 
 def _report(ball_title: str, result: "Odds", chart: "OddsMap | None", units: Units) -> None:
-    say(f"{ball_title}: {_in_words(result.launch, units)}; {len(result.outcomes):,} shots, seed {result.seed}")
+    rpm = round(result.launch.backspin_rpm)
+    spin = f", {abs(rpm)} rpm {'backspin' if rpm > 0 else 'topspin'}" if rpm else ""
+    say(f"{ball_title}: {_in_words(result.launch, units)}{spin}; {len(result.outcomes):,} shots, seed {result.seed}")
     say()
     rows = (
         [name, f"{chance.probability:.1%}", f"{chance.low:.1%}", f"{chance.high:.1%}", f"{chance.count:,}"]
         for name, chance in result.items()
     )
     print_table(["Outcome", "Chance", "95% sure:\nat least", "at most", "Shots"], rows)
+    for name, meaning in result._meanings.items():
+        if name in result:
+            say(f'"{name}" counts the shots that {meaning}.')
     if chart is not None:
         say(f"\nMost forgiving for {chart.outcome}: {_in_words(chart.best, units)}, {chart.best_chance}")
+        if len(chart.speeds) > 1 and not chart.speeds[0] * 1.001 < chart.best.speed < chart.speeds[-1] / 1.001:
+            say("That speed is at the edge of those tried. To look further, start from it with --speed.")
 
 
 def _in_words(launch: "Launch", units: Units) -> str:
-    return f"{units.brief(launch.speed, 'speed')} at {units.text(launch.elevation_deg, 'angle')}"
+    return f"{units.text(launch.speed, 'speed')} at {units.text(launch.elevation_deg, 'angle')}"
 
 
 def _draw(output: OutputOptions, result: "Odds", chart: "OddsMap | None", *, at_end: bool) -> None:

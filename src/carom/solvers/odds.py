@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,15 +13,17 @@ from carom.model.checks import FASTEST, Array, finite_floats, instance, number, 
 from carom.model.errors import InputError, unknown
 from carom.model.launch import Launch
 from carom.model.scene import Scene
+from carom.model.tabular import Columns, Tabular
+from carom.solvers.forgiving import Search
 from carom.solvers.scatter import Scatter, scattered
-from carom.solvers.trials import HIT, MISS, MOST_SHOTS, Chance, Rule, Trial, chance_of, draws_for
+from carom.solvers.trials import HIT, MOST_SHOTS, Chance, Rule, Trial, chance_of, draws_for
 
 _USUAL_SHOTS = 10_000
 _SPEED_SHARES, _ELEVATION_STEPS = np.linspace(0.75, 1.25, 15), np.linspace(-14, 14, 15)
 _MOST_CELLS, _SHOTS_AT_ONCE = 100_000, 250_000
 
 
-class Odds(Mapping[str, Chance]):
+class Odds(Mapping[str, Chance], Tabular):
     """The `Chance` of each outcome by its name, likeliest first.
 
     A solid or sensor that no shot met is not listed, but can still be looked up.
@@ -40,6 +42,7 @@ class Odds(Mapping[str, Chance]):
         names, counts = np.unique(outcomes, return_counts=True)
         self._counts = {str(names[index]): int(counts[index]) for index in np.argsort(-counts, kind="stable")}
         self._possible = None if trial.rule else trial.possible
+        self._meanings = {} if trial.rule else trial.meanings
 
     def __getitem__(self, name: str) -> Chance:
         # Only a rule knows which names it can give, so with one, any name is an outcome that didn't occur.
@@ -56,12 +59,16 @@ class Odds(Mapping[str, Chance]):
     def __len__(self) -> int:
         return len(self._counts)
 
+    def _columns(self) -> Columns:
+        figures = {each.name: [getattr(chance, each.name) for chance in self.values()] for each in fields(Chance)}
+        return {name: np.array(values) for name, values in {"outcome": list(self), **figures}.items()}
+
     def __repr__(self) -> str:
         return f"Odds({', '.join(f'{name}: {chance}' for name, chance in self.items())})"
 
 
 @dataclass(frozen=True, eq=False)
-class OddsMap:
+class OddsMap(Tabular):
     """The chance of one outcome over launch speed and elevation.
 
     Attributes:
@@ -69,7 +76,7 @@ class OddsMap:
         speeds: In m/s.
         elevations_deg: Above level.
         probability: A row for each elevation and a column for each speed.
-        best: The most forgiving launch: the one on the grid with the best chance.
+        best: The most forgiving launch. It keeps to speeds or elevations that were given, and is free otherwise.
         best_chance: Its chance, from fresh shots, since the best of many estimates is too high.
     """
 
@@ -79,6 +86,10 @@ class OddsMap:
     probability: Array
     best: Launch
     best_chance: Chance
+
+    def _columns(self) -> Columns:
+        speed, elevation = np.meshgrid(self.speeds, self.elevations_deg)
+        return {"speed": speed.ravel(), "elevation_deg": elevation.ravel(), "probability": self.probability.ravel()}
 
 
 def odds(
@@ -97,7 +108,7 @@ def odds(
     """Simulate a launch many times with a player's errors, and count the outcomes.
 
     A shot's outcome is the name of the first sensor that it enters; with none, of the first solid that it
-    touches; and with neither, "miss".
+    touches; and with neither, "miss", or "no-contact" if the scene has a "miss" of its own.
 
     Args:
         ball: A Ball, or a preset's name.
@@ -147,23 +158,28 @@ def odds_map(
     if instance("outcome", outcome, str) not in trial.possible and rule is None:
         raise unknown("outcome", outcome, dict.fromkeys(trial.possible))
     across, up = _grid(trial, speeds, elevations_deg)
-    cells = np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2, 1)
-    draws, step = draws_for(count, seed), max(_SHOTS_AT_ONCE // count, 1)
-    shares, seen = [], {MISS: None} if rule is None else {}
-    for first in range(0, len(cells), step):
-        outcomes = trial.run(draws, *cells[first : first + step].swapaxes(0, 1))[1]
-        shares.append((outcomes == outcome).reshape(-1, count).mean(axis=1))
-        if not any(map(np.any, shares)):
-            seen |= dict.fromkeys(np.unique(outcomes).tolist())
-    probability = np.concatenate(shares).reshape(len(up), len(across))
+    seen: dict[str, None] = {}
+
+    def chances(launches: Array, each: int) -> Array:
+        draws, step, shares = draws_for(each, seed), max(_SHOTS_AT_ONCE // each, 1), []
+        for first in range(0, len(launches), step):
+            outcomes = trial.run(draws, *launches[first : first + step].T[..., None])[1]
+            shares.append((outcomes == outcome).reshape(-1, each).mean(axis=1))
+            if not shares[-1].any():
+                seen.update(dict.fromkeys(np.unique(outcomes).tolist()))
+        return np.concatenate(shares)
+
+    probability = chances(np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2), count).reshape(len(up), -1)
     if not probability.any():
         raise InputError(
             f"No shot on the map ended as {outcome!r}, only as {', '.join(seen)}. "
             "Start from a launch that succeeds, such as one from aim, or widen the speeds and elevations."
         )
-    speed, elevation_deg = cells[_most_forgiving(probability), :, 0]
+    speed_step = float(np.ptp(across[:2])) if speeds is None else 0.0
+    limits = (_lowest_elevation(trial), 90.0) if elevations_deg is None else None
+    speed, elevation_deg = Search(chances, count, across, up, speed_step, limits).best(probability)
     fresh = trial.run(draws_for(max(count, _USUAL_SHOTS), seed, stream=1), speed, elevation_deg)[1]
-    velocity, spin = scattered(launch, Scatter(), draws[:1], speed, elevation_deg)
+    velocity, spin = scattered(launch, Scatter(), draws_for(1, seed), speed, elevation_deg)
     best = Launch(velocity[0], position=launch.position, spin=spin[0])
     return OddsMap(outcome, across, up, probability, best, chance_of(int((fresh == outcome).sum()), len(fresh)))
 
@@ -173,15 +189,18 @@ def _grid(trial: Trial, speeds: ArrayLike | None, elevations_deg: ArrayLike | No
     if speeds is None:
         speeds = np.unique(launch.speed * _SPEED_SHARES)
     if elevations_deg is None:
-        on_ground = trial.scene.ground is not None and (
-            launch.position is None or launch.position[2] <= trial.ball.radius
-        )
         near = launch.elevation_deg + _ELEVATION_STEPS
-        elevations_deg = near[(near <= 90) & (near >= (min(launch.elevation_deg, 0) if on_ground else -90))]
+        elevations_deg = near[(near <= 90) & (near >= _lowest_elevation(trial))]
     across, up = _axis("speeds", speeds, 0, FASTEST), _axis("elevations_deg", elevations_deg, -90, 90)
     if len(across) * len(up) > _MOST_CELLS:
         raise InputError(f"A map may have {_MOST_CELLS:,} cells, but this has {len(across) * len(up):,}.")
     return across, up
+
+
+def _lowest_elevation(trial: Trial) -> float:
+    start = trial.launch.position
+    on_ground = trial.scene.ground is not None and (start is None or start[2] <= trial.ball.radius)
+    return min(trial.launch.elevation_deg, 0.0) if on_ground else -90.0
 
 
 def _axis(name: str, given: ArrayLike, low: float, high: float) -> Array:
@@ -191,11 +210,3 @@ def _axis(name: str, given: ArrayLike, low: float, high: float) -> Array:
     number(f"The least of {name}", values[0], low=low)
     number(f"The greatest of {name}", values[-1], high=high)
     return values
-
-
-def _most_forgiving(probability: Array) -> int:
-    """The flat index of the best cell. Of equals, as on a plateau, the one farthest from any worse."""
-    from scipy.ndimage import distance_transform_edt
-
-    best = np.pad(probability == probability.max(), 1)
-    return int(np.argmax(np.asarray(distance_transform_edt(best))[1:-1, 1:-1]))

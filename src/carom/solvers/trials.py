@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 from statistics import NormalDist
 from typing import Self
 
@@ -20,7 +22,13 @@ from carom.model.scene import Scene
 from carom.solvers.scatter import DRAWS_PER_SHOT, Scatter, scattered
 
 Rule = Callable[[Shots], ArrayLike]
-HIT, MISS, UNFINISHED = "hit", "miss", "unfinished"
+HIT, MISS = "hit", "miss"
+# The outcomes of a shot that meets nothing: each one's name, its name if a shape has that, and its meaning.
+_EMPTY_OUTCOMES = (
+    (MISS, "no-contact", "met no solid and no sensor"),
+    ("unfinished", "never-stops", "met nothing, and never stopped"),
+    ("invalid", "not-launched", "had a speed or spin beyond the engine's range"),
+)
 MOST_SHOTS = 5_000_000
 """They and their outcomes take under 2 GB."""
 _CONFIDENCE_SIGMAS = NormalDist().inv_cdf(0.975)
@@ -95,20 +103,34 @@ class Trial:
             threads=self.threads,
             executor=self.executor,
         )
-        return shots, _usual_outcomes(shots) if self.rule is None else _ruled(self.rule, shots)
+        return shots, _usual_outcomes(shots, *self.meanings) if self.rule is None else _ruled(self.rule, shots)
 
     @property
     def possible(self) -> list[str]:
         """The outcomes that are known to make sense before any shot has had them."""
         if self.rule is not None:
             return []
-        return [*(str(shape.name) for shape in (*self.scene.sensors, *self.scene.solids)), MISS, UNFINISHED]
+        return [*self._shape_names, *self.meanings]
+
+    @cached_property
+    def _shape_names(self) -> list[str]:
+        return [str(shape.name) for shape in (*self.scene.sensors, *self.scene.solids)]
+
+    @cached_property
+    def meanings(self) -> dict[str, str]:
+        """Of the outcomes that are not shapes, by names that no shape has."""
+        meanings = {}
+        for usual, spare, meaning in _EMPTY_OUTCOMES:
+            names = chain((usual, spare), (f"{spare}-{number}" for number in range(2, len(self._shape_names) + 2)))
+            meanings[next(name for name in names if name not in self._shape_names)] = meaning
+        return meanings
 
 
-def _usual_outcomes(shots: Shots) -> NDArray[np.str_]:
+def _usual_outcomes(shots: Shots, miss: str, unfinished: str, invalid: str) -> NDArray[np.str_]:
     """A sensor outranks a solid, as a shot that goes in off the post is a goal."""
     met = np.where(shots.first_sensor != "", shots.first_sensor, shots.first_solid)
-    return np.where(met != "", met, np.where(np.isin(shots.status, _NO_END), UNFINISHED, MISS))
+    causes = [met != "", np.isin(shots.status, _NO_END), shots.status == "invalid"]
+    return np.select(causes, [met, unfinished, invalid], miss)
 
 
 def _ruled(rule: Rule, shots: Shots) -> NDArray[np.str_]:

@@ -1,12 +1,17 @@
 import csv
+import io
+import json
 import math
+from contextlib import redirect_stdout
 
 import numpy as np
 import pytest
-from command_line import as_json, printed, refusal
+from command_line import as_json, printed, refusal, run
 from PIL import Image
 
 import carom
+from carom.cli.app import main
+from carom.files.balls import save_ball
 
 G = 9.81
 
@@ -150,3 +155,41 @@ def test_bad_input_leaves_no_file(flags, message, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert message in refusal(f"shot {flags}")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_comparison_leads_with_the_carry():
+    assert printed("shot --speed 20 --angle 15 75 --vacuum").splitlines()[2].endswith(f"both: {200 / 9.81:.2f} m.")
+    assert printed("shot --speed 20 --angle 15 45 --vacuum").splitlines()[2].endswith(f"{400 / 9.81:.2f} m, for 45°.")
+    assert "Longest" not in printed("shot --speed 20 --angle 15 --restitution 0.3 0.6")
+
+
+@pytest.mark.parametrize("command", ["shot --until landing", "odds --within 9 --speed-sd 1 --shots 9"])
+def test_doubts_are_noted_and_a_typical_spin_is_supplied(command):
+    drive = f"{command} --ball golf --speed 70 --angle 11"
+    assert "--backspin typical" in run(drive, "--json").err
+    assert run(drive, "--backspin", "0").err == run(drive, "--backspin", "typical").err == ""
+    assert 2000 < as_json(drive, "--backspin", "typical")["launch"]["backspin_rpm"] < 3500
+    assert "was checked at" in run(f"{command} --ball baseball --speed 90 --angle 30 --backspin 2000").err
+
+
+def test_a_typical_spin_is_compared_with_numbers():
+    result = run("shot --ball golf --speed 70 --angle 11 --backspin 0 typical --json")
+    none, typical = (shot["launch"]["backspin_rpm"] for shot in json.loads(result.out))
+    assert none == 0
+    assert f"{typical:.0f} rpm" in result.err
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "cp437", "ascii"])
+def test_a_code_page_gets_readable_text(encoding):
+    with redirect_stdout(io.TextIOWrapper(io.BytesIO(), encoding)) as out:
+        assert main(["shot", "--speed", "20", "--angle", "30", "--sidespin", "-100"]) == 0
+    text = out.buffer.getvalue().decode(encoding)
+    assert "-100 rpm" in text
+    assert "?" not in text
+    assert ("─" if encoding == "cp437" else "-") * 40 in text
+
+
+def test_a_balls_file_names_the_report(tmp_path):
+    save_ball(carom.presets.ball("soccer"), tmp_path / "Club ball.json")
+    assert printed("shot --speed 9 --ball", tmp_path / "Club ball.json").startswith("Club ball: ")
+    assert printed("shot --speed 9 --mass 1 --ball", tmp_path / "Club ball.json").startswith("Club ball (changed): ")

@@ -1,3 +1,5 @@
+from xml.etree import ElementTree
+
 import matplotlib
 import numpy as np
 import pytest
@@ -135,3 +137,22 @@ def test_the_deflection_diagram(ax, restitution, way_out):
     across, up = pixels_per_unit(ax)
     assert across == pytest.approx(up, rel=0.01)
     assert any(text.startswith(way_out) for text in legend_of(ax))
+
+
+@pytest.mark.parametrize("until", ["rest", "landing"])
+def test_compared_flights_have_their_landings_labelled_and_fill_the_frame(until):
+    figure = plots.shot_figure([kick(20, angle, until) for angle in (15, 75, 45)], labels=["15°", "75°", "45°"])
+    figure.draw_without_rendering()
+    (ax,) = figure.axes
+    carries = {"15°": 200 / 9.81, "75°": 200 / 9.81, "45°": 400 / 9.81}
+    assert {text.get_text() for text in ax.texts} == {f"{name}: {carry:.2f} m" for name, carry in carries.items()}
+    assert ax.get_xlim()[1] < 1.5 * carries["45°"]
+    boxes = [text.get_bbox_patch().get_window_extent() for text in ax.texts]
+    assert [box.count_overlaps(boxes) for box in boxes] == [1, 1, 1]
+    assert all(box.y0 > ax.bbox.y0 and box.x1 < ax.bbox.x1 for box in boxes)
+
+
+def test_control_characters_stay_text_in_an_svg(tmp_path):
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        plots.save(plots.shot_figure(kick(), title="a\x1b[31m <b>", labels="\x00\uffff--"), tmp_path / "a.svg")
+    assert {r"a\x1b[31m <b>", r"\x00\uffff--"} <= set(ElementTree.parse(tmp_path / "a.svg").getroot().itertext())

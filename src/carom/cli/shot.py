@@ -11,13 +11,16 @@ import carom
 from carom.cli import shot_report
 from carom.cli.comparison import Case, cases, several
 from carom.cli.options import OUTPUT, BallOptions, LaunchOptions, PrintOptions, SceneOptions, Typed
-from carom.cli.output import MOST_UNFINISHED_EVENTS, note, plain, print_json
+from carom.cli.output import MOST_UNFINISHED_EVENTS, note, plain, print_json, write_frames
 from carom.files.units import quantity
 from carom.model.checks import positive
 from carom.model.errors import InputError, unknown
 from carom.plots.views import View, is_unfinished, shown_time
+from carom.presets.trust import doubts
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from carom import Shot
 
 _COMPARING = Group("Comparing", sort_key=0.5)
@@ -84,6 +87,9 @@ def shot(
     labels, setups = _setups(chosen, compare_vacuum)
     animated = output.plot is not None and _is_animation(output.plot)
     shots = [carom.simulate(*setup, until=until) for setup in setups]
+    spin_given = launch is not None and launch.backspin is not None
+    for line in dict.fromkeys(line for setup in setups for line in doubts(*setup, spin_given=spin_given)):
+        note(line)
     title = shot_report.title(shots, [case.groups[1].title for case in chosen], output.shown)
     if output.csv is not None:
         _write_paths(output.csv, shots, labels, step)
@@ -111,6 +117,8 @@ def _setups(chosen: list[Case], compare_vacuum: bool) -> tuple[list[str], list[t
     for label, (launch_flags, ball_flags, scene_flags) in chosen:
         ball = ball_flags.build()
         launch, scene = launch_flags.build(ball), scene_flags.build(ball)
+        if launch_flags.has_typical_spin and label:
+            note(f"{label}: the typical backspin is {launch.backspin_rpm:.0f} rpm.")
         labels.append(label or ("in air" if compare_vacuum else ""))
         setups.append((ball, launch, scene))
         if compare_vacuum:
@@ -145,23 +153,16 @@ def _result(shot: "Shot") -> dict[str, Any]:
 def _write_paths(path: Path, shots: list["Shot"], labels: list[str], step: float) -> None:
     import polars as pl
 
-    from carom.files.tables.writer import write_table
-
     rows = sum(map(shown_time, shots)) / step
     if rows > _MOST_ROWS:
         raise InputError(f"--step {step:g} makes {rows:,.0f} rows, and {_MOST_ROWS:,} is the most. Raise it.")
-    names = [{"shot": label} if len(shots) > 1 else {} for label in labels]
-    frames = (pl.DataFrame(name | _columns(each, step)) for name, each in zip(names, shots, strict=True))
-    write_table(path, frames)
-    note(f"Wrote {path}")
+    names = [{"shot": pl.lit(label)} if len(shots) > 1 else {} for label in labels]
+    paths = (_path(each, step).with_columns(**name) for name, each in zip(names, shots, strict=True))
+    write_frames(path, (each.select(pl.col("^shot$"), pl.exclude("shot")) for each in paths))
 
 
-def _columns(shot: "Shot", step: float) -> dict[str, Any]:
+def _path(shot: "Shot", step: float) -> "pl.DataFrame":
     end = shown_time(shot)
     # Rounding keeps 0.07 from being written as 0.07000000000000001.
     ticks = np.round(np.arange(0, end, step), 12)
-    samples = shot.sample(np.append(ticks[ticks < end], end))
-    columns = {"time": samples.time}
-    for prefix, vectors in (("", samples.position), ("v", samples.velocity), ("spin_", samples.spin)):
-        columns |= {prefix + axis: values + 0.0 for axis, values in zip("xyz", vectors.T, strict=True)}
-    return columns | {"speed": samples.speed, "kinetic_energy": samples.kinetic_energy}
+    return shot.sample(np.append(ticks[ticks < end], end)).to_polars()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from carom.cli.output import print_table, say
 from carom.files.display import Kind, Units
-from carom.plots.views import has_flight, is_unfinished
+from carom.plots.views import compares_flights, has_flight, is_unfinished
 
 if TYPE_CHECKING:
     from carom import Event, Shot
@@ -64,15 +64,27 @@ def print_report(heading: str, shots: Sequence["Shot"], labels: Sequence[str], u
     if len(shots) == 1:
         _print_one(shots[0], units)
     else:
+        if compares_flights(shots):
+            say(f"{_longest_carry(shots, labels, units)}\n")
         headings = ["\n".join([*name.split(), f"({units.unit(kind)})"]) for _, name, kind in _FIGURES]
         rows = (
             [label, *(units.number(_figure(shot, field), kind) for field, _, kind in _FIGURES)]
             for label, shot in zip(labels, shots, strict=True)
         )
         print_table(["Shot", *headings], rows)
+        if any(has_flight(shot) and shot.end.time > shot.flight_time for shot in shots):
+            say("Carry is to the first landing. Total distance adds the bounces and the roll.")
     for label, shot in zip(labels, shots, strict=True):
         if remark := _remark(shot):
             say(f"\n{label}: {remark}" if label else f"\n{remark}")
+
+
+def _longest_carry(shots: Sequence["Shot"], labels: Sequence[str], units: Units) -> str:
+    longest = units.text(max(shot.carry for shot in shots), "length")
+    best = [label for label, shot in zip(labels, shots, strict=True) if units.text(shot.carry, "length") == longest]
+    if len(best) == len(shots):
+        return f"The carry is the same for {'both' if len(best) == 2 else 'all'}: {longest}."
+    return f"Longest carry: {longest}, for {' and '.join(best)}."
 
 
 def _figure(shot: "Shot", field: str) -> float | None:

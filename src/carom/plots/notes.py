@@ -1,5 +1,7 @@
 """The words on a picture of a shot."""
 
+from collections.abc import Iterator
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -21,6 +23,9 @@ _NOTE_LOOK: dict[str, Any] = {
 }
 _LEAST_NOTED_CURVE = 0.01
 """Of the carry."""
+_MOST_LANDINGS, _LONGEST_NAME = 12, 12
+_LETTER, _LINE, _VIEW_WIDTH = 5.6, 12.0, 540.0
+"""Points. The last is that of the narrowest view that Carom lays out."""
 
 
 def clear(ax: Axes) -> None:
@@ -49,6 +54,45 @@ def flight(ax: Axes, trace: Trace, view: str, units: Units) -> None:
     ax.annotate(text, tuple(top), (0, 6), ha=align, va="bottom", **_NOTE_LOOK)
 
 
+def landings(ax: Axes, traces: list[Trace], view: str, units: Units, width: float) -> None:
+    """Write each carry under its landing, in a view that is `width` across."""
+    for trace, text, row in _landing_labels(traces, view, units, width):
+        place = tuple(trace.points(view, units, trace.bounces)[0])
+        look: dict[str, Any] = _NOTE_LOOK | {"color": trace.colour, "fontweight": "bold"}
+        pointer = {"arrowstyle": "-", "color": trace.colour, "linewidth": 0.6, "shrinkA": 0, "relpos": (0.5, 1)}
+        ground = {"facecolor": style.GROUND, "linewidth": 0, "pad": 0.5}
+        spot: dict[str, Any] = {
+            "xytext": (0, -_LINE * (row + 0.7)),
+            "ha": "center",
+            "va": "top",
+            "zorder": 3.9 - row / 100,
+        }
+        ax.annotate(text, place, arrowprops=pointer, bbox=ground, **spot, **look)
+
+
+def landing_corners(traces: list[Trace], view: str, units: Units, width: float) -> Iterator[tuple[float, float]]:
+    """The lower corners of those labels, which the view must take in."""
+    point = width / _VIEW_WIDTH
+    for trace, text, row in _landing_labels(traces, view, units, width):
+        middle = trace.points(view, units, trace.bounces)[0, 0]
+        for side in (-0.5, 0.5):
+            yield middle + side * _LETTER * len(text) * point, -(row + 1.2) * _LINE * point
+
+
+def _landing_labels(traces: list[Trace], view: str, units: Units, width: float) -> Iterator[tuple[Trace, str, int]]:
+    """Each label takes the first row in which it clears the others."""
+    if view != "side" or not traces[0].flight_leads or len(traces) > _MOST_LANDINGS:
+        return
+    is_named = all(0 < len(trace.label) <= _LONGEST_NAME for trace in traces)
+    taken: dict[int, float] = {}
+    for trace in sorted(traces, key=lambda trace: trace.bounces.position[0, 0]):
+        text = f"{trace.label}: " * is_named + units.text(trace.shot.carry, "length")
+        middle, half = trace.points(view, units, trace.bounces)[0, 0] / width * _VIEW_WIDTH, _LETTER * len(text) / 2
+        row = next(row for row in count() if taken.get(row, -np.inf) < middle - half)
+        taken[row] = middle + half
+        yield trace, text, row
+
+
 def curve(ax: Axes, trace: Trace, units: Units) -> None:
     """Show the starting line, and how far off it the ball landed."""
     shot = trace.shot
@@ -73,8 +117,10 @@ def running_on(ax: Axes, traces: list[Trace], view: str, units: Units) -> None:
     if any(is_unfinished(trace.shot) for trace in traces):
         notes.append("never stops; the start is shown")
     rests = [trace.shot.distance for trace in traces if trace.runs_on and trace.shot.status == "rest"]
-    if rests and view in PLANES:
-        which = "the longest " if len(traces) > 1 else ""
-        notes.append(f"{which}goes on to {units.text(max(rests), 'length', 1)}")
+    if traces[0].flight_leads:
+        if view in PLANES and any(trace.shot.end.time > trace.shot.flight_time for trace in traces):
+            notes.append("faint: the bounces and roll after landing")
+    elif rests and view in PLANES:
+        notes.append(f"goes on to {units.text(max(rests), 'length', 1)}")
     if notes:
         _caption(ax, "; ".join(notes))

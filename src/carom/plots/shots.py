@@ -5,6 +5,7 @@ from typing import Any, cast, get_args
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, Rectangle
 
@@ -26,6 +27,7 @@ _AXES_WIDTH, _TRIM = 7.5, (2.6, 1.1)
 _NEARBY = 0.35
 """Of the size of the paths."""
 _PATH = "carom-path"
+_FAINT = 0.3
 _TITLES = {"side": "Side view", "top": "Top view", "end": "End view"}
 _BOUNCE: dict[str, Any] = {"marker": "o", "markersize": 5.5, "markerfacecolor": style.PAPER, "mew": 1.4}
 _REST: dict[str, Any] = {"marker": "s", "markersize": 5.5}
@@ -90,8 +92,12 @@ def draw_view(ax: Axes, traces: list[Trace], view: str, units: Units) -> None:
     """Draw all but the legend, and leave the limits of a view of space to the caller."""
     notes.running_on(ax, traces, view, units)
     for trace in traces:
-        path = Line2D(*trace.points(view, units).T, gid=_PATH, label=trace.label, **line_look(trace))
-        ax.add_artist(path)
+        points, look, times = trace.points(view, units), line_look(trace), trace.samples.time
+        fades = trace.shot.flight_time if trace.flight_leads and view in PLANES else np.inf
+        ax.add_artist(Line2D(*points[times <= fades].T, gid=_PATH, label=trace.label, **look))
+        if fades < times[-1]:
+            faint: dict[str, Any] = {"color": to_rgba(trace.colour, _FAINT), "linewidth": 1, "zorder": 2.5}
+            ax.add_artist(Line2D(*points[times >= fades].T, **look | faint))
     if view in PLANES:
         _draw_space(ax, traces, view, units)
     else:
@@ -106,7 +112,7 @@ def line_look(trace: Trace) -> dict[str, Any]:
 def mark_keys(traces: list[Trace], views: Sequence[str]) -> list[Line2D]:
     """Legend entries for the marks that these views have."""
     used = (
-        ("bounce", _BOUNCE, any(len(trace.bounces.time) for trace in traces)),
+        ("landing" if traces[0].flight_leads else "bounce", _BOUNCE, any(len(trace.bounces.time) for trace in traces)),
         ("at rest", _REST, any(map(_is_seen_to_rest, traces))),
     )
     return [
@@ -125,6 +131,9 @@ def bounds(traces: list[Trace], view: str, units: Units) -> tuple[Array, Array]:
     low, high = _with_nearby_solids(low, high, traces[0], view, units)
     if view != "top" and scene.ground is not None:
         low[1] = min(low[1], 0)
+        width = max(high[0] - low[0], (high[1] - low[1]) / TALLEST)
+        for corner in notes.landing_corners(traces, view, units, width):
+            low, high = np.minimum(low, corner), np.maximum(high, corner)
     size = high - low
     margin = _MARGIN * max(size[0], size[1] / TALLEST) * np.array([1, TALLEST])
     return low - margin, high + margin + (0, 0 if view == "top" else _HEADROOM * size[1])
@@ -151,7 +160,7 @@ def grown(low: Array, high: Array, view: str, width: float, height: float) -> Ar
 
 
 def _is_seen_to_rest(trace: Trace) -> bool:
-    return trace.shot.status == "rest" and not trace.runs_on
+    return trace.shot.status == "rest" and not (trace.runs_on or trace.flight_leads)
 
 
 def _draw_space(ax: Axes, traces: list[Trace], view: str, units: Units) -> None:
@@ -166,6 +175,8 @@ def _draw_space(ax: Axes, traces: list[Trace], view: str, units: Units) -> None:
         radius = units.value(trace.shot.ball.radius, "length")
         ax.add_artist(Circle(tuple(points[0]), radius, facecolor=style.PAPER, edgecolor=style.MUTED, zorder=2))
         _draw_marks(ax, trace, view, units)
+    if paths == len(traces):
+        notes.landings(ax, traces, view, units, np.ptp(_frame(traces, view, units)[:, 0]))
     if paths == 1:
         if view == "top":
             notes.curve(ax, traces[0], units)
@@ -210,7 +221,7 @@ def _draw_graph(ax: Axes, traces: list[Trace], view: str, units: Units) -> None:
 
 def _draw_energy_budget(ax: Axes, trace: Trace) -> None:
     shot, samples = trace.shot, trace.samples
-    potential = shot.ball.mass * shot.scene.gravity * trace.heights(samples)
+    potential = -shot.ball.mass * (samples.position - (0, 0, shot.ball.radius)) @ shot.scene._gravity
     look: dict[str, Any] = {"linewidth": 1.3, "zorder": 2}
     ax.lines[-1].set_label("kinetic")
     ax.plot(samples.time, potential, color=style.ORANGE, label="potential", **look)

@@ -13,7 +13,7 @@ from carom.files.display import Units
 from carom.model.checks import Array, instance
 from carom.model.errors import InputError
 from carom.plots import style
-from carom.plots.views import PLANES, has_flight, shown_time
+from carom.plots.views import PLANES, compares_flights, has_flight, shown_time
 
 _EVEN_SAMPLES = 500
 _JUST_BEFORE = 1 - 1e-9
@@ -23,13 +23,17 @@ _LEAST_MARKED_HOP = 0.004
 _MOST_MARKS = 200
 _RAMP_END = 0.85
 """The last of the ramp is too pale for white paper."""
-_ROOM_IN_CARRIES, _ROOM_IN_APEXES, _ROOM_IN_COMPARISON, _ROOM_SLACK = 2.5, 10.0, 0.55, 1.3
+_ROOM_IN_CARRIES, _ROOM_IN_APEXES, _ROOM_IN_COMPARISON, _ROOM_SLACK = 2.5, 10.0, 1.15, 1.3
 """At true scale a long roll would shrink the flight to nothing, so it may run out of the picture."""
 
 
 @dataclass(frozen=True)
 class Trace:
-    """One shot in a picture. `framed` counts the samples that the picture must have room for."""
+    """One shot in a picture.
+
+    `framed` counts the samples that the picture must have room for. With `flight_leads`, it is the flight that
+    is compared with others, and what follows the landing is played down.
+    """
 
     shot: Shot
     label: str
@@ -38,6 +42,7 @@ class Trace:
     samples: Samples
     framed: int
     bounces: Samples
+    flight_leads: bool
 
     @property
     def runs_on(self) -> bool:
@@ -74,14 +79,15 @@ def traces_of(
         raise InputError(f"labels must have one for each of the {len(given)} shots, but has {len(names)}.")
     twins = [_twin_in_air(given, index) for index in range(len(given))]
     leaders = sorted(set(twins))
-    room = _room(given)
+    room, flight_leads = _room(given), compares_flights(given)
     traces = []
     for index, (shot, name, twin) in enumerate(zip(given, names, twins, strict=True)):
         samples = _samples(shot)
-        framed = _framed(shot, samples, room)
+        framed = _framed(samples, room)
         colour = _colour(first_colour + leaders.index(twin), first_colour + len(leaders))
-        bounces = _bounces(shot, samples, framed)
-        traces.append(Trace(shot, style.literal(str(name)), colour, twin != index, samples, framed, bounces))
+        bounces = shot.sample([shot.flight_time]) if flight_leads else _bounces(shot, samples, framed)
+        label = style.literal(str(name))
+        traces.append(Trace(shot, label, colour, twin != index, samples, framed, bounces, flight_leads))
     return traces
 
 
@@ -118,22 +124,24 @@ def _samples(shot: Shot) -> Samples:
 
 def _room(shots: list[Shot]) -> float:
     """How far from its start a path deserves to be followed."""
-    if any(shot.status != "rest" or shot.scene.solids or shot.scene.sensors or not has_flight(shot) for shot in shots):
+    if any(shot.status == "time" for shot in shots):
         return np.inf
-    if len(shots) > 1 and len({shot.carry for shot in shots}) == 1:
-        return np.inf  # the flights are one, so it is the rolls that are compared
-    room = max(max(_ROOM_IN_CARRIES * shot.carry, _ROOM_IN_APEXES * shot.apex) for shot in shots)
-    return room * (_ROOM_IN_COMPARISON if len(shots) > 1 else 1)
+    if compares_flights(shots):
+        return _ROOM_IN_COMPARISON * max(shot.carry for shot in shots)
+    shot, *others = shots
+    if others or shot.status != "rest" or shot.scene.solids or shot.scene.sensors or not has_flight(shot):
+        return np.inf
+    return max(_ROOM_IN_CARRIES * shot.carry, _ROOM_IN_APEXES * shot.apex)
 
 
-def _framed(shot: Shot, samples: Samples, room: float) -> int:
+def _framed(samples: Samples, room: float) -> int:
     reach = np.linalg.norm(samples.position[:, :2] - samples.position[0, :2], axis=1)
-    return int(np.argmax(reach > room)) + 1 if shot.distance > room * _ROOM_SLACK else len(reach)
+    return int(np.argmax(reach > room)) + 1 if reach.max() > room * _ROOM_SLACK else len(reach)
 
 
 def _bounces(shot: Shot, samples: Samples, framed: int) -> Samples:
     size = np.ptp(samples.position[:framed], axis=0).max()
-    least_speed = np.sqrt(2 * shot.scene.gravity * _LEAST_MARKED_HOP * size)
+    least_speed = np.sqrt(2 * np.linalg.norm(shot.scene.gravity) * _LEAST_MARKED_HOP * size)
     events = takewhile(lambda event: event.time <= samples.time[-1], shot.events)
     bounces = [event for event in events if event.kind == "bounce"][:_MOST_MARKS]
     return shot.sample(

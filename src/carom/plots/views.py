@@ -1,5 +1,6 @@
 """What a picture of a shot shows. Nothing here needs Matplotlib."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal
 
 from carom.model.errors import unknown
@@ -32,6 +33,14 @@ def is_unfinished(shot: "Shot") -> bool:
 def has_flight(shot: "Shot") -> bool:
     """Whether it flew and came down."""
     return shot.landing is not None and shot.flight_time > 0
+
+
+def compares_flights(shots: Sequence["Shot"]) -> bool:
+    """Whether it is carries that set these shots apart. Drops, or one flight onto several grounds, differ later."""
+    if any(not has_flight(shot) or shot.scene.solids or shot.scene.sensors for shot in shots):
+        return False
+    flights = {(shot.carry, shot.flight_time) for shot in shots}
+    return len(flights) > 1 and any(shot.carry > shot.ball.radius for shot in shots)
 
 
 def shown_time(shot: "Shot") -> float:

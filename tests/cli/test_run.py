@@ -1,13 +1,20 @@
 """`carom run`, and the examples that ship with it."""
 
+import csv
 import signal
 import subprocess
 import sys
+import tracemalloc
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
 from command_line import as_json, printed, refusal
 from PIL import Image
+
+import carom
+from carom.cli import journal
+from carom.cli.app import main
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 BREAK = EXAMPLES / "pool-break.toml"
@@ -87,7 +94,7 @@ def test_ctrl_c_stops_a_long_run_and_leaves_no_file(tmp_path):
 import signal, sys, carom.cli.app
 signal.signal(signal.SIGINT, signal.default_int_handler)
 run = carom.World.run
-carom.World.run = lambda world, until: (run(world, 1), print(flush=True), run(world, until))[-1]
+carom.World.run = lambda world, until: (world.time or print(flush=True), run(world, until))[-1]
 sys.exit(carom.cli.app.main())
 """
     flags = ["--until", "1e9", "--save", tmp_path / "a.json", "--plot", tmp_path / "a.gif"]
@@ -99,3 +106,66 @@ sys.exit(carom.cli.app.main())
     assert (process.returncode, out) == (130, "")
     assert "Traceback" not in err
     assert list(tmp_path.iterdir()) == [scene]
+
+
+def test_a_collision_shows_signed_velocities_momentum_and_energy(tmp_path):
+    """The centre of mass moves at 1 m/s, and each ball's speed from it is reversed and halved."""
+    scene = EXAMPLES / "collision.toml"
+    lines = [line.split() for line in printed("run", scene, "--csv", tmp_path / "a.csv").splitlines()]
+    assert ["0.500", "light", "hit", "heavy", "3.50", "0.00", "0.00", "7.00", "-2.00"] in lines
+    assert ["heavy", "3.70", "0.00", "0.00", "-1.00", "2.00"] in lines
+    assert ["0.500", "light", "and", "heavy", "before", "4.000", "26.00"] in lines
+    assert ["after", "4.000", "8.00"] in lines
+    (row,) = csv.DictReader((tmp_path / "a.csv").read_text().splitlines())
+    expected = {"vx_after": -2, "other_vx_after": 2, "momentum_x_after": 4, "kinetic_energy_after": 8}
+    assert {name: float(row[name]) for name in expected} == pytest.approx(expected)
+    result = as_json("run", scene)
+    assert result["events"][0]["other_after"]["velocity"] == pytest.approx([2, 0, 0])
+    assert result["totals"]["end"]["kinetic_energy"] == pytest.approx(8)
+
+
+def test_an_elastic_drop_keeps_its_total_energy(tmp_path):
+    (scene := tmp_path / "drop.toml").write_text(ENDLESS)
+    for totals in as_json("run", scene, "--until", "3")["totals"].values():
+        assert totals["kinetic_energy"] + totals["potential_energy"] == pytest.approx(9.81)
+
+
+def test_a_run_with_no_events_still_has_its_columns(tmp_path):
+    (scene := tmp_path / "drop.toml").write_text(ENDLESS)
+    assert as_json("run", scene, "--until", "0", "--csv", tmp_path / "a.csv")["events"] == []
+    assert (tmp_path / "a.csv").read_text().startswith("time,kind,ball,other,")
+
+
+@pytest.mark.parametrize("until", ["rest", 1.5])
+def test_a_run_in_slices_is_the_unbroken_one(until, monkeypatch):
+    monkeypatch.setattr(journal, "_EVENTS_AT_ONCE", 1)
+    monkeypatch.setattr(journal, "_EVENTS_KEPT", 5)
+    world = carom.read_scene(BREAK)
+    sliced = journal.Journal(world, until)
+    assert [event for part in sliced.parts() for event in part] == world.run(until)
+    assert (sliced.status, sliced.end.time) == (world.status, world.time)
+    assert (sliced.end.positions == world.positions).all()
+
+
+def test_a_run_ends_at_its_budget_of_events(tmp_path, monkeypatch):
+    monkeypatch.setattr(journal, "_MOST_EVENTS", 3000)
+    (scene := tmp_path / "endless.toml").write_text(ENDLESS)
+    result = as_json("run", scene, "--until", "1e9")
+    assert (result["status"], len(result["events"])) == ("budget", 1000)
+
+
+def test_memory_does_not_grow_with_the_length_of_a_run(tmp_path, monkeypatch):
+    monkeypatch.setattr(journal, "_EVENTS_AT_ONCE", 50)
+    monkeypatch.setattr(journal, "_EVENTS_KEPT", 50)
+    (scene := tmp_path / "endless.toml").write_text(ENDLESS)
+
+    def peak(seconds):
+        with (tmp_path / "out.json").open("w") as out, redirect_stdout(out):
+            tracemalloc.start()
+            assert main(["run", str(scene), "--until", seconds, "--json"]) == 0
+            most = tracemalloc.get_traced_memory()[1]
+            tracemalloc.stop()
+        return most
+
+    peak("1")
+    assert peak("1500") < 1.3 * peak("150")

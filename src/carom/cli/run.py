@@ -1,30 +1,22 @@
 """`carom run`: a scene file or a saved world."""
 
-from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
 import carom
+from carom.cli.journal import Journal
 from carom.cli.options import OUTPUT, PrintOptions
-from carom.cli.output import MOST_UNFINISHED_EVENTS, note, print_json, print_table, say
-from carom.files.display import Units
+from carom.cli.output import MOST_UNFINISHED_EVENTS, note, print_long_json, write_frames
+from carom.cli.run_report import print_report, totals
 from carom.model.errors import InputError
 
 if TYPE_CHECKING:
-    from carom import Event, World
+    from carom import World
     from carom.files.worlds.scenes import SceneFile
-
-_MOST_ROWS, _MOST_BALL_ROWS, _BOUNCES_IN_A_ROW = 300, 40, 4
-_ENDINGS = {
-    "rest": "All at rest by {time}.",
-    "time": "Stopped at {time}, with balls still moving.",
-    "endless": "Still moving after {time}: this scene is endless. To follow its start, add --until 10.",
-    "budget": "The engine's budget of events ran out at {time}. To go on, --save the world and run that.",
-}
 
 
 @Parameter(name="*", group=OUTPUT)
@@ -38,6 +30,8 @@ class _Output(PrintOptions):
     """Save a picture (.png, .svg or .pdf) or an animation (.gif)."""
     views: Annotated[list[Literal["side", "top", "end"]] | None, Parameter(metavar="VIEW", consume_multiple=1)] = None
     """The picture's panels."""
+    csv: Annotated[Path | None, Parameter(metavar="FILE")] = None
+    """Save the events as a table, with velocities, momentum and energy before and after, in SI units."""
 
 
 def run(file: Path, /, *, output: _Output | None = None) -> None:
@@ -58,17 +52,20 @@ def run(file: Path, /, *, output: _Output | None = None) -> None:
     _check(output)
     world, until, title = _read(file)
     until = until if output.until is None else read_until(output.until, "--until")
-    start = world.copy()
-    events = world.run(until)
+    journal = Journal(world, until)
+    if output.csv is not None:
+        write_frames(output.csv, (carom.Events(part).to_polars() for part in journal.parts()))
+        if journal.is_cut:
+            note(f"The run has no end, so that holds its first {MOST_UNFINISHED_EVENTS:,} events. Set an --until.")
     if output.plot is not None:
-        _draw(start, output.plot, until=until, views=output.views, title=title, units=output.units)
+        _draw(world, output.plot, until=until, views=output.views, title=title, units=output.units)
     if output.save is not None:
-        world.save(output.save)
+        journal.end.save(output.save)
         note(f"Wrote {output.save}")
     if output.json:
-        print_json(_result(start.names, world, events, until))
+        _print_result(journal)
     else:
-        _report(title or file.name, start.names, world, events, output.shown)
+        print_report(title or file.name, journal, output.shown)
 
 
 def _check(output: _Output) -> None:
@@ -104,60 +101,14 @@ def _draw(world: "World", path: Path, **options: Any) -> None:
     note(f"Wrote {path}")
 
 
-def _result(names: list[str], world: "World", events: list["Event"], until: str | float) -> dict[str, Any]:
-    unfinished = world.status == "budget" or (until == "rest" and world.status != "rest")
-    return {
-        "status": world.status,
-        "time": world.time,
-        "names": world.names,
-        "states": {name: world.state(name) for name in names},
-        "event_count": len(events),
-        "events": events[:MOST_UNFINISHED_EVENTS] if unfinished else events,
+def _print_result(journal: Journal) -> None:
+    start, end = journal.start, journal.end
+    summary = {
+        "status": journal.status,
+        "time": end.time,
+        "names": end.names,
+        "states": {name: end.state(name) for name in start.names},
+        "totals": {"start": totals(start), "end": totals(end)},
+        "event_count": journal.count,
     }
-
-
-def _report(title: str, names: list[str], world: "World", events: list["Event"], units: Units) -> None:
-    say(title)
-    places = [f"{axis}\n({units.unit('length')})" for axis in "xyz"]
-    speed = f"({units.unit('speed')})"
-    if rows := [_event_row(event, units) for event in _worth_listing(events)]:
-        say()
-        print_table(["Time\n(s)", "Ball", "Event", "With", *places, f"Speed after\n{speed}"], rows)
-    if len(rows) < len(events):
-        say(f"{len(events) - len(rows):,} more events are left out here; see --json.")
-    if 0 < len(names) <= _MOST_BALL_ROWS:
-        say()
-        print_table(["Ball", *places, f"Speed\n{speed}", "At the end"], _ball_rows(names, world, events, units))
-    say()
-    say(_ENDINGS[world.status].format(time=units.text(world.time, "time")))
-
-
-def _worth_listing(events: list["Event"]) -> Iterator["Event"]:
-    """The first rows of the table, less the long tail of each dying bounce."""
-    last: dict[str, tuple[str, str | None]] = {}
-    repeats: Counter[str] = Counter()
-    listed = 0
-    for event in events:
-        what = event.kind, event.other
-        repeats[event.ball] = repeats[event.ball] + 1 if last.get(event.ball) == what else 1
-        last[event.ball] = what
-        if event.kind != "bounce" or repeats[event.ball] <= _BOUNCES_IN_A_ROW:
-            yield event
-            if (listed := listed + 1) == _MOST_ROWS:
-                return
-
-
-def _event_row(event: "Event", units: Units) -> list[str]:
-    place = [units.number(part, "length") for part in event.position]
-    speed = units.number(event.after.speed, "speed")
-    return [units.number(event.time, "time"), event.ball, event.kind, event.other or "", *place, speed]
-
-
-def _ball_rows(names: list[str], world: "World", events: list["Event"], units: Units) -> Iterator[list[str]]:
-    captured = set(names) - set(world.names)
-    last_sensor = {event.ball: event.other for event in events if captured and event.kind == "enter"}
-    for name in names:
-        state = world.state(name)
-        fate = f"in {last_sensor[name]}" if name in captured else "moving" if state.kinetic_energy else "at rest"
-        place = [units.number(part, "length") for part in state.position]
-        yield [name, *place, units.number(state.speed, "speed"), fate]
+    print_long_json(summary, "events", chain.from_iterable(journal.parts()))

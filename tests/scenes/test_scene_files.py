@@ -117,3 +117,10 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path):
         file.truncate(scenes.MOST_BYTES + 1)
     with pytest.raises(InputError, match="larger than 20 MB"):
         read_scene(path)
+
+
+def test_a_ballpark_and_a_court_with_calls(read):
+    assert read('[venue]\nname = "baseball"\nfence = "0.1 km"').scene == venues.baseball(fence=100)
+    park = read('[venue]\nname = "baseball"\nfence = [90, "0.12 km", 95]\nball = "tennis"')
+    assert park.scene == venues.baseball(fence=(90, 120, 95), ball="tennis")
+    assert read('[venue]\nname = "tennis"\ncalls = "deuce"').scene == venues.tennis(calls="deuce")

@@ -21,6 +21,7 @@ from carom.files.display import System, Units
 from carom.model.checks import Array, instance
 from carom.model.shapes import Shape
 from carom.plots import style
+from carom.plots.markings import markings, plain_sensors
 from carom.plots.projection import Outline, outlines
 from carom.plots.projection.figures import Placing, closed
 from carom.plots.views import SpaceView as SpaceView
@@ -52,6 +53,7 @@ def draw_scene(
     """
     instance("ax", ax, Axes)
     painter = Painter(instance("scene", scene, Scene), view, Units(units), path)
+    painter.mark(ax)
     return {name: [ax.add_artist(artist) for artist in painter.artists(name)] for name in painter.names}
 
 
@@ -60,16 +62,22 @@ class Painter:
 
     def __init__(self, scene: Scene, view: SpaceView, units: Units, path: ArrayLike | None) -> None:
         axes_of(view)
-        self._view, self._units, self._path, self._has_ground = view, units, path, scene.ground is not None
+        self._view, self._units, self._path = view, units, path
+        self._scene = scene
         self._shapes: dict[str, list[tuple[Shape, str]]] = defaultdict(list)
         for shape in scene.solids:
             self._shapes[str(shape.name)].append((shape, "solid"))
-        for shape in scene.sensors:
+        for shape in plain_sensors(scene):
             self._shapes[str(shape.name)].append((shape, "trap" if shape.captures else "sensor"))
 
     @property
     def names(self) -> list[str]:
         return list(self._shapes)
+
+    def mark(self, ax: Axes) -> None:
+        """Add a venue's painted lines."""
+        for marking in markings(self._scene, self._units.value(1.0, "length")) if self._view == "top" else ():
+            ax.add_artist(marking)
 
     def artists(self, name: str, pose: Placing | None = None, look: Look | None = None) -> Iterator[Artist]:
         scale = self._units.value(1.0, "length")
@@ -114,7 +122,7 @@ class Painter:
 
     def _section(self, figures: list[Outline]) -> Iterator[Artist]:
         ground, (line,) = figures[0].paths, figures[1].paths
-        if self._has_ground:  # rubs the level ground out of valleys and cups
+        if self._scene.ground is not None:  # rubs the level ground out of valleys and cups
             valleys = np.concatenate([np.minimum(line, (np.inf, 0)), line[[-1, 0]] * (1, 0)])
             edge = 1.5 if line[:, 1].min() <= 0 else 0
             yield PolyCollection([valleys], fc=style.PAPER, ec=style.PAPER, lw=edge, zorder=_LAND)

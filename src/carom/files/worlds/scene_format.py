@@ -211,8 +211,17 @@ class TableTennis(VenueSection, tag="table-tennis"):
     pass
 
 
-class Tennis(VenueSection, tag="tennis"):
-    pass
+class Tennis(VenueSection, tag="tennis", kw_only=True):
+    calls: str | UnsetType = UNSET
+    ball: str | UnsetType = UNSET
+    captures: bool | UnsetType = UNSET
+
+
+class Baseball(VenueSection, tag="baseball", kw_only=True):
+    fence: float | str | Place | UnsetType = UNSET
+    fence_height: Length | UnsetType = UNSET
+    ball: str | UnsetType = UNSET
+    captures: bool | UnsetType = UNSET
 
 
 class Basketball(VenueSection, tag="basketball", kw_only=True):
@@ -252,7 +261,7 @@ class SceneSections(Section, kw_only=True):
     gravity: float | str | tuple[Acceleration, Acceleration, Acceleration] | UnsetType = UNSET
     air: AirSection | bool | UnsetType = UNSET
     ground: SurfaceSection | str | bool | UnsetType = UNSET
-    venue: Football | TableTennis | Tennis | Basketball | Pool | Snooker | None = None
+    venue: Football | TableTennis | Tennis | Baseball | Basketball | Pool | Snooker | None = None
     rack: RackSection | None = None
     strike: StrikeSection | None = None
     balls: list[BallSection] = field(default_factory=list)

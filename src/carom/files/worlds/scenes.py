@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from msgspec import UNSET
+from msgspec import UNSET, structs
 
 from carom import billiards, presets, venues
 from carom.engine.world import World
@@ -37,6 +37,15 @@ def _air(**given: Any) -> Air:
     return Air.at(**given) if weather else Air(**given)
 
 
+def _in_units(typed: Any, unit: str) -> Any:
+    """For a key that takes one amount or three, which msgspec can't leave to `read_amount`."""
+    return quantity(typed, unit, name="the value") if isinstance(typed, str) else typed
+
+
+def _baseball(**given: Any) -> Scene:
+    return venues.baseball(**given | ({"fence": _in_units(given["fence"], "m")} if "fence" in given else {}))
+
+
 def _region(surface: Surface | str, **area: Any) -> tuple[Any, Surface | str]:
     if len(area) != 1:
         raise InputError("A region needs either circle = [x, y, radius] or corners = [[x, y], ...].")
@@ -51,6 +60,7 @@ _MAKERS: dict[type, Callable[..., Any]] = {
     sections.Football: venues.football,
     sections.TableTennis: venues.table_tennis,
     sections.Tennis: venues.tennis,
+    sections.Baseball: _baseball,
     sections.Basketball: venues.basketball,
     sections.Pool: lambda: billiards.POOL.scene,
     sections.Snooker: lambda: billiards.SNOOKER.scene,
@@ -79,7 +89,7 @@ def read_scene_file(path: str | os.PathLike[str]) -> SceneFile:
     with document.at("until"):
         until = read_until(given.until, "until")
     folder = Folder(path)
-    scene = _scene(document, given, Builder(_MAKERS | folder.makers))
+    scene = _scene(document, given, folder)
     with document.at():
         world = World(scene)
     if given.rack is not None:
@@ -104,12 +114,15 @@ def read_until(typed: str | float, name: str) -> str | float:
     return number(name, quantity(typed, "s", name=name) if isinstance(typed, str) else typed, low=0)
 
 
-def _scene(document: Document, given: sections.SceneSections, builder: Builder) -> Scene:
+def _scene(document: Document, given: sections.SceneSections, folder: Folder) -> Scene:
+    builder, venue = Builder(_MAKERS | folder.makers), given.venue
     with document.at("venue"):
-        base: Scene = _BUILDER.build(given.venue) or Scene()
+        if venue and isinstance(ball := getattr(venue, "ball", None), str):
+            venue = structs.replace(venue, ball=folder.ball(ball))
+        base: Scene = builder.build(venue) or Scene()
     if (pull := given.gravity) is not UNSET:
         with document.at("gravity"):
-            base = replace(base, gravity=quantity(pull, "m/s^2", name="the value") if isinstance(pull, str) else pull)
+            base = replace(base, gravity=_in_units(pull, "m/s^2"))
     for key, usual in (("air", Air()), ("ground", USUAL)):
         if (value := getattr(given, key)) is not UNSET:
             with document.at(key):

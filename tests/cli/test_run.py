@@ -1,6 +1,7 @@
 """`carom run`, and the examples that ship with it."""
 
 import csv
+import io
 import signal
 import subprocess
 import sys
@@ -169,3 +170,15 @@ def test_memory_does_not_grow_with_the_length_of_a_run(tmp_path, monkeypatch):
 
     peak("1")
     assert peak("1500") < 1.3 * peak("150")
+
+
+def test_a_narrow_terminal_keeps_the_velocities_whole(monkeypatch):
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+    monkeypatch.setenv("COLUMNS", "80")
+    with redirect_stdout(Terminal()) as out:
+        main(["run", str(EXAMPLES / "free-kick.toml")])
+    assert out.getvalue().count("Before") == 3
+    assert len(next(line for line in out.getvalue().splitlines() if " enter " in line).split()) == 4 + 6

@@ -92,8 +92,10 @@ def print_table(headings: Sequence[str] | None, rows: Iterable[Sequence[str]], *
     columns, lines = shutil.get_terminal_size()
     page, on_screen = io.StringIO(), sys.stdout.isatty()
     width = columns if on_screen else _PIPE_WIDTH
-    if spare and Console(width=_PIPE_WIDTH).measure(table).maximum > width:
-        table.columns = [column for index, column in enumerate(table.columns) if index not in spare]
+    if spare and headings and Console(width=_PIPE_WIDTH).measure(table).maximum > width:
+        top, *body = ([cell for index, cell in enumerate(row) if index not in spare] for row in (headings, *cells))
+        print_table(top, body)
+        return
     Console(file=page, width=width, height=lines, force_terminal=on_screen).print(table)
     _write("\n".join(line.rstrip() for line in page.getvalue().splitlines()), sys.stdout)
 

@@ -87,7 +87,7 @@ def _mover(ax: Axes, trace: Trace, view: str, units: Units, times: Array) -> Cal
     """Add a ball and its trail, and return what moves them to a frame."""
     path = trace.points(view, units)
     places = trace.points(view, units, trace.shot.sample(np.minimum(times, trace.samples.time[-1])))
-    size = _SMALLEST_BALL
+    size, fades = _SMALLEST_BALL, trace.fades_at(view)
     if view in PLANES:
         points_per_unit = 72 * ax.get_position().width * _WIDTH / np.ptp(ax.get_xlim())
         size = max(size, 2 * units.value(trace.shot.ball.radius, "length") * points_per_unit)
@@ -98,7 +98,8 @@ def _mover(ax: Axes, trace: Trace, view: str, units: Units, times: Array) -> Cal
 
     def move(frame: int) -> None:
         here = places[frame : frame + 1]
-        trail.set_data(np.concatenate([path[trace.samples.time < times[frame]], here]).T)
+        flown = path[trace.samples.time <= min(times[frame], fades)]
+        trail.set_data((np.concatenate([flown, here]) if times[frame] < fades else flown).T)
         ball.set_data(here.T)
 
     return move

@@ -93,7 +93,7 @@ def draw_view(ax: Axes, traces: list[Trace], view: str, units: Units) -> None:
     notes.running_on(ax, traces, view, units)
     for trace in traces:
         points, look, times = trace.points(view, units), line_look(trace), trace.samples.time
-        fades = trace.shot.flight_time if trace.flight_leads and view in PLANES else np.inf
+        fades = trace.fades_at(view)
         ax.add_artist(Line2D(*points[times <= fades].T, gid=_PATH, label=trace.label, **look))
         if fades < times[-1]:
             faint: dict[str, Any] = {"color": to_rgba(trace.colour, _FAINT), "linewidth": 1, "zorder": 2.5}

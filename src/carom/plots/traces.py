@@ -49,6 +49,10 @@ class Trace:
         """Whether the ball goes on beyond what the picture has room for."""
         return bool(self.samples.time[self.framed - 1] < self.shot.end.time)
 
+    def fades_at(self, view: str) -> float:
+        """The time after which the path is faint."""
+        return self.shot.flight_time if self.flight_leads and view in PLANES else np.inf
+
     def points(self, view: str, units: Units, samples: Samples | None = None) -> Array:
         """Rows of (across, up) in a view, for the whole path or for other samples of the shot."""
         samples = samples or self.samples

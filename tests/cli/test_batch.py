@@ -126,8 +126,9 @@ def test_a_workbook_out_has_numbers_as_numbers_and_text_as_text():
 
 def test_a_wide_table_is_written_whole():
     others = [f"c{index}" for index in range(1986)]
-    (row,) = results(",".join(["speed", "angle", *others]) + "\n" + ",".join(["20", "45", *others]))
-    assert ([row[name] for name in others], row["status"]) == (others, "landed")
+    cells = [str(index) for index in range(1988)]
+    (row,) = results(",".join(["speed", "angle", *others]) + "\n" + ",".join(cells))
+    assert (list(row.values())[:1988], row["status"]) == (cells, "landed")
 
 
 def test_groups_have_the_mean_and_spread_of_their_rows_over_all_chunks(monkeypatch):

@@ -70,7 +70,7 @@ class Batch:
         if unused:
             said.append(f"The air that you gave overrules {listed(unused)}.")
         if len(air) > len(unused):
-            said.append("Each row flies in its own air. For the same air in all, use --no-row-air.")
+            said.append("Each row flies in its own air. For the same air in all, use --no-row-air (row_air=False).")
         if self.backspin == TYPICAL:
             said.append("Each row has the backspin that is typical of its launch, so carries are rough.")
         return said

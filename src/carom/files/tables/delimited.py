@@ -97,7 +97,9 @@ def _split(text: str, first_line: int, delimiter: str) -> pl.DataFrame:
         row = row.str.strip_chars().str.replace(r"^([#%]+)\s+", "${1}")
         gapped = row.str.replace_all(r"\s{2,}", "\t").str.split("\t")
         cells = gapped if delimiter == GAPS else row.str.extract_all(_SPACED_CELL).list.eval(_unquoted(" "))
-    elif '"' in text:
+    elif whole.str.contains(rf'^(?:(?:"[^"{mark}\n]*"|[^"{mark}\n]*)[{mark}\n])*$').item():
+        rows = whole.str.replace_all('"', "", literal=True).str.split("\n")  # No quote guards anything.
+    else:
         cell, breaks = rf"(?:{_QUOTED}|[^{mark}\n]*)", row.str.count_matches("\n", literal=True)
         rows, lines = whole.str.extract_all(rf"{cell}(?:{mark}{cell})*\n"), breaks.cum_sum() - breaks
         cells = (row.str.strip_suffix("\n") + delimiter).str.extract_all(cell + mark).list.eval(_unquoted(delimiter))

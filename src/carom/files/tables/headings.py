@@ -103,7 +103,8 @@ def stated_unit(heading: Heading, kind: str, ending: tuple[str, ...]) -> str | N
     """The unit in a heading's brackets, or else the longest one that closes its `ending`."""
     if heading.unit:
         return unit_of_kind(heading.unit, kind) or heading.unit
-    return next(filter(None, (unit_in_words(ending[-count:], kind) for count in range(_MOST_WORDS, 0, -1))), None)
+    endings = (ending[-count:] for count in range(min(len(ending), _MOST_WORDS), 0, -1))
+    return next(filter(None, (unit_in_words(words, kind) for words in endings)), None)
 
 
 def unit_in_words(words: tuple[str, ...], kind: str) -> str | None:

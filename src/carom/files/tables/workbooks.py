@@ -13,7 +13,7 @@ from carom.model.errors import InputError, unknown
 
 _MOST_CELLS = 10_000_000
 """Of a sheet, from A1 to its last row and column. The reader allocates them all, however few are filled."""
-_MOST_BYTES = 500_000_000
+_MOST_ROWS, _MOST_BYTES = 1_048_576, 500_000_000
 _CELLS_IN_A_CHUNK = 1_000_000
 _LIKE_THOUSANDS = r"^-?[1-9]\d{0,2}\.\d{3}$"
 
@@ -25,6 +25,9 @@ def sheet_grids(path: Path, sheet: str | None) -> list[Grid]:
             if sum(part.file_size for part in archive.infolist()) > _MOST_BYTES:
                 raise InputError(f"{path} unpacks to over {_MOST_BYTES // 10**6} MB. Save its table as CSV.")
             for name in filter(re.compile(r"sheets/[^/]*\.xml$", re.IGNORECASE).search, archive.namelist()):
+                with archive.open(name) as part:
+                    blocks = iter(partial(part.read, _CELLS_IN_A_CHUNK), b"")
+                    _check_size(path, sum(block.count(b"<row") - block.count(b"<rowB") for block in blocks), 1)
                 _check_size(path, *_extent(archive.read(name).decode(errors="replace")))
     book = fastexcel.read_excel(path.read_bytes())
     names = [name for name in book.sheet_names if sheet is None or name.casefold() == sheet.casefold()]
@@ -41,8 +44,6 @@ def sheet_grids(path: Path, sheet: str | None) -> list[Grid]:
 
 def _extent(xml: str) -> tuple[int, int]:
     """The last row and column of a sheet that hold a value. Tags that name no place count one each."""
-    if (rows := xml.count("<row")) > _MOST_CELLS:
-        return rows, 1
     tag = pl.first()
     tags = pl.Series([xml]).str.extract_all(r"<(?:\w+:)?(?:row\b|c(?:\s[^>]*[^/>])?>)")[0].to_frame()
     place, is_row = tag.str.extract(r"""\sr=["']([A-Z]+\d+)"""), tag.str.ends_with("row")
@@ -57,10 +58,10 @@ def _extent(xml: str) -> tuple[int, int]:
 
 
 def _check_size(path: Path, rows: int, columns: int) -> None:
-    if rows * columns > _MOST_CELLS:
+    if rows > _MOST_ROWS or rows * columns > _MOST_CELLS:
         raise InputError(
-            f"A sheet of {path} reaches row {rows:,} and column {columns:,}, and {_MOST_CELLS:,} cells are the most. "
-            "Delete any stray cells beyond the table (Ctrl+End finds them), or save it as CSV."
+            f"A sheet of {path} reaches at least row {rows:,} and column {columns:,}, but {_MOST_ROWS:,} rows "
+            f"and {_MOST_CELLS:,} cells are the most. Delete any stray cells (Ctrl+End finds them), or save it as CSV."
         )
 
 

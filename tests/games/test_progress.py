@@ -56,7 +56,7 @@ def test_a_game_outlasts_the_menu_a_restart_and_a_crash(name, path):
         begin(player)
         before, if_it_crashed = progress(player.screen), path.read_bytes()
         player.press(pygame.K_ESCAPE)
-        assert player.read().splitlines().count("Resume") == 1
+        assert player.read().splitlines().count("In progress") == 1
         player.press(pygame.K_RETURN)
         assert progress(player.screen) == before
     for data in (path.read_bytes(), if_it_crashed):

@@ -37,7 +37,9 @@ class _Card(Button):
         canvas.text(self.label, (left + 24, y), 25, ink, bold=True)
         canvas.text(self.records, (left + 24, y + 29), 14, faint)
         if self.unfinished:
-            canvas.text("Resume", (left + width - 48, y), 14, ink if self.chosen else theme.GOLD, anchor="midright")
+            canvas.text(
+                "In progress", (left + width - 48, y), 14, ink if self.chosen else theme.GOLD, anchor="midright"
+            )
         if self.chosen:
             canvas.text("▶", (left + width - 24, y - 1), 20, ink, anchor="midright")
 

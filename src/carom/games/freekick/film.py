@@ -97,7 +97,7 @@ class Film:
         """The same launch without spin. It meets the goal and the ground, but no player."""
         launch = self.attempt.kick.launch(self.attempt.situation)
         plain = carom.Launch(launch.velocity, position=launch.position)
-        return carom.simulate(BALL, plain, self.attempt.situation.pitch, until=self.replay_end)
+        return carom.simulate(BALL, plain, self.attempt.situation.pitch, until=self.verdict_time)
 
     def figures(self, state: carom.State) -> Figures:
         line = complex(*self._states[0].velocity[:2])

@@ -55,6 +55,9 @@ class Chart(Stage):
         self._shared, self._tower = self.flights[0].throw, experiment.scenery == "tower"
         self._ghost = "vacuum" if self._shared.air == "Compare" else experiment.ghost
         self._ghosts = flights_of(findings.settings(self._ghost)) if self._ghost else []
+        ends = {(round(ghost.landing.position[0], 2), round(ghost.landing.time, 2)) for ghost in self._ghosts}
+        self._one_ghost = len(ends) == 1 < len(self._ghosts)
+        """Their dotted paths coincide, and in one ball's colour would seem to be its alone."""
         self.duration = max(flight.duration for flight in self.flights + self._ghosts)
         self.knocks = [(hit.time, hit.impulse / each.ball.mass) for each in self.flights for hit in each.bounces]
         self._rights = np.linspace(*_RESULTS, len(experiment.columns) + 1)[1:].tolist()
@@ -108,8 +111,9 @@ class Chart(Stage):
         with canvas.clipped(CHART):
             for ball, ghost in enumerate(self._ghosts):
                 flown = self._flown(ball, ghost, time)
-                canvas.dots(flown, faded(COLORS[ball], 0.6), 1.5, gap=9)
-                canvas.ring(_center(flown), _RADIUS, faded(COLORS[ball], 0.6))
+                color = faded(theme.MUTED if self._one_ghost else COLORS[ball], 0.6)
+                canvas.dots(flown, color, 1.5, gap=9)
+                canvas.ring(_center(flown), _RADIUS, color)
             for ball, flight in enumerate(self.flights):
                 canvas.line(self._flown(ball, flight, time), COLORS[ball], 2.2)
             for ball in range(len(self.flights)):

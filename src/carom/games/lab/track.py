@@ -67,6 +67,7 @@ class Track(Stage):
         y = row_middle(2) + 4
         canvas.box((32, y - 15, 900, 1), theme.EDGE)
         canvas.text("Total", (32, y), 14, bold=True)
+        canvas.text("Added up before rounding", (32, y + 22), 11, theme.MUTED)
         for name, right in zip(self.findings.experiment.columns, _RIGHTS, strict=True):
             if name in LAB.figures and LAB.figures[name].adds:
                 canvas.text(self._cell(f"total.{name}", known=known), (right, y), 14, anchor="midright", bold=True)

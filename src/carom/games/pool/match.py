@@ -158,7 +158,7 @@ class Match:
             if self.standing.breaking and BLACK in report.gone:
                 self._respot(BLACK, TABLE.foot_spot)
             self.standing = rules.after_eight_ball(self.standing, self.history[-1].world.names, report)
-        if self.standing.breaking:  # again, as that break was too weak
+        if self.standing.breaking:  # again, as that break was not legal
             self.world = self.history[-1].world
         elif WHITE in report.gone:
             self._respot(WHITE, TABLE.head_spot)

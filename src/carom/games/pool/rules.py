@@ -91,7 +91,7 @@ def after_eight_ball(standing: Standing, on_table: Collection[str], report: Repo
     """Judge a shot that was played with `on_table` in play."""
     if standing.breaking and set(report.gone) <= {WHITE} and len(report.railed - {WHITE}) < _BREAK_RAILS:
         news = "A break must pot a ball or send four to a cushion. Racked again"
-        return Standing(player=1 - standing.player, fault="the break was too weak", news=news)
+        return Standing(player=1 - standing.player, fault="not a legal break", news=news)
     after = _judged(standing, on_table, report)
     news = _potted(report)
     if standing.breaking and BLACK in report.gone:

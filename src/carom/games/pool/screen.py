@@ -98,7 +98,7 @@ class Pool(Screen):
         self._open_table()
 
     def _ask_to_rack(self) -> None:
-        self.context.confirm("Start a new rack?", "This frame will be lost." * self._unfinished, self.rack)
+        self.context.confirm("Start a new rack?", "The game on the table will be lost." * self._unfinished, self.rack)
 
     @property
     def names(self) -> tuple[str, str]:

@@ -43,8 +43,8 @@ def test_the_definitions_are_plain_data():
         ("On the Moon", {}, "Over 4 times as far", f"{15**2 / 1.62:.2f} m, against {15**2 / 9.81:.2f} m"),
         ("On the Moon", {"gravity": 24.79}, "Less far", "stronger than Earth's"),
         ("Spin and bounce", {}, "C (−150 rpm)", "pushes topspin forward"),
-        ("Collision", {}, "Only momentum", "stays 5.00 kg m/s, but 7.50 J"),  # (4/5) 5² (1 - 0.5²) / 2
-        ("Collision", {"bounciness": 100}, "Both", "energy stays 12.50 J"),
+        ("Collision", {}, "Only momentum", "stays 10.00 kg m/s, but 7.50 J"),  # (4/5) 5² (1 - 0.5²) / 2
+        ("Collision", {"bounciness": 100}, "Both", "energy stays 20.00 J"),
     ],
 )
 def test_the_answer_follows_the_settings(title, settings, right, words):

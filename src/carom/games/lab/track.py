@@ -15,8 +15,8 @@ from carom.games.shell.canvas import Canvas
 
 _LEFT, _RIGHT, _LARGEST_METRE = 70, 894, 110.0
 _RIGHTS = (230, 370, 520, 680, 800, 932)
-_ARROW = 22
-"""Page units for each m/s."""
+_LONGEST_ARROW = 54
+"""It fits between the last ball and the edge of the chart."""
 _BAR_ROOM, _BARS_TOP = 230, 104
 _SKINS = [banded(color, color) for color in COLORS]
 
@@ -26,7 +26,8 @@ class Track(Stage):
         super().__init__(findings)
         self._collision, self.duration = collision.Collision(findings.balls), collision.DURATION
         self.knocks = [(hit.time, hit.impulse / min(self._collision.masses)) for hit in self._collision.hits]
-        places = np.array([self._collision.at(time)[0] for time in (0, collision.HIT_TIME, self.duration)])
+        places, velocities = np.stack([self._collision.at(time) for time in (0, collision.HIT_TIME, self.duration)], 1)
+        self._per_speed = _LONGEST_ARROW / max(np.abs(velocities).max(), 1)
         low, high = places.min() - max(self._collision.radii), places.max() + max(self._collision.radii)
         self._metre = min((_RIGHT - _LEFT) / (high - low), _LARGEST_METRE)
         self._origin = (_LEFT + _RIGHT - (low + high) * self._metre) / 2
@@ -57,7 +58,7 @@ class Track(Stage):
             canvas.text(LETTERS[ball], (x, level), 15, theme.NIGHT, anchor="center", bold=True)
             if arrows.velocity:
                 y = 2 * level - FLOOR - 12 - 12 * ball
-                canvas.arrow((x, y), (x + velocity * _ARROW, y), COLORS[ball], 2.6)
+                canvas.arrow((x, y), (x + velocity * self._per_speed, y), COLORS[ball], 2.6)
             self._draw_results(canvas, ball, _RIGHTS, known=known, chosen=ball == chosen)
         self._draw_totals(canvas, known=known)
         self._draw_bars(canvas, 34, "Momentum", "momentum", known=known)

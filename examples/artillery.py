@@ -125,7 +125,6 @@ def draw(screen, font, duel):
 
 
 def main(seed=None):
-    print("The first run compiles Carom's engine, which takes a while.")
     carom.warm_up()
     pygame.font.init()
     pygame.display.set_caption("Artillery")

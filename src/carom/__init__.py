@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from carom.engine.simulate import simulate as simulate
     from carom.engine.warm import warm_up as warm_up
     from carom.engine.world import World as World
+    from carom.files.batches.frames import batch as batch
     from carom.files.tracks.reader import Track as Track
     from carom.files.tracks.reader import read_track as read_track
     from carom.files.worlds.scenes import read_scene as read_scene
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from carom.model.errors import OutOfReach as OutOfReach
     from carom.model.errors import SolverError as SolverError
     from carom.model.launch import Launch as Launch
+    from carom.model.revolved import Revolved as Revolved
     from carom.model.scene import Scene as Scene
     from carom.model.shapes import Box as Box
     from carom.model.shapes import Capsule as Capsule
@@ -41,8 +43,11 @@ if TYPE_CHECKING:
     from carom.model.shapes import Mesh as Mesh
     from carom.model.shapes import Plane as Plane
     from carom.model.surface import Surface as Surface
+    from carom.model.terrain import Terrain as Terrain
     from carom.solvers.aim.solve import aim as aim
     from carom.solvers.aim.solve import farthest as farthest
+    from carom.solvers.calibrate import Calibration as Calibration
+    from carom.solvers.calibrate import calibrate as calibrate
     from carom.solvers.deflect import Deflection as Deflection
     from carom.solvers.deflect import deflect as deflect
     from carom.solvers.fit import Fit as Fit
@@ -63,6 +68,7 @@ _EXPORTS = {
     "engine.simulate": ("simulate",),
     "engine.warm": ("warm_up",),
     "engine.world": ("World",),
+    "files.batches.frames": ("batch",),
     "files.worlds.scenes": ("read_scene",),
     "files.tracks.reader": ("Track", "read_track"),
     "model.aero": ("Aero", "Curve"),
@@ -70,10 +76,13 @@ _EXPORTS = {
     "model.ball": ("Ball",),
     "model.errors": ("CaromError", "InputError", "OutOfReach", "SolverError"),
     "model.launch": ("Launch",),
+    "model.revolved": ("Revolved",),
     "model.scene": ("Scene",),
     "model.shapes": ("Box", "Capsule", "Cylinder", "Mesh", "Plane"),
     "model.surface": ("Surface",),
+    "model.terrain": ("Terrain",),
     "solvers.aim.solve": ("aim", "farthest"),
+    "solvers.calibrate": ("Calibration", "calibrate"),
     "solvers.deflect": ("Deflection", "deflect"),
     "solvers.fit": ("Fit", "fit"),
     "solvers.odds": ("Odds", "OddsMap", "odds", "odds_map"),

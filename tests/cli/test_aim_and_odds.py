@@ -3,7 +3,7 @@ from pathlib import Path
 from statistics import NormalDist
 
 import pytest
-from command_line import as_json, printed, refusal
+from command_line import as_json, printed, refusal, run
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 AIR_DENSITY = 1.204
@@ -39,6 +39,19 @@ def test_aim_into_a_sensor_ends_as_the_ball_enters():
     assert "into basket" in printed("aim --into basket --angle 55", EXAMPLES / "free-throw.toml")
     assert "Unknown sensor 'cup'" in refusal("aim --into cup")
     assert "no --target" in refusal("aim --into cup --target 1 0 0")
+
+
+def test_aim_gives_each_arc_the_typical_backspin_of_its_own_launch():
+    arcs = as_json("aim --ball baseball --target 90 0 0 --speed 45 --backspin typical")
+    assert len(arcs) == 2
+    for arc in arcs:
+        assert arc["backspin_rpm"] == pytest.approx(min(120 * arc["elevation_deg"] - 763, 4500), rel=0.011)
+        assert arc["end"]["position"][0] == pytest.approx(90, abs=1e-3)
+
+
+def test_aim_says_once_that_a_golf_shot_lacks_its_spin():
+    assert run("aim --ball golf --target 120 0 0 --speed 60").err.count("no spin") == 1
+    assert "no spin" not in run("aim --ball golf --target 120 0 0 --speed 60 --backspin 0").err
 
 
 def test_odds_of_landing_in_a_circle():

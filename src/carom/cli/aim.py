@@ -1,6 +1,8 @@
 """`carom aim`: the launch that reaches a target."""
 
+import math
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,7 +16,6 @@ from carom.cli.options import (
     OutputOptions,
     SceneOptions,
     Triple,
-    typed_values,
     typed_vector,
 )
 from carom.cli.output import note, plain, print_json, print_table, say
@@ -22,6 +23,7 @@ from carom.cli.setting import Setting, setting_of
 from carom.files.display import Kind, Units
 from carom.model.errors import InputError
 from carom.plots.views import View
+from carom.presets.trust import doubts
 
 if TYPE_CHECKING:
     from carom import Shot
@@ -29,6 +31,9 @@ if TYPE_CHECKING:
 
 _ANGLE_DECIMALS = _SPEED_DECIMALS = 3
 _SPIN_DIGITS = 6
+_USUAL_LAUNCH = 45.0, 22.0
+"""m/s and degrees, for the first guess at a typical backspin."""
+_MOST_RESPINS, _SAME_SPIN = 12, 0.01
 _SAME_MOMENT, _JUST_BEFORE = 1e-4, 1e-7
 """Shares of the time to the target."""
 _SIDEWAYS = 0.01
@@ -79,12 +84,18 @@ def aim(
         file: A scene written in TOML. Its ball, if it has one, gives the start and the spin.
     """
     goal, launch, output = goal or _Target(), launch or LaunchOptions(), output or OutputOptions()
-    given = typed_values(launch, speed="m/s", angle="deg", heading="deg", backspin="rpm", sidespin="rpm")
-    _check(goal, given)
     setting = setting_of(file, ball or BallOptions(), scene or SceneOptions())
+    given = launch.typed(setting.ball, *_USUAL_LAUNCH)
+    _check(goal, given)
     shooter = _shooter(setting, launch, given)
     answers = _answers(shooter, goal, given)
+    if launch.has_typical_spin:
+        answers = [_with_own_spin(answer, setting, launch, goal) for answer in answers]
     shots = [_followed(shooter, answer) for answer in answers]
+    spin_given = launch.backspin is not None
+    notes = (doubts(setting.ball, shot.launch, setting.scene, spin_given=spin_given) for shot in shots)
+    for line in dict.fromkeys(chain.from_iterable(notes)):
+        note(line)
     title = _title(setting, goal, shots[0], output.shown)
     if output.plot is not None:
         _draw(output.plot, shots, title, output.shown)
@@ -134,6 +145,23 @@ def _answers(shooter: "Shooter", goal: _Target, given: dict[str, float]) -> list
     return answers_to(question)
 
 
+def _with_own_spin(answer: "Answer", setting: Setting, flags: LaunchOptions, goal: _Target) -> "Answer":
+    """A typical backspin depends on the launch, so aim again until they agree. Each answer is exact for its spin."""
+    last_rpm = last_lack = 0.0
+    for _ in range(_MOST_RESPINS):
+        launch, rpm = answer.launch, answer.launch.backspin_rpm
+        given = flags.typed(setting.ball, launch.speed, launch.elevation_deg)
+        lack = given["backspin"] - rpm
+        if abs(lack) <= max(_SAME_SPIN * abs(rpm), 1):
+            break
+        if lack * last_lack < 0:  # it overshot, as more spin needs less loft, which has less spin
+            given["backspin"] = round(rpm + (last_rpm - rpm) * lack / (lack - last_lack))
+        last_rpm, last_lack = rpm, lack
+        again = _answers(_shooter(setting, flags, given), goal, given)
+        answer = again[int(np.argmin([math.dist(each.launch.velocity, launch.velocity) for each in again]))]
+    return answer
+
+
 def _followed(shooter: "Shooter", answer: "Answer") -> "Shot":
     """The shot as it arrives: before the bounce, if the target is on the ground."""
     shot = carom.simulate(shooter.ball, answer.launch, shooter.course, until=answer.time)
@@ -176,9 +204,13 @@ def _report(title: str, shots: list["Shot"], units: Units) -> None:
         ]
         for shot in shots
     )
+    headings = [f"{name}\n({units.unit(kind)})" for name, kind in columns]
+    if any(round(shot.launch.backspin_rpm) for shot in shots):
+        headings.append("Backspin\n(rpm)")
+        rows = ([*row, f"{shot.launch.backspin_rpm:z.0f}"] for row, shot in zip(rows, shots, strict=True))
     say(title)
     say()
-    print_table([f"{name}\n({units.unit(kind)})" for name, kind in columns], rows)
+    print_table(headings, rows)
 
 
 def _draw(path: Path, shots: list["Shot"], title: str, units: Units) -> None:

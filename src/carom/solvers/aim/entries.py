@@ -122,7 +122,7 @@ def nearest_within(sensor: Shape, point: Array, inset: float = 0.0) -> Array:
     """The nearest point that is at least `inset` inside a sensor, or as far inside as it allows."""
     if isinstance(sensor, Plane):
         normal = np.array(sensor.normal)
-        return point - normal * max(float((point - sensor.point) @ normal) + inset, 0.0)
+        return np.asarray(point - normal * max(float((point - sensor.point) @ normal) + inset, 0.0))
     if isinstance(sensor, Box):
         room = np.maximum(np.array(sensor.size) / 2 - inset, 0.0)
         offset = sensor.axes @ (point - sensor.center)
@@ -130,7 +130,8 @@ def nearest_within(sensor: Shape, point: Array, inset: float = 0.0) -> Array:
     assert isinstance(sensor, Cylinder)
     x, y, z = (point - sensor.center).tolist()
     share, rise = max(sensor.radius - inset, 0.0) / (math.hypot(x, y) or 1.0), max(sensor.height / 2 - inset, 0.0)
-    return point + np.array([x * min(share - 1, 0.0), y * min(share - 1, 0.0), min(max(z, -rise), rise) - z])
+    inward = min(share - 1, 0.0)
+    return np.asarray(point + np.array([x * inward, y * inward, min(max(z, -rise), rise) - z]))
 
 
 def _time_of(shot: Shot, kind: str, other: str) -> float | None:

@@ -6,8 +6,10 @@ from itertools import product
 import numpy as np
 
 from carom.model.checks import Array
+from carom.model.revolved import Revolved
 from carom.model.scene import GROUND
 from carom.model.shapes import Box, Capsule, Cylinder, Mesh, Plane, Shape
+from carom.model.terrain import Terrain
 from carom.solvers.aim.question import Aim
 
 SUPPORT = 0.5
@@ -18,6 +20,8 @@ _FINENESS = 8
 _CURL = math.radians(25)
 """How far wind and sidespin may bend a path before the wall."""
 _MOST_OUTLINES = 4
+_BULGE = 1.5
+"""A spline swings past its points."""
 _CORNERS = np.array(list(product((-0.5, 0.5), repeat=3)))
 
 
@@ -88,6 +92,12 @@ def outline(shape: Shape, aim: Aim) -> Array:
         points, reach = np.array([shape.a, shape.b]), reach + shape.radius
     elif isinstance(shape, Cylinder):
         points, reach = np.array([shape.center]), reach + shape.radius
+    elif isinstance(shape, Revolved):
+        r, z = np.abs(shape.profile).max(axis=0) * (_BULGE if shape.smooth else 1) + shape.radius
+        points = shape.center + (2 * _CORNERS * (r, r, z)) @ shape.axes
+    elif isinstance(shape, Terrain):
+        depth = _BULGE * np.abs(shape.heights).max() + max((hole[3] for hole in shape.holes), default=0)
+        points = shape.center + _CORNERS * (*shape.size, 2 * depth)
     else:
         assert isinstance(shape, Mesh)
         points = shape.vertices

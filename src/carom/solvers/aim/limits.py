@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from carom.model.errors import OutOfReach
-from carom.model.shapes import Plane
+from carom.model.shapes import Capsule, Cylinder, Plane, Shape
 from carom.solvers.aim.fans import outline
 from carom.solvers.aim.question import Aim
 
@@ -16,13 +16,19 @@ _LIFT_ALLOWANCE = 1.1
 def impossibility(aim: Aim, *, may_roll: bool) -> OutOfReach | None:
     """The error for an aim that surely has no answer."""
     shooter, scene = aim.shooter, aim.shooter.scene
-    if aim.target_velocity.any() or any(any(solid.velocity) for solid in scene.solids):
+    if aim.target_velocity.any() or any(any(solid.velocity + solid.spin) for solid in scene.solids):
         return None
     slack = 2 * shooter.ball.radius  # A target may be given on the slope that carries the ball.
     for solid in scene.solids:
-        if isinstance(solid, Plane) and (aim.target - solid.point) @ np.array(solid.normal) < -slack:
+        is_lasting_wall = solid.one_way is None and solid.breaks_after is None
+        if (
+            is_lasting_wall
+            and isinstance(solid, Plane)
+            and (aim.target - solid.point) @ np.array(solid.normal) < -slack
+        ):
             return OutOfReach(f"The target is behind {solid.name!r}, which is a plane and has no way round.")
-    if aim.speed is None or not shooter.gravity or shooter.is_tilted or (scene.air and any(scene.air.wind)):
+    is_driven = shooter.may_be_kicked or (scene.air and any(scene.air.wind))
+    if aim.speed is None or not shooter.gravity or shooter.is_tilted or is_driven:
         return None
     spin = math.hypot(*shooter.spin, shooter.backspin, shooter.sidespin)
     energy = aim.speed**2 + shooter.ball.inertia * (shooter.ball.radius * spin) ** 2
@@ -43,7 +49,7 @@ def _too_far_from_the_solid(aim: Aim, ceiling: float) -> OutOfReach | None:
         return None
     points = np.concatenate([outline(shape, aim) for shape in shapes])
     # The outline lies round a capsule's or a cylinder's axis, not round its ends.
-    margin = shooter.ball.radius + max(getattr(shape, "radius", 0) + getattr(shape, "height", 0) for shape in shapes)
+    margin = shooter.ball.radius + max(map(_thickness, shapes))
     low, high = points.min(axis=0) - margin, points.max(axis=0) + margin
     lowest = low[2] if shooter.scene.ground is None else max(low[2], 0.0)
     for name, end in (("start", shooter.start), ("target", aim.target)):
@@ -54,3 +60,9 @@ def _too_far_from_the_solid(aim: Aim, ceiling: float) -> OutOfReach | None:
                 f"and at {aim.speed:g} m/s the ball can fly {max(most, 0):.3g} m at most between them."
             )
     return None
+
+
+def _thickness(shape: Shape) -> float:
+    if isinstance(shape, Cylinder):
+        return shape.radius + shape.height
+    return shape.radius if isinstance(shape, Capsule) else 0.0

@@ -19,6 +19,7 @@ from carom.model.errors import InputError
 from carom.model.launch import RPM, Launch
 from carom.model.scene import Scene
 from carom.model.shapes import Shape
+from carom.model.surface import Surface
 
 TOP_SPEED = 1e4
 """m/s. A search for the speed goes no higher."""
@@ -70,8 +71,7 @@ class Shooter:
     @cached_property
     def pull(self) -> Array:
         """Gravity as a vector."""
-        gravity = self.scene.gravity
-        return np.array(gravity if np.ndim(gravity) else (0.0, 0.0, -gravity))
+        return np.array(self.scene._gravity)
 
     @cached_property
     def gravity(self) -> float:
@@ -81,6 +81,14 @@ class Shooter:
     def is_tilted(self) -> bool:
         """Whether gravity pulls any way but down, so that height says nothing of energy."""
         return bool(self.pull[:2].any() or self.pull[2] > 0)
+
+    @property
+    def may_be_kicked(self) -> bool:
+        """Whether some surface adds speed to a rebound."""
+        surfaces = [self.scene.ground, *(own for _, own in self.ball.surfaces)]
+        for solid in self.scene.solids:
+            surfaces += [solid.surface, *(surface for _, surface in getattr(solid, "regions", ()))]
+        return any(isinstance(surface, Surface) and surface.kick for surface in surfaces)
 
     def is_held_within(self, depth: float) -> bool:
         """Whether something stops the ball from falling that far, if it is let go at the start."""
@@ -183,7 +191,7 @@ def allowed_miss(distance: float) -> float:
 
 
 @lru_cache(maxsize=16)
-def _open_air(gravity: float, air: Air | None) -> Scene:
+def _open_air(gravity: float | Vector, air: Air | None) -> Scene:
     return Scene(gravity=gravity, air=air, ground=None)
 
 

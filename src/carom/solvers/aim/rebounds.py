@@ -245,7 +245,10 @@ class Rebounds:
     def _is_evidence(self, nearest: float) -> bool:
         """Whether every route missed clearly. A fan sees them all among upright planes, which have no edges."""
         aim = self.aim
-        walls = (isinstance(solid, Plane) and not solid.normal[2] for solid in aim.shooter.scene.solids)
+        walls = (
+            isinstance(solid, Plane) and not solid.normal[2] and not any(solid.spin)
+            for solid in aim.shooter.scene.solids
+        )
         complete = aim.speed and not aim.to_rest and not aim.target_velocity.any() and all(walls)
         return bool(complete and nearest > _CLEAR_MISS * self._fan[1])
 

@@ -132,4 +132,4 @@ class Window:
 
 def _share_below(errors: Array) -> Array:
     """Student's t with two degrees of freedom. Its long tails prefer the middle even of a wide window."""
-    return 0.5 + errors / (2 * np.sqrt(2 + errors * errors))
+    return np.asarray(0.5 + errors / (2 * np.sqrt(2 + errors * errors)))

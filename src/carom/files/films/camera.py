@@ -1,0 +1,82 @@
+"""Tells whether the camera moved, from small grey copies of the frames."""
+
+import math
+from itertools import pairwise, product
+
+import numpy as np
+from scipy import ndimage
+
+from carom.files.films.video import Picture
+from carom.model.checks import Array
+
+_MOST_KEPT, _MOST_COMPARED = 300, 10
+_LEAST_SHIFT = 1.5
+"""Pixels of the copies, which are half as wide as the searched pictures."""
+_TILES = 4
+"""Along each side of a quarter of the picture."""
+_FEWEST_VOTES = 10
+"""Tiles that must have moved as one. A ball or a hand covers fewer."""
+_CLEARLY, _GRAIN = 2.0, 1.0
+"""A tile votes for the shift, or for none, if the other leaves this many times the difference, plus grain."""
+
+
+class Camera:
+    """A sample of the film's frames."""
+
+    def __init__(self, count: int) -> None:
+        self._stride = math.ceil(count / _MOST_KEPT)
+        self._copies: list[Picture] = []
+
+    def record(self, index: int, picture: Picture) -> None:
+        """Take in each frame in turn."""
+        if index % self._stride == 0:
+            green = picture[..., 1].astype(np.uint16)
+            total = green[::2, ::2] + green[1::2, ::2] + green[::2, 1::2] + green[1::2, 1::2]
+            self._copies.append((total // 4).astype(np.uint8))
+
+    def moves(self, first: int, last: int) -> bool:
+        """Whether the whole view shifts, turns or zooms between these frames."""
+        copies = self._copies[first // self._stride : last // self._stride + 1]
+        chosen = np.unique(np.linspace(0, len(copies) - 1, _MOST_COMPARED).astype(int)).tolist()
+        # Neighbours show a fast pan, and frames far apart a slow drift.
+        pairs = {*pairwise(chosen), *((0, index) for index in chosen[1:]), *((i, i + 1) for i in chosen[:-1])}
+        return any(_has_moved(copies[one], copies[other]) for one, other in pairs)
+
+
+def _has_moved(before: Picture, after: Picture) -> bool:
+    height, width = before.shape[0] // 2, before.shape[1] // 2
+    moved = still = 0
+    for top, left in product((0, height), (0, width)):
+        quarter = np.s_[top : top + height, left : left + width]
+        one, other = _detail(before[quarter]), _detail(after[quarter])
+        shift = _shift(one, other)
+        unmoved = _by_tile(other - one)
+        if math.hypot(*shift) < _LEAST_SHIFT:
+            still += np.count_nonzero(_by_tile(other - np.roll(one, (2, 2), (0, 1))) > _CLEARLY * unmoved + _GRAIN) // 2
+        else:
+            shifted = _by_tile(other - np.roll(one, shift, (0, 1)))
+            moved += np.count_nonzero(unmoved > _CLEARLY * shifted + _GRAIN)
+            still += np.count_nonzero(shifted > _CLEARLY * unmoved + _GRAIN)
+    return bool(moved >= _FEWEST_VOTES and moved > still)
+
+
+def _detail(grey: Picture) -> Array:
+    """Without the grain, and without the broad shading that exposure changes."""
+    values = grey.astype(float)
+    return np.asarray(ndimage.uniform_filter(values, 3) - ndimage.uniform_filter(values, 15))
+
+
+def _shift(one: Array, other: Array) -> tuple[int, int]:
+    """Rows and columns, by correlation. It is partly whitened, so that a bold ball doesn't outweigh a faint room."""
+    taper = np.sqrt(np.outer(*map(np.hanning, one.shape)))
+    cross = np.fft.rfft2(other * taper) * np.fft.rfft2(one * taper).conj()
+    match = np.fft.irfft2(cross / (np.abs(cross) ** 0.7 + 1e-9), one.shape)
+    shape = np.array(one.shape)
+    rows, columns = (np.unravel_index(match.argmax(), one.shape) + shape // 2) % shape - shape // 2
+    return int(rows), int(columns)
+
+
+def _by_tile(difference: Array) -> Array:
+    height, width = (side // _TILES for side in difference.shape)
+    tiles = np.abs(difference[: height * _TILES, : width * _TILES]).reshape(_TILES, height, _TILES, width)
+    return np.asarray(tiles.mean(axis=(1, 3)))

@@ -1,0 +1,260 @@
+"""Picks out, from all that moves in a film, the sightings that fall freely, and joins their arcs at bounces.
+
+A held, carried or rolling ball, a hand and a reflection follow no arc that bends down. A shadow may, but is faint.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from numpy.polynomial import polynomial
+
+from carom.model.checks import Array
+
+PLACE, RADIUS, BOLDNESS, COLOUR = slice(0, 2), 2, 3, slice(4, 7)
+"""The columns of a table of sightings."""
+FEWEST_IN_ARC, _FEWEST_IN_FLIGHT = 4, 6
+_SIZE_RATIO, _COLOUR_GAP = 1.6, 110.0
+"""How much two sightings of one ball may differ. Blur mixes the background into it."""
+_LONGEST_STEP = 30.0
+"""Radii from one frame to the next."""
+_LONGEST_GAP = 4
+"""Frames in a row in which a young arc may go unseen."""
+_SLACK = 0.35
+"""Radii by which a sighting may miss its arc."""
+_LEAST_SAG = 0.35
+"""Radii by which an arc must bend away from a straight line."""
+_CUBIC_POINTS, _CUBIC_LENGTH = 10, 30.0
+"""An arc of so many points, and radii, is long enough for drag and perspective to show."""
+_PULL_RATIO = 1.6
+"""Between the accelerations of one ball's arcs."""
+_MOST_REBOUND = 1.15
+_GRID = 400
+
+
+class Arc:
+    """Sightings on one smooth curve, in order of time."""
+
+    def __init__(self, frames: list[int], times: Array, rows: Array) -> None:
+        self.frames, self.times, self.rows = frames, times, rows
+        self.first, self.last = float(times[0]), float(times[-1])
+        self.look = np.sort(rows, axis=0)[len(rows) // 2]
+        self.radius, self._middle = float(self.look[RADIUS]), (self.first + self.last) / 2
+        self.length = float(np.ptp(rows[:, PLACE], axis=0).sum())
+        long = len(times) >= _CUBIC_POINTS and self.length > _CUBIC_LENGTH * self.radius
+        basis = np.vander(times - self._middle, min(len(times), 4 if long else 3), increasing=True)
+        self._terms = np.linalg.lstsq(basis, rows[:, PLACE])[0]
+
+    def at(self, times: Array | float, derivative: int = 0) -> Array:
+        """Places in pixels, with y down, or their rates."""
+        terms = polynomial.polyder(self._terms, derivative) if derivative else self._terms
+        return np.asarray(polynomial.polyval(times - self._middle, terms).T)
+
+    def only(self, kept: Array) -> "Arc":
+        """The arc through those sightings that a mask keeps."""
+        return Arc(np.array(self.frames)[kept].tolist(), self.times[kept], self.rows[kept])
+
+    @cached_property
+    def misses(self) -> Array:
+        return np.asarray(np.linalg.norm(self.rows[:, PLACE] - self.at(self.times), axis=1))
+
+    @cached_property
+    def pull(self) -> float:
+        """The downward acceleration."""
+        return float(self.at(self._middle, 2)[1])
+
+    @cached_property
+    def falls(self) -> bool:
+        """Whether it bends as gravity and drag would bend it, and by far more than it scatters."""
+        sideways, ahead = self.at(self._middle, 2)[0], self.at(self._middle, 1)[0]
+        upright = abs(sideways) < (2.0 if sideways * ahead < 0 else 0.5) * self.pull
+        sag = self.pull * (self.last - self.first) ** 2 / 8
+        clear = sag > max(_LEAST_SAG * self.radius, 6 * float(np.median(self.misses)))
+        return bool(len(self.frames) >= FEWEST_IN_ARC and upright and clear)
+
+    @cached_property
+    def merit(self) -> float:
+        """Long, bold, large and closely followed arcs are the likeliest to be of the ball."""
+        closeness = np.sum(1 / (1 + (self.misses / (0.15 * self.radius + 0.002 * self.length)) ** 2)) - 3
+        return float(max(closeness, 0.1) * self.look[BOLDNESS] * math.sqrt(self.radius * self.length))
+
+
+def meeting(before: Arc, after: Arc) -> tuple[float, float]:
+    """When two arcs come closest, about the end of the first, and how close."""
+    times = np.linspace((before.first + before.last) / 2, (after.first + after.last) / 2, _GRID)
+    for _ in range(2):
+        gaps = before.at(times) - after.at(times)
+        nearest = int(np.argmin(np.hypot(gaps[:, 0] / 4, gaps[:, 1])))
+        time, times = times[nearest], np.linspace(times[max(nearest - 1, 0)], times[min(nearest + 1, _GRID - 1)], _GRID)
+    return float(time), float(np.linalg.norm(gaps[nearest]))
+
+
+@dataclass(frozen=True)
+class Flight:
+    """One ball's arcs, with a bounce between each and the next."""
+
+    arcs: tuple[Arc, ...]
+
+    @cached_property
+    def bounces(self) -> list[float]:
+        """Their times."""
+        return [meeting(*pair)[0] for pair in pairwise(self.arcs)]
+
+    @property
+    def times(self) -> Array:
+        return np.concatenate([arc.times for arc in self.arcs])
+
+    @property
+    def rows(self) -> Array:
+        return np.concatenate([arc.rows for arc in self.arcs])
+
+    @property
+    def merit(self) -> float:
+        """Nothing else in a room falls as hard as the ball, and a bounce is a sure sign of one."""
+        return sum(arc.merit * math.sqrt(arc.pull) for arc in self.arcs) * min(len(self.arcs), 2)
+
+    def arc_at(self, time: float) -> int:
+        """The index of the arc that the ball is on."""
+        return int(np.searchsorted(self.bounces, time))
+
+
+def find_flights(sightings: list[Array], times: Array, pixel: float) -> list[Flight]:
+    """Every flight, the likeliest first. `pixel` is the size of one of the searched pictures' pixels."""
+    arcs = sorted(_Tracer(sightings, times, pixel).arcs(), key=lambda arc: -arc.merit)
+    flights = []
+    while arcs:
+        chain = [arcs.pop(0)]
+        while _extend(chain, arcs):
+            pass
+        arcs = [arc for arc in arcs if not any(_coincide(arc, own) for own in chain)]
+        if sum(len(arc.frames) for arc in chain) >= _FEWEST_IN_FLIGHT:
+            flights.append(Flight(tuple(chain)))
+    return sorted(flights, key=lambda flight: -flight.merit)
+
+
+def _alike(rows: Array, look: Array) -> Array:
+    ratio = rows[..., RADIUS] / look[RADIUS]
+    gap = np.linalg.norm(rows[..., COLOUR] - look[COLOUR], axis=-1)
+    return np.asarray((ratio < _SIZE_RATIO) & (ratio > 1 / _SIZE_RATIO) & (gap < _COLOUR_GAP))
+
+
+class _Tracer:
+    """Grows an arc from each pair of like sightings in successive frames, unless an arc already has them."""
+
+    def __init__(self, sightings: list[Array], times: Array, pixel: float) -> None:
+        self.sightings, self.times, self.pixel = sightings, times, pixel
+
+    def arcs(self) -> list[Arc]:
+        found, traced = [], set[tuple[int, int]]()
+        for frame, (now, following) in enumerate(pairwise(self.sightings)):
+            for index, row in enumerate(now):
+                steps = np.linalg.norm(following[:, PLACE] - row[PLACE], axis=1)
+                near = np.flatnonzero(_alike(following, row) & (steps < _LONGEST_STEP * row[RADIUS]))
+                for other in near[np.argsort(steps[near])][:2].tolist():
+                    if steps[other] < 0.05 * row[RADIUS] + 0.3 * self.pixel:
+                        break  # it lies still
+                    if {(frame, index), (frame + 1, other)} <= traced:
+                        break
+                    members = {frame: index, frame + 1: other}
+                    arc = self._grown(members)
+                    if len(members) > FEWEST_IN_ARC:
+                        # The ends may belong to the next arc, or to a hand.
+                        traced.update(sorted(members.items())[1:-1])
+                    found += [arc] * arc.falls
+        return found
+
+    def _arc(self, members: dict[int, int]) -> Arc:
+        frames = sorted(members)
+        return Arc(frames, self.times[frames], np.array([self.sightings[frame][members[frame]] for frame in frames]))
+
+    def _grown(self, members: dict[int, int]) -> Arc:
+        arc = self._arc(members)
+        for way in (1, -1, 1):
+            frame = end = arc.frames[-1 if way > 0 else 0]
+            while 0 <= (frame := frame + way) < len(self.times):
+                if abs(frame - end) > min(len(members) - 1, _LONGEST_GAP + len(members) // 4):
+                    break
+                if (index := self._match(arc, frame)) is not None:
+                    members[frame], end = index, frame
+                    if len(members) < 20 or len(members) > 1.1 * len(arc.frames):
+                        arc = self._arc(members)
+            if len(members) > len(arc.frames):
+                arc = self._arc(members)
+        return arc
+
+    def _match(self, arc: Arc, frame: int) -> int | None:
+        rows, time = self.sightings[frame], self.times[frame]
+        if not len(rows):
+            return None
+        misses = np.linalg.norm(rows[:, PLACE] - arc.at(time), axis=1)
+        misses[~_alike(rows, arc.look)] = np.inf
+        # Two points give no bend, and a few give a poor one.
+        doubt = {2: 4.0, 3: 2.0, 4: 1.5}.get(len(arc.frames), 1.0)
+        slack = doubt * (_SLACK * arc.radius + self.pixel) + 0.02 * arc.length
+        return int(misses.argmin()) if misses.min() < slack else None
+
+
+def _coincide(one: Arc, other: Arc) -> bool:
+    """Whether most of one arc lies on the other."""
+    during = (one.times >= other.first) & (one.times <= other.last)
+    gaps = np.linalg.norm(one.rows[during, PLACE] - other.at(one.times[during]), axis=1)
+    return bool(np.count_nonzero(gaps < 1.5 * max(one.radius, other.radius)) > len(one.times) / 2)
+
+
+def _extend(chain: list[Arc], arcs: list[Arc]) -> bool:
+    """Move the best arc that goes on from either end of the chain into it."""
+    for arc in arcs:
+        end = -1 if arc.first + arc.last > chain[0].first + chain[-1].last else 0
+        own = chain[end]
+        before, after = (own, arc) if end else (arc, own)
+        lapse = after.first - before.last
+        if lapse > 3 * (own.last - own.first + arc.last - arc.first) or not _alike(arc.look, own.look):
+            continue
+        if after.first <= before.first or after.last <= before.last:
+            continue
+        if whole := _joined(before, after):
+            chain[end] = whole
+        elif _bounces(before, after) and _on_one_floor([*chain, arc] if end else [arc, *chain]):
+            chain.insert(len(chain) if end else 0, arc)
+        else:
+            continue
+        arcs.remove(arc)
+        return True
+    return False
+
+
+def _joined(before: Arc, after: Arc) -> Arc | None:
+    """The one arc of which both are parts, as when the ball passes behind something or out of the picture."""
+    later = after.times > before.last
+    frames = [*before.frames, *np.array(after.frames)[later].tolist()]
+    whole = Arc(frames, np.append(before.times, after.times[later]), np.vstack([before.rows, after.rows[later]]))
+    scatter = max(np.quantile(before.misses, 0.9), np.quantile(after.misses, 0.9))
+    close = np.quantile(whole.misses, 0.9) < 1.5 * scatter + 0.1 * whole.radius + 0.002 * whole.length
+    return whole if close and whole.falls else None
+
+
+def _bounces(before: Arc, after: Arc) -> bool:
+    time, gap = meeting(before, after)
+    (ahead, fall), (onward, rise) = before.at(time, 1), after.at(time, 1)
+    unseen = (
+        max(time - before.last, 0) / (before.last - before.first),
+        max(after.first - time, 0) / (after.last - after.first),
+    )
+    # A wall or a hand sends the ball back, or on, faster than a floor's grip can.
+    gripped = abs(onward - ahead) < 0.6 * abs(ahead) + 0.4 * fall
+    return bool(
+        gap < 1.5 * before.radius + 0.02 * before.length
+        and max(unseen) < 1
+        and 0 < -rise < _MOST_REBOUND * fall
+        and 1 / _PULL_RATIO < after.pull / before.pull < _PULL_RATIO
+        and gripped
+    )
+
+
+def _on_one_floor(arcs: list[Arc]) -> bool:
+    """A ball that drifts toward the camera, or a tilted camera, moves the floor in the picture, but not by much."""
+    places = [before.at(meeting(before, after)[0]) for before, after in pairwise(arcs)]
+    steps = zip(arcs[1:], pairwise(places), strict=False)
+    return all(abs(two[1] - one[1]) < 1.5 * arc.radius + 0.15 * arc.length for arc, (one, two) in steps)

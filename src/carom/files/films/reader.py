@@ -1,0 +1,204 @@
+"""Reads a ball's track from a film."""
+
+import math
+import os
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from carom.files.films.camera import Camera
+from carom.files.films.closeups import Closeups
+from carom.files.films.flights import PLACE, Arc, Flight, find_flights
+from carom.files.films.geometry import View, floor_under, roll_of, view_of
+from carom.files.films.sightings import SEARCH_SIDE, survey
+from carom.files.films.video import Picture, Video
+from carom.files.tracks.reader import Track
+from carom.model.checks import Array, finite_floats, positive
+from carom.model.errors import InputError
+
+_MOST_TRIED = 3
+"""Flights that are looked at closely, before the film is taken to have no ball."""
+_RIVAL_SHARE = 0.1
+"""Of the chosen flight's merit. Another with as much is mentioned."""
+_POINTING_RADII, _POINTING_SHARE = 3.0, 0.03
+"""How far from a flight one may point: so many radii, and this share of the picture."""
+_POINTING_SECONDS = 2.0
+"""A miss by this long counts as much as the greatest miss in the picture."""
+_NOTABLE_SLANT = 3.0
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Film(Track):
+    """A track, with where it was seen in the film. Pixels count from the top left of the upright picture.
+
+    Attributes:
+        radius: The ball's, in m: as given, or as measured at a given scale.
+        bounces: How many the track has. With none, the height of the ground is unknown.
+        picture: One frame, perhaps shrunk.
+        size: The film's width and height.
+        circles: The ball's x, y and radius in pixels, for each point.
+        rivals: The pixels of other flights, which were passed over.
+    """
+
+    scale_error: float
+    radius: float
+    bounces: int
+    picture: Picture
+    size: tuple[int, int]
+    circles: Array
+    rivals: tuple[Array, ...]
+
+
+def read_film(
+    path: str | os.PathLike[str],
+    *,
+    radius: float | None = None,
+    pixels_per_meter: float | None = None,
+    frame_rate: float | None = None,
+    slow_motion: float | None = None,
+    ball_at: ArrayLike | None = None,
+    between: tuple[float, float] = (-math.inf, math.inf),
+) -> Film:
+    """The free flight and bounces of one ball, within the times `between`. See `read_track` for the rest."""
+    radius, scale, rate, slowness = (
+        None if value is None else positive(name, value)
+        for name, value in {
+            "radius": radius,
+            "pixels_per_meter": pixels_per_meter,
+            "frame_rate": frame_rate,
+            "slow_motion": slow_motion,
+        }.items()
+    )
+    if rate and slowness:
+        raise InputError("--frame-rate and --slow-motion both say how fast the film was shot. Give one of them.")
+    video = Video(path)
+    if radius is None and scale is None:
+        raise InputError(
+            f"To measure {path} in metres, give the ball's size with --radius (radius=) or --ball, "
+            "or the picture's scale with --pixels-per-meter (pixels_per_meter=)."
+        )
+    pointer = None if ball_at is None else _checked_pointer(ball_at, video)
+    sightings, camera = survey(video)
+    times = video.times(rate) / (slowness or 1)
+    wanted = (times >= between[0]) & (times <= between[1])
+    if not wanted.any():
+        raise InputError(f"--from and --to leave none of the frames, from 0 to {times[-1]:g} s.")
+    sightings = [rows if kept else rows[:0] for rows, kept in zip(sightings, wanted, strict=True)]
+    flights = find_flights(sightings, times, max(max(video.size) / SEARCH_SIDE, 1))
+    for flight in (flights if pointer is None else _pointed_at(flights, pointer, video))[:_MOST_TRIED]:
+        _check_still(camera, flight.arcs[0].frames[0], flight.arcs[-1].frames[-1], video)
+        closeups = Closeups(video, flight, times)
+        if measured := closeups.measured():
+            rivals = [other for other in flights if other is not flight and other.merit > _RIVAL_SHARE * flight.merit]
+            return _film(video, closeups, measured, rivals[:_MOST_TRIED], radius, scale)
+    _check_still(camera, *np.flatnonzero(wanted)[[0, -1]], video)
+    raise InputError(
+        f"Found no ball in free flight in {path}. It must be dropped or thrown across an upright picture, "
+        "stand out from what is behind it, and be seen clear of the hand in six frames or more."
+    )
+
+
+def _checked_pointer(ball_at: ArrayLike, video: Video) -> Array:
+    pointer = finite_floats("ball_at", ball_at)
+    if pointer.shape not in ((2,), (3,)) or (pointer[:2] < 0).any() or (pointer[:2] > video.size).any():
+        raise InputError(
+            f"--ball-at (ball_at=) must be x and y in pixels from the top left of the {video.size[0]} by "
+            f"{video.size[1]} picture, and perhaps a time, but is {pointer.tolist()}."
+        )
+    return pointer
+
+
+def _pointed_at(flights: list[Flight], pointer: Array, video: Video) -> list[Flight]:
+    """Those that pass a place, the nearest first. Of several that pass through it, the likeliest is first."""
+
+    def miss(arc: Arc) -> float:
+        # It may be pointed at while still in the hand, a little before the arc.
+        times = np.linspace(arc.first - 0.15 * (arc.last - arc.first), arc.last, 400)
+        reach = _POINTING_RADII * arc.radius + _POINTING_SHARE * max(video.size)
+        gaps = np.maximum(np.linalg.norm(arc.at(times) - pointer[:2], axis=1) - arc.radius, 0) / reach
+        lateness = np.abs(times[gaps.argmin()] - pointer[2:]).sum() / _POINTING_SECONDS
+        return gaps.min() + lateness if gaps.min() < 1 else math.inf
+
+    misses = {flight: min(map(miss, flight.arcs)) for flight in flights}
+    near = sorted((flight for flight in flights if misses[flight] < math.inf), key=misses.__getitem__)
+    if flights and not near:
+        raise InputError(
+            f"Found no ball in free flight near pixel {pointer[0]:g},{pointer[1]:g} of {video.path}. "
+            f"The likeliest elsewhere is at {_pointer_to(flights[0])}."
+        )
+    return near
+
+
+def _pointer_to(flight: Flight) -> str:
+    arc = flight.arcs[0]
+    time = (arc.first + arc.last) / 2
+    x, y = arc.at(time)
+    return f"--ball-at {x:.0f},{y:.0f},{time:.2f}"
+
+
+def _check_still(camera: Camera, first: int, last: int, video: Video) -> None:
+    if camera.moves(first, last):
+        raise InputError(
+            f"The camera moves in {video.path}, so the ball's own motion can't be told from it. "
+            "Film again with the camera propped up or on a tripod."
+        )
+
+
+def _film(
+    video: Video, closeups: Closeups, flight: Flight, rivals: list[Flight], radius: float | None, scale: float | None
+) -> Film:
+    times, places = flight.times, flight.rows[:, PLACE]
+    view = view_of(flight, np.array(video.size), closeups.pixel, slanted=scale is None)
+    seen = float(np.median(view.radii(places)))
+    notes = [f"Followed the ball in {len(times)} frames of free flight, from {times[0]:.2f} to {times[-1]:.2f} s."]
+    if scale is None:
+        assert radius is not None
+        metres = radius
+        notes.append(
+            f"The ball is {2 * seen:.1f} pixels across, which gives {seen / radius:.0f} pixels a metre, "
+            f"give or take {view.scale_error:.1%}."
+        )
+    else:
+        metres = seen / scale
+        notes.append(f"At the given scale, the ball's radius is {1000 * metres:.3g} mm.")
+    positions, remarks = _positions(flight, view, metres, radius or metres)
+    notes += remarks + [f"Something else flies too. To follow it, give {_pointer_to(rival)}." for rival in rivals]
+    return Film(
+        times,
+        positions,
+        tuple(notes),
+        planar=True,
+        scale_error=view.scale_error if scale is None else 0.0,
+        radius=radius or metres,
+        bounces=len(flight.bounces),
+        picture=closeups.still,
+        size=video.size,
+        circles=np.column_stack([places, view.radii(places)]),
+        rivals=tuple(rival.rows[:, PLACE] for rival in rivals),
+    )
+
+
+def _positions(flight: Flight, view: View, metres: float, radius: float) -> tuple[Array, list[str]]:
+    """With x from the first point and z up, and notes on how. `metres` is the length of the radius that was seen."""
+
+    def arcs(turn: Array) -> list[Arc]:
+        flat = [view.flattened(arc.rows[:, PLACE]) @ turn for arc in flight.arcs]
+        return [Arc(a.frames, a.times, np.insert(p, 2, 1, axis=1)) for a, p in zip(flight.arcs, flat, strict=True)]
+
+    roll, notes = roll_of(arcs(np.eye(2))), []
+    turn = np.array([[math.cos(roll), math.sin(roll)], [-math.sin(roll), math.cos(roll)]])
+    level = Flight(tuple(arcs(turn)))
+    right, down = level.rows[:, PLACE].T
+    if view.slant_deg > _NOTABLE_SLANT:
+        notes.append(f"The ball's size shows that the camera looks on at a slant of about {view.slant_deg:.0f}°.")
+    if abs(math.degrees(roll)) >= 1:
+        notes.append(f"The picture was turned by {abs(math.degrees(roll)):.0f}°, so that the ball falls straight down.")
+    if flight.bounces:
+        heights = (floor_under(list(level.arcs), level.times) - down) * metres + radius
+        notes.append("x is to the right, and z is up from the floor where the ball bounces.")
+    else:
+        bottom = (view.flattened(np.array([[flight.rows[-1, 0], view.size[1]]])) @ turn)[0, 1]
+        heights = (max(bottom, down.max() + 1) - down) * metres
+        notes.append("x is to the right, and z is up from the bottom of the picture, as no bounce shows the floor.")
+    return np.column_stack([(right - right[0]) * metres, np.zeros(len(right)), heights]), notes

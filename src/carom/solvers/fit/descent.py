@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from carom.model.checks import Array
+from carom.solvers.fit.chart import Chart
 from carom.solvers.fit.points import LEAST_NOISE, Mask, Points
 from carom.solvers.fit.unknowns import Unknowns
 
@@ -29,21 +30,25 @@ SLIGHT_MISS = 0.01
 _BOLDNESS = 100.0
 _FEWEST_TO_REJECT = 7
 _LEAST_DAMPING, _DAMPING_FACTOR, _MOST_RETRIES = 1e-13, 10.0, 9
+_LEAST_SIZE = 1e-15
 _CORRECTIONS = 3
 """A long step leaves a curved valley. Steps from there on the old slopes lead back to it, and cost little."""
+_SMALL_STEP, _LINEAR_SLACK = 12.0, 0.02
+"""A step of so much chi-squared at most, which gains its promise to within this share, was all but linear."""
 _CHANCE_CORRELATION = 2.5
 """Standard errors within which a correlation between successive residuals is taken for chance."""
 _FEWEST_INDEPENDENT = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class Candidate:
     """One value of the unknowns, and how well it follows the points."""
 
     unknowns: Unknowns
     points: Points
     values: Array
     path: Array
+    chart: Chart | None = None
 
     @cached_property
     def misses(self) -> Array:
@@ -78,21 +83,14 @@ class Trial:
             near[run] = slight and run.stop - run.start > HARMLESS_RUN
         return near
 
-    @property
+    @cached_property
     def rms(self) -> float:
-        return math.sqrt(self.squares[self.inliers].mean())
+        return math.sqrt(self.squares @ self.inliers / np.count_nonzero(self.inliers))
 
     @cached_property
     def redundancy(self) -> float:
         """How many points count as one, because successive residuals are alike. It is 1 for pure noise."""
-        misses = self.misses[self.inliers]
-        if self.rms < 2 * self.points.least_noise:
-            return 1.0
-        correlation = 1 - np.mean(np.diff(misses, axis=0) ** 2) / (2 * np.mean(misses**2))
-        if correlation < _CHANCE_CORRELATION / math.sqrt(misses.size):
-            return 1.0
-        most = max(len(misses) / _FEWEST_INDEPENDENT, 1)
-        return float(min((1 + correlation) / max(1 - correlation, 1 / len(misses)), most))
+        return 1.0 if self.rms < 2 * self.points.least_noise else redundancy_of(self.misses[self.inliers])
 
     @cached_property
     def stray_run(self) -> slice:
@@ -120,23 +118,37 @@ class Trial:
 
     @cached_property
     def badness(self) -> float:
-        """A negative log likelihood with heavy tails, by which trials on the same points are compared."""
+        """A negative log likelihood with heavy tails, by which candidates on the same points are compared."""
         axes = self.misses.shape[1]
         return float(axes * np.log(self.squares + axes * self.robust_noise() ** 2).sum()) / 2
 
+    @cached_property
     def slopes(self) -> Array:
+        if self.chart is not None and self.chart.serves(self.unknowns, self.values, self.points):
+            return self.chart.slopes(self.points.times)
         return self.unknowns.slopes(self.values, self.points.times, self.path)[..., self.points.seen]
 
 
+def redundancy_of(misses: Array) -> float:
+    steps = misses[1:] - misses[:-1]
+    correlation = 1 - np.vdot(steps, steps) / steps.size / (2 * np.vdot(misses, misses) / misses.size + LEAST_NOISE**4)
+    if correlation < _CHANCE_CORRELATION / math.sqrt(misses.size):
+        return 1.0
+    most = max(len(misses) / _FEWEST_INDEPENDENT, 1)
+    return float(min((1 + correlation) / max(1 - correlation, 1 / len(misses)), most))
+
+
 def _runs(mask: Mask) -> list[slice]:
+    if not mask.any():
+        return []
     edges = np.flatnonzero(np.diff(np.concatenate([[False], mask, [False]])))
     return [slice(*run) for run in edges.reshape(-1, 2).tolist()]
 
 
-def attempt(unknowns: Unknowns, points: Points, values: Array) -> Trial | None:
+def attempt(unknowns: Unknowns, points: Points, values: Array, chart: Chart | None = None) -> Candidate | None:
     values = np.clip(values, unknowns.low, unknowns.high)
     path = unknowns.path(values, points.times)
-    return None if path is None else Trial(unknowns, points, values, path)
+    return None if path is None else Candidate(unknowns, points, values, path, chart)
 
 
 class Effort(NamedTuple):
@@ -145,38 +157,46 @@ class Effort(NamedTuple):
     Attributes:
         weigh: Gives each point's weight, as one over its variance.
         least_gain: The fall in chi-squared that is worth another step.
+        hasty: Whether a step that gains what it promised is the last.
     """
 
-    weigh: Callable[[Trial], Array]
+    weigh: Callable[[Candidate], Array]
     least_gain: float
     most_steps: int
+    hasty: bool = False
 
 
-def _softly(trial: Trial, share: float) -> Array:
-    variance = trial.robust_noise(share) ** 2
-    return 1 / (variance + trial.squares / _SOFT_DISTANCE**2)
+def softly(candidate: Candidate, variance: float) -> Array:
+    """Cauchy's weights, for noise of this variance."""
+    return 1 / (variance + candidate.squares / _SOFT_DISTANCE**2)
 
 
-def spare_values(trial: Trial) -> float:
+def _softly(candidate: Candidate, share: float) -> Array:
+    return softly(candidate, candidate.robust_noise(share) ** 2)
+
+
+def spare_values(candidate: Candidate) -> float:
     """The degrees of freedom that are left to judge the noise by."""
-    return float(max(trial.misses[trial.inliers].size - len(trial.unknowns.free), 1))
+    return float(max(np.count_nonzero(candidate.inliers) * candidate.misses.shape[1] - len(candidate.unknowns.free), 1))
 
 
-def _strictly(trial: Trial) -> Array:
-    variance = max(trial.squares[trial.inliers].sum() / spare_values(trial), LEAST_NOISE**2)
-    return trial.inliers / (variance * trial.redundancy)
+def _strictly(candidate: Candidate) -> Array:
+    variance = max(candidate.rms**2 * np.count_nonzero(candidate.inliers) / spare_values(candidate), LEAST_NOISE**2)
+    return candidate.inliers / (variance * candidate.redundancy)
 
 
-REACH = Effort(lambda trial: _softly(trial, 0.85), least_gain=3.0, most_steps=12)
+REACH = Effort(lambda candidate: _softly(candidate, 0.85), least_gain=3.0, most_steps=12)
 """Lenient, so that points which the guess misses still pull on it."""
-VENTURE = Effort(lambda trial: _BOLDNESS * _softly(trial, 0.85), least_gain=_BOLDNESS / 2, most_steps=12)
+VENTURE = Effort(lambda candidate: _BOLDNESS * _softly(candidate, 0.85), least_gain=_BOLDNESS / 2, most_steps=12)
 """Nearly ignores the prior. A bad fit passes for noise, which would hold the spin where it is."""
-SIFT = Effort(lambda trial: _softly(trial, 0.5), least_gain=1.0, most_steps=20)
+SIFT = Effort(lambda candidate: _softly(candidate, 0.5), least_gain=1.0, most_steps=20)
 """Lets go of outliers, up to nearly half of the points."""
-INSIST = Effort(lambda trial: _softly(trial, 1.0), least_gain=0.01, most_steps=12)
+INSIST = Effort(lambda candidate: _softly(candidate, 1.0), least_gain=0.01, most_steps=12)
 """Counts every point, to find out whether those that were let go can be met after all."""
 SETTLE = Effort(_strictly, least_gain=0.003, most_steps=25)
 """Plain least squares on the inliers."""
+FOLLOW = Effort(_strictly, least_gain=0.003, most_steps=6, hasty=True)
+"""The same from close by, where one step is mostly enough."""
 
 
 def information(slopes: Array, weights: Array) -> Array:
@@ -185,66 +205,75 @@ def information(slopes: Array, weights: Array) -> Array:
     return weighted.reshape(len(slopes), -1) @ slopes.reshape(len(slopes), -1).T
 
 
-def descend(trial: Trial, *efforts: Effort) -> Trial:
-    """Improve a trial with each effort in turn."""
-    slopes = None
+def descend(candidate: Candidate, *efforts: Effort) -> Candidate:
+    """Improve a candidate with each effort in turn."""
     for effort in efforts:
         damping = _LEAST_DAMPING
         for _ in range(effort.most_steps):
-            slopes = trial.slopes() if slopes is None else slopes
-            better, damping = _step(trial, slopes, effort, damping)
-            if better is None:
+            better, following = _step(candidate, effort, damping)
+            candidate = better or candidate
+            if better is None or following is None:
                 break
-            trial, slopes = better, None
-    return trial
+            damping = following
+    return candidate
+
+
+def inverted(curvature: Array) -> Array:
+    """Its entries differ vastly in size, and it may be singular."""
+    scale = np.sqrt(curvature.diagonal())
+    sizes, directions = np.linalg.eigh(curvature / scale / scale[:, None])
+    directions /= scale[:, None]
+    return np.asarray(directions / np.maximum(sizes, _LEAST_SIZE) @ directions.T)
 
 
 class _Bowl:
-    """The cost near a trial, as a quadratic in the entries that are not pressed against a bound."""
+    """The cost near a candidate, as a quadratic in the entries that are not pressed against a bound."""
 
-    def __init__(self, trial: Trial, slopes: Array, weights: Array) -> None:
-        self._slopes, self._weights, unknowns = slopes, weights, trial.unknowns
-        at_low, at_high = trial.values <= unknowns.low, trial.values >= unknowns.high
-        self._loose = ~np.where(self._pull(trial) < 0, at_low[unknowns.free], at_high[unknowns.free])
+    def __init__(self, candidate: Candidate, slopes: Array, weights: Array) -> None:
+        self._slopes, self._weights, unknowns = slopes, weights, candidate.unknowns
+        at_low, at_high = candidate.values <= unknowns.low, candidate.values >= unknowns.high
+        self._loose = ~np.where(self._pull(candidate) < 0, at_low[unknowns.free], at_high[unknowns.free])
         curvature = (information(slopes, weights) + unknowns.precision)[self._loose][:, self._loose]
         self._scale = np.sqrt(np.diag(curvature))
         sizes, self._directions = np.linalg.eigh(curvature / np.outer(self._scale, self._scale))
         self.sizes = np.maximum(sizes, _LEAST_DAMPING)
 
-    def _pull(self, trial: Trial) -> Array:
-        from_points = self._slopes.reshape(len(self._slopes), -1) @ (trial.misses * self._weights[:, None]).ravel()
-        return np.asarray(from_points - trial.unknowns.precision @ trial.offset)
+    def _pull(self, candidate: Candidate) -> Array:
+        from_points = self._slopes.reshape(len(self._slopes), -1) @ (candidate.misses * self._weights[:, None]).ravel()
+        return np.asarray(from_points - candidate.unknowns.precision @ candidate.offset)
 
-    def _along(self, trial: Trial) -> Array:
-        return (self._pull(trial)[self._loose] / self._scale) @ self._directions  # type: ignore[no-any-return]
+    def _along(self, candidate: Candidate) -> Array:
+        return (self._pull(candidate)[self._loose] / self._scale) @ self._directions  # type: ignore[no-any-return]
 
-    def cost(self, trial: Trial) -> float:
-        return float(self._weights @ trial.squares) + trial.surprise
+    def cost(self, candidate: Candidate) -> float:
+        return float(self._weights @ candidate.squares) + candidate.surprise
 
-    def promise(self, trial: Trial) -> float:
+    def promise(self, candidate: Candidate) -> float:
         """The fall in cost at the bottom."""
-        return float((self._along(trial) ** 2 / self.sizes).sum())
+        return float((self._along(candidate) ** 2 / self.sizes).sum())
 
-    def step(self, trial: Trial, damping: float) -> Trial | None:
-        values, change = trial.values.copy(), self._along(trial) / (self.sizes + damping)
-        values[trial.unknowns.free[self._loose]] += self._directions @ change / self._scale
-        return attempt(trial.unknowns, trial.points, values)
+    def step(self, candidate: Candidate, damping: float) -> Candidate | None:
+        values, change = candidate.values.copy(), self._along(candidate) / (self.sizes + damping)
+        values[candidate.unknowns.free[self._loose]] += self._directions @ change / self._scale
+        return attempt(candidate.unknowns, candidate.points, values, candidate.chart)
 
 
-def _step(trial: Trial, slopes: Array, effort: Effort, damping: float) -> tuple[Trial | None, float]:
-    """A trial of lower cost, unless there is too little to gain, and the damping for the next step."""
-    bowl = _Bowl(trial, slopes, effort.weigh(trial))
-    if bowl.promise(trial) < effort.least_gain:
+def _step(candidate: Candidate, effort: Effort, damping: float) -> tuple[Candidate | None, float | None]:
+    """A candidate of lower cost, unless there is too little to gain, and the damping for the next step, if any."""
+    bowl = _Bowl(candidate, candidate.slopes, effort.weigh(candidate))
+    if (promise := bowl.promise(candidate)) < effort.least_gain:
         return None, damping
-    cost = bowl.cost(trial)
+    cost = bowl.cost(candidate)
     for retry in range(_MOST_RETRIES):
-        moved = bowl.step(trial, damping)
+        moved = bowl.step(candidate, damping)
         for _ in range(_CORRECTIONS):
             if moved is None or bowl.cost(moved) < cost:
                 break
             corrected = bowl.step(moved, max(damping, _DAMPING_FACTOR**2 * bowl.sizes[0]))
             moved = corrected if corrected and bowl.cost(corrected) < bowl.cost(moved) / 2 else None
         if moved is not None and (gain := cost - bowl.cost(moved)) > 0:
+            if effort.hasty and promise < _SMALL_STEP and abs(gain - promise) < _LINEAR_SLACK * promise:
+                return moved, None
             stalled = retry > 0 and gain < effort.least_gain / _DAMPING_FACTOR
             return None if stalled else moved, max(damping / _DAMPING_FACTOR, _LEAST_DAMPING)
         damping = max(damping * _DAMPING_FACTOR, bowl.sizes[0])

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 
 from carom.model.checks import Array, finite_floats, floats
@@ -58,8 +57,11 @@ class Points:
     def smooth(self) -> Array:
         """The positions with lone spikes taken out by a running median."""
         width = max((width for width, fewest in _POINTS_FOR_MEDIAN.items() if len(self) >= fewest), default=1)
-        padded = np.pad(self.positions, ((width // 2, width // 2), (0, 0)), mode="reflect")
-        return np.sort(sliding_window_view(padded, width, axis=0))[..., width // 2]
+        last = len(self) - 1
+        mirrored = last - np.abs(
+            last - np.abs(np.arange(-(width // 2), width // 2 + 1)[:, None] + np.arange(len(self)))
+        )
+        return np.sort(self.positions.take(mirrored, axis=0), axis=0)[width // 2]  # type: ignore[no-any-return]
 
     @cached_property
     def extent(self) -> float:

@@ -1,20 +1,41 @@
 """What a fit can be trusted for: standard errors, what it left open, and signs that it is wrong."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
 from carom.model.checks import Array
 from carom.model.launch import RPM, Launch, aimed_vectors
-from carom.solvers.fit.descent import SETTLE, SLIGHT_MISS, Trial, information, spare_values
+from carom.solvers.fit.bounces import SeparateArcs
+from carom.solvers.fit.descent import SETTLE, SLIGHT_MISS, Candidate, information, inverted, spare_values
 from carom.solvers.fit.points import LEAST_NOISE
-from carom.solvers.fit.unknowns import COUNT, EXTRAS, GROUND_HEIGHT, HEIGHT, POSITION, SPIN, VELOCITY, WIND
+from carom.solvers.fit.unknowns import (
+    COUNT,
+    DRAG,
+    EXTRAS,
+    GRAVITY,
+    GROUND_HEIGHT,
+    HEIGHT,
+    POSITION,
+    SPIN,
+    VELOCITY,
+    WIND,
+)
 
 Figures = dict[str, float | Array]
 
+NO_FIT, ROUGH = "No flight fits this track", "The fit is rough"
+UNEVEN = "Each arc fits by itself, but the bounces differ, so one path through them all is only approximate."
 _ROUNDING = 1e-24
 _OPEN_SHARE = 0.5
 """A value whose standard error is still this share of the prior's was not determined."""
+_ROUGH_SHARE = 0.03
+"""Of the track's extent: a residual up to which the path still looks like the points."""
+_UNEVEN_SHARE = 0.06
+"""The same for a track whose arcs each fit, as the differences between its bounces add up."""
+_ODD_GRAVITY, _ODD_ERRORS = 0.05, 1.5
+"""An estimate that is off by this share, and by so many standard errors, casts doubt on the scale."""
 _HOPELESS_SHARE = 0.08
 """Of the track's extent: a residual that is too large even if it is pure noise."""
 _SPARE_TO_TELL_AXES = 30.0
@@ -39,14 +60,12 @@ _WHY_OPEN = {
 }
 
 
-def covariance(trial: Trial) -> Array:
+def covariance(candidate: Candidate) -> Array:
     """Of the whole vector, with z in the track's frame. Each axis has its own noise."""
-    unknowns, slopes, weights = trial.unknowns, trial.slopes(), SETTLE.weigh(trial)
-    by_axis = (trial.misses[trial.inliers] ** 2).mean(axis=0) + LEAST_NOISE**2
-    curvature = information(slopes, weights) + unknowns.precision
-    scale = np.outer(*[np.sqrt(np.diag(curvature))] * 2)
-    inverse = np.linalg.pinv(curvature / scale, hermitian=True) / scale
-    spare = spare_values(trial)
+    unknowns, slopes, weights = candidate.unknowns, candidate.slopes, SETTLE.weigh(candidate)
+    by_axis = (candidate.misses[candidate.inliers] ** 2).mean(axis=0) + LEAST_NOISE**2
+    inverse = inverted(information(slopes, weights) + unknowns.precision)
+    spare = spare_values(candidate)
     by_axis = 1 + (by_axis / by_axis.mean() - 1) * spare / (spare + _SPARE_TO_TELL_AXES)
     from_noise = information(slopes, np.outer(weights, by_axis))
     # Student's t at 95%, to second order: with few points the noise itself is uncertain.
@@ -59,28 +78,53 @@ def covariance(trial: Trial) -> Array:
     return to_frame @ result @ to_frame.T
 
 
-def extras(trial: Trial, vector: Array) -> Figures:
+def stretch(values: Array) -> Array:
+    """How the vector, with z in the track's frame, changes with the logarithm of the track's scale."""
+    powers = np.zeros(COUNT)
+    powers[POSITION] = powers[VELOCITY] = powers[WIND] = powers[[GRAVITY, GROUND_HEIGHT]] = 1
+    powers[DRAG], change = -1, values.copy()
+    change[HEIGHT] += values[GROUND_HEIGHT]
+    return np.asarray(powers * change)
+
+
+def parameters(candidate: Candidate) -> dict[str, int]:
+    """The entries that `Fit.covariance` is of, by name."""
+    named = {
+        f"{prefix}{axis}": 3 * i + j for i, prefix in enumerate(("", "v", "spin_")) for j, axis in enumerate("xyz")
+    }
+    for name, entry in EXTRAS.items():
+        if name in candidate.unknowns.extras:
+            named |= {name: entry} if isinstance(entry, int) else {"wind_x": WIND.start, "wind_y": WIND.start + 1}
+    return named
+
+
+def extras(candidate: Candidate, vector: Array) -> Figures:
     """The entries of a vector that were estimated beside the launch, by name."""
     return {
         name: np.append(vector[WIND], 0.0) if entry == WIND else float(vector[entry])
         for name, entry in EXTRAS.items()
-        if name in trial.unknowns.extras
+        if name in candidate.unknowns.extras
     }
 
 
 def _spin_axes(launch: Launch) -> dict[str, Array]:
     """Unit vectors of backspin, sidespin and the spin about the line of flight."""
-    ahead, (back, side) = aimed_vectors(1.0, launch.elevation_deg, launch.heading_deg, (1, 0), (0, 1))
+    return _axes_at(launch.elevation_deg, launch.heading_deg)
+
+
+@lru_cache(maxsize=1)
+def _axes_at(elevation_deg: float, heading_deg: float) -> dict[str, Array]:
+    ahead, (back, side) = aimed_vectors(1.0, elevation_deg, heading_deg, (1, 0), (0, 1))
     return {"backspin": back / RPM, "sidespin": side / RPM, "rifle spin": ahead[0]}
 
 
 def _deviation(covariance: Array, direction: Array) -> float:
     """Zero along a direction that was held, where rounding would leave a trace."""
     variance = direction @ covariance @ direction
-    return math.sqrt(variance) if variance > _ROUNDING * np.trace(covariance) else 0.0
+    return math.sqrt(variance) if variance > _ROUNDING * sum(covariance.diagonal().tolist()) else 0.0
 
 
-def standard_errors(trial: Trial, launch: Launch, covariance: Array) -> Figures:
+def standard_errors(candidate: Candidate, launch: Launch, covariance: Array) -> Figures:
     each, axes = np.sqrt(np.abs(np.diag(covariance))), _spin_axes(launch)
     velocity, spin = covariance[VELOCITY, VELOCITY], covariance[SPIN, SPIN]
     level_speed = math.hypot(*launch.velocity[:2])
@@ -93,27 +137,27 @@ def standard_errors(trial: Trial, launch: Launch, covariance: Array) -> Figures:
         "heading_deg": math.degrees(math.atan2(_deviation(velocity, axes["backspin"]), level_speed)),
         "backspin_rpm": _deviation(spin, axes["backspin"]) / RPM,
         "sidespin_rpm": _deviation(spin, axes["sidespin"]) / RPM,
-        **extras(trial, each),
+        **extras(candidate, each),
     }
 
 
-def undetermined(trial: Trial, launch: Launch, covariance: Array) -> list[str]:
+def undetermined(candidate: Candidate, launch: Launch, covariance: Array) -> list[str]:
     """The parts of the spin, and the estimates, that are known little better than before."""
-    prior, free = trial.unknowns.prior, trial.unknowns.free
+    prior, free = candidate.unknowns.prior, candidate.unknowns.free
     names = [
         name
         for name, axis in _spin_axes(launch).items()
         if _deviation(covariance[SPIN, SPIN], axis) > _OPEN_SHARE * _deviation(prior[SPIN, SPIN], axis)
     ]
-    is_open = np.diag(covariance) > _OPEN_SHARE**2 * np.diag(prior)
-    is_fitted = np.isin(np.arange(COUNT), free)
+    is_open, is_fitted = covariance.diagonal() > _OPEN_SHARE**2 * prior.diagonal(), np.zeros(COUNT, bool)
+    is_fitted[free] = True
     for name, entry in EXTRAS.items():
-        if name in trial.unknowns.extras and (is_open[entry].any() or not is_fitted[entry].any()):
+        if name in candidate.unknowns.extras and (is_open[entry].any() or not is_fitted[entry].any()):
             names.append(name)
     return names
 
 
-def notes(trial: Trial, open_names: list[str]) -> list[str]:
+def notes(candidate: Candidate, open_names: list[str]) -> list[str]:
     said = []
     if spins := [name for name in open_names if name not in EXTRAS]:
         listed = " or ".join(filter(None, [", ".join(spins[:-1]), spins[-1]]))
@@ -123,29 +167,46 @@ def notes(trial: Trial, open_names: list[str]) -> list[str]:
         for name in open_names
         if name in EXTRAS
     ]
-    if strays := int((~trial.inliers).sum()):
-        said.append(f"Left out as outliers: {strays} of {len(trial.points)} points.")
-    if trial.redundancy > 1:
+    if strays := int((~candidate.inliers).sum()):
+        said.append(f"Left out as outliers: {strays} of {len(candidate.points)} points.")
+    if candidate.redundancy > 1:
         said.append(
             "Successive residuals are alike, as from smoothed data or forces that the model lacks, so the "
-            f"errors were widened {math.sqrt(trial.redundancy):.1f} times."
+            f"errors were widened {math.sqrt(candidate.redundancy):.1f} times."
         )
     return said
 
 
-def warnings(trial: Trial) -> list[str]:
-    points, said = trial.points, []
-    share = trial.rms / points.extent
-    if share > _HOPELESS_SHARE or (share > SLIGHT_MISS and trial.redundancy > 1):
-        said.append(f"The best misses by {trial.rms:.3g} m, {share:.1%} of the track's size.")
-    elif trial.longest_stray >= max(_STRAY_SHARE * len(points), _FEWEST_STRAYS):
-        first, last = points.times[trial.stray_run][[0, -1]]
+def gravity_notes(candidate: Candidate, error: float) -> list[str]:
+    found, usual = candidate.values[GRAVITY], candidate.unknowns.scene.gravity
+    if not usual or abs(found - usual) <= max(_ODD_GRAVITY * usual, _ODD_ERRORS * error):
+        return []
+    return [
+        f"Gravity comes out {abs(found / usual - 1):.0%} {'above' if found > usual else 'below'} {usual:g} m/s². "
+        "Check the scale (the unit of length, the pixels a metre or the ball's radius) and the frame rate."
+    ]
+
+
+def is_uneven(candidate: Candidate, arcs: SeparateArcs) -> bool:
+    """Whether each arc fits, and the whole misses only because one bounce differs from the next."""
+    return arcs.whole and math.sqrt(candidate.squares.mean()) < _UNEVEN_SHARE * candidate.points.extent
+
+
+def warnings(candidate: Candidate) -> list[str]:
+    points, said = candidate.points, []
+    share = candidate.rms / points.extent
+    if SLIGHT_MISS < share < _ROUGH_SHARE and candidate.redundancy > 1 and candidate.inliers.all():
+        return [f"{ROUGH}: it misses by {candidate.rms:.3g} m, {share:.1%} of the track's size. {_ADVICE}"]
+    if share > _HOPELESS_SHARE or (share > SLIGHT_MISS and candidate.redundancy > 1):
+        said.append(f"The best misses by {candidate.rms:.3g} m, {share:.1%} of the track's size.")
+    elif candidate.longest_stray >= max(_STRAY_SHARE * len(points), _FEWEST_STRAYS):
+        first, last = points.times[candidate.stray_run][[0, -1]]
         said.append(f"The points from {first:.3g} to {last:.3g} s after the first leave the fitted path.")
-    elif (strays := 1 - trial.inliers.mean()) > _MOST_OUTLIERS:
+    elif (strays := 1 - candidate.inliers.mean()) > _MOST_OUTLIERS:
         said.append(f"{strays:.0%} of the points are far from the fitted path.")
-    said = [f"No flight fits this track. {reason} {_ADVICE}" for reason in said]
-    strain = np.abs(trial.values - trial.unknowns.centre) > _STRAINED * trial.unknowns.spread
-    if not said and trial.redundancy > 1 and strain[SPIN].any():
-        rpm = np.linalg.norm(trial.values[SPIN]) / RPM
+    said = [f"{NO_FIT}. {reason} {_ADVICE}" for reason in said]
+    strain = np.abs(candidate.values - candidate.unknowns.centre) > _STRAINED * candidate.unknowns.spread
+    if not said and candidate.redundancy > 1 and strain[SPIN].any():
+        rpm = np.linalg.norm(candidate.values[SPIN]) / RPM
         said.append(f"The fit needs an unlikely spin of {rpm:,.0f} rpm, and still misses. {_ADVICE}")
     return said

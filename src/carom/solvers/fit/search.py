@@ -21,8 +21,8 @@ from carom.solvers.fit.descent import (
     SIFT,
     SLIGHT_MISS,
     VENTURE,
+    Candidate,
     Effort,
-    Trial,
     attempt,
     descend,
 )
@@ -55,7 +55,7 @@ class _Start(NamedTuple):
     effort: Effort = REACH
 
 
-def best_fit(unknowns: Unknowns, points: Points, *, ground_may_move: bool) -> Trial:
+def best_fit(unknowns: Unknowns, points: Points, *, ground_may_move: bool) -> Candidate:
     """With `ground_may_move`, a track that contradicts the scene's ground gets another, or none."""
     best = _Search(unknowns, points.thinned(_MOST_SEARCHED), ground_may_move).run()
     best = best and attempt(best.unknowns, points, best.values)
@@ -67,13 +67,13 @@ def best_fit(unknowns: Unknowns, points: Points, *, ground_may_move: bool) -> Tr
     return descend(_whole_if_close(best), SETTLE)
 
 
-def _whole_if_close(trial: Trial) -> Trial:
+def _whole_if_close(candidate: Candidate) -> Candidate:
     """A fit that follows all of a real track closely says more than one that is exact on a part of it."""
-    if trial.longest_stray <= HARMLESS_RUN:
-        return trial
-    whole = descend(trial, INSIST)
-    closely = whole.longest_stray <= HARMLESS_RUN and whole.rms < _CLOSE * trial.points.extent
-    return whole if closely else trial
+    if candidate.longest_stray <= HARMLESS_RUN:
+        return candidate
+    whole = descend(candidate, INSIST)
+    closely = whole.longest_stray <= HARMLESS_RUN and whole.rms < _CLOSE * candidate.points.extent
+    return whole if closely else candidate
 
 
 class _Search:
@@ -84,59 +84,59 @@ class _Search:
         self.arcs = [Arc(points, span, self.gravity) for span in spans[:2]]
         self.arc_ends = [span.stop for span in spans[:-1]]
         self.rise = float(np.ptp(points.smooth[:, 2]))
-        self.best: Trial | None = None
-        self.tried: list[Trial] = []
+        self.best: Candidate | None = None
+        self.tried: list[Candidate] = []
 
-    def run(self) -> Trial | None:
+    def run(self) -> Candidate | None:
         costs = []
         for start in self._starts():
-            if (trial := self._follow(start)) is None:
+            if (candidate := self._follow(start)) is None:
                 continue
-            self.tried.append(trial)
-            costs.append(self._cost(trial))
-            if self.best is None or self._beats(trial, self.best):
-                self.best = trial
+            self.tried.append(candidate)
+            costs.append(self._cost(candidate))
+            if self.best is None or self._beats(candidate, self.best):
+                self.best = candidate
             agreed = sum(cost < min(costs) + _SAME_MINIMUM for cost in costs) >= _AGREEING_STARTS
             settled = agreed and self._is_close(self.best) and not self._ground_untried
             if settled or self._leaves_only_noise(self.best):
                 break
         return self.best
 
-    def _follow(self, start: _Start) -> Trial | None:
+    def _follow(self, start: _Start) -> Candidate | None:
         values = start.values
         for count in start.stages:
-            if trial := attempt(start.unknowns, self.points.take(slice(count)), values):
-                values = descend(trial, REACH, SIFT).values
-        trial = attempt(start.unknowns, self.points, values)
-        return trial and descend(trial, start.effort, SIFT)
+            if candidate := attempt(start.unknowns, self.points.take(slice(count)), values):
+                values = descend(candidate, REACH, SIFT).values
+        candidate = attempt(start.unknowns, self.points, values)
+        return candidate and descend(candidate, start.effort, SIFT)
 
-    def _cost(self, trial: Trial) -> float:
-        own, asked = trial.unknowns, self.unknowns
+    def _cost(self, candidate: Candidate) -> float:
+        own, asked = candidate.unknowns, self.unknowns
         moved_ground = (own.grounded, own.extras) != (asked.grounded, asked.extras)
-        return trial.badness + trial.surprise / 2 + moved_ground * _CLEARLY_BETTER * trial.redundancy
+        return candidate.badness + candidate.surprise / 2 + moved_ground * _CLEARLY_BETTER * candidate.redundancy
 
-    def _beats(self, trial: Trial, best: Trial) -> bool:
+    def _beats(self, candidate: Candidate, best: Candidate) -> bool:
         """The scene's ground is not kept at the price of a bounce that throws out the points beyond it."""
-        spares_ends = not trial.unknowns.grounded and trial.meets_ends and not best.meets_ends
-        return self._cost(trial) < self._cost(best) or (spares_ends and trial.badness < best.badness)
+        spares_ends = not candidate.unknowns.grounded and candidate.meets_ends and not best.meets_ends
+        return self._cost(candidate) < self._cost(best) or (spares_ends and candidate.badness < best.badness)
 
-    def _is_close(self, trial: Trial) -> bool:
-        return trial.meets_ends and trial.rms < _CLOSE * self.points.extent
+    def _is_close(self, candidate: Candidate) -> bool:
+        return candidate.meets_ends and candidate.rms < _CLOSE * self.points.extent
 
-    def _is_enough(self, trial: Trial | None) -> bool:
+    def _is_enough(self, candidate: Candidate | None) -> bool:
         """Whether it misses by little more than the points scatter, as the right fit of a real ball does."""
-        if trial is None or trial.robust_noise() > _NOISE_MARGIN * self.points.height_noise:
+        if candidate is None or candidate.robust_noise() > _NOISE_MARGIN * self.points.height_noise:
             return False
-        ends = np.sqrt(trial.squares[[0, -1]].max())
-        slight = min(SLIGHT_MISS * self.points.extent, _END_MARGIN * trial.robust_noise())
-        return trial.rms < _CLOSE * self.points.extent and (trial.meets_ends or ends < slight)
+        ends = np.sqrt(candidate.squares[[0, -1]].max())
+        slight = min(SLIGHT_MISS * self.points.extent, _END_MARGIN * candidate.robust_noise())
+        return candidate.rms < _CLOSE * self.points.extent and (candidate.meets_ends or ends < slight)
 
     def _is_confirmed(self) -> bool:
         """Whether starts from both sides of a bounce led to one path, and that follows the whole track."""
         best = self.best
         if best is None or len(self.arcs) < 2 or best.rms > _CLOSE * self.points.extent:
             return False
-        gaps = (np.linalg.norm(trial.path - best.path) / np.sqrt(len(self.points)) for trial in self.tried)
+        gaps = (np.linalg.norm(candidate.path - best.path) / np.sqrt(len(self.points)) for candidate in self.tried)
         return best.longest_stray <= HARMLESS_RUN and sum(gap < best.rms for gap in gaps) >= _AGREEING_STARTS
 
     @property
@@ -147,11 +147,11 @@ class _Search:
             return False
         touches = best.unknowns.grounded and self._clearance(best) < self._ground_doubt()
         matters = touches or not self._is_close(best)
-        return matters and not any("ground_height" in trial.unknowns.extras for trial in self.tried)
+        return matters and not any("ground_height" in candidate.unknowns.extras for candidate in self.tried)
 
-    def _leaves_only_noise(self, trial: Trial) -> bool:
-        patternless = trial.meets_ends and trial.redundancy == 1 and trial.longest_stray <= HARMLESS_RUN
-        return patternless and trial.robust_noise() < _NOISE_MARGIN * self.points.height_noise
+    def _leaves_only_noise(self, candidate: Candidate) -> bool:
+        patternless = candidate.meets_ends and candidate.redundancy == 1 and candidate.longest_stray <= HARMLESS_RUN
+        return patternless and candidate.robust_noise() < _NOISE_MARGIN * self.points.height_noise
 
     def _starts(self) -> Iterator[_Start]:
         """The likeliest first. Later ones build on the best so far."""
@@ -188,15 +188,15 @@ class _Search:
         most = self.radius / 2 + _NOISE_MARGIN * self.points.height_noise
         return self.rise < min(most, self.gravity * float(self.points.times[-1]) ** 2 / 8)
 
-    def _flight(self) -> Trial | None:
+    def _flight(self) -> Candidate | None:
         """The fit with no ground, which is smooth."""
         airborne = self.unknowns.varied(grounded=False)
         return self._follow(_Start(airborne, self._read(self.arcs[0], airborne.centre), []))
 
-    def _clearance(self, flight: Trial) -> float:
+    def _clearance(self, flight: Candidate) -> float:
         return float(flight.path[:, 2].min() - flight.values[GROUND_HEIGHT] - self.radius)
 
-    def _grazing_starts(self, flight: Trial) -> Iterator[_Start]:
+    def _grazing_starts(self, flight: Candidate) -> Iterator[_Start]:
         """With no bounce in plain sight, one may hide at either end, or the ground may be elsewhere."""
         unknowns = self.unknowns
         if not self.ground_may_move or -self._clearance(flight) < self._ground_doubt():

@@ -1,26 +1,27 @@
 """The launch that best explains a tracked flight."""
 
+import math
 import warnings
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from carom import presets
 from carom.engine.packing import DEFAULT_SCENE
-from carom.engine.shot import Shot
-from carom.engine.simulate import simulate
 from carom.model.ball import Ball
 from carom.model.checks import FASTEST, Array, instance, number, vector
 from carom.model.errors import InputError, unknown
-from carom.model.launch import Launch
 from carom.model.scene import Scene
 from carom.solvers.fit import report
-from carom.solvers.fit.descent import Trial
-from carom.solvers.fit.points import Indices, Mask, Points, usable_points
+from carom.solvers.fit.bounces import SeparateArcs
+from carom.solvers.fit.descent import INSIST, SETTLE, SIFT, Candidate, attempt, descend
+from carom.solvers.fit.points import Points, usable_points
+from carom.solvers.fit.prediction import Neighbours
+from carom.solvers.fit.result import Fit
+from carom.solvers.fit.resume import resumed
 from carom.solvers.fit.search import best_fit
-from carom.solvers.fit.unknowns import EXTRAS, GROUND_HEIGHT, HEIGHT, Unknowns
+from carom.solvers.fit.unknowns import EXTRAS, GRAVITY, GROUND_HEIGHT, HEIGHT, Unknowns
 
 _OPEN_FLIGHT = 30.0
 """s. How long a flight with nothing to land on is followed past the end of its track."""
@@ -28,51 +29,6 @@ _GROUND_SLACK = 3.0
 """Standard deviations by which a ball's centre may seem to pass below z = 0, if that is still the ground."""
 _CLEARANCE = 1e-9
 """m. Keeps a ball that was put on a raised ground from starting inside it by rounding."""
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Fit:
-    """What `fit` found. Times count from `start_time`, and positions are in the track's own frame.
-
-    Attributes:
-        launch: The ball at the first time.
-        shot: The whole motion, past the end of the track. Its `ball` and `scene` hold the estimates.
-        rms: The root mean square distance from the points to the path, outliers aside, in m.
-        estimates: What was fitted beside the launch, by name.
-        errors: Standard errors of the estimates and of the launch's attributes, by name.
-        undetermined: What the track leaves open, of "backspin", "sidespin", "rifle spin" and the estimates.
-        notes: What was assumed, left out or left open.
-        warnings: Why the result should not be trusted. Empty for a sound fit.
-        ground_height: The z of the ground that `shot` meets, or None if there is none.
-        start_time: The first of the given times.
-        times: Of the usable points, in order.
-        positions: Those points, with shape (N, 3).
-        residuals: Measured less fitted, with shape (N, 3).
-        outliers: True for each point that was left out of the fit.
-        rows: Each point's index in the given arrays.
-    """
-
-    launch: Launch
-    shot: Shot
-    rms: float
-    estimates: Mapping[str, float | Array]
-    errors: Mapping[str, float | Array]
-    undetermined: tuple[str, ...]
-    notes: tuple[str, ...]
-    warnings: tuple[str, ...]
-    ground_height: float | None
-    start_time: float
-    times: Array
-    positions: Array
-    residuals: Array
-    outliers: Mask
-    rows: Indices
-
-    def __repr__(self) -> str:
-        return (
-            f"Fit(speed={self.launch.speed:.4g}, elevation_deg={self.launch.elevation_deg:.4g}, "
-            f"rms={self.rms:.3g}, points={len(self.times)}, warnings={len(self.warnings)})"
-        )
 
 
 def fit(
@@ -85,6 +41,8 @@ def fit(
     spin: ArrayLike = (0.0, 0.0, 0.0),
     spin_spread: float | None = None,
     ground_height: float | None = None,
+    scale_error: float = 0.0,
+    start: Fit | None = None,
 ) -> Fit:
     """Find the launch, spin included, whose flight and bounces pass closest to tracked positions.
 
@@ -100,6 +58,8 @@ def fit(
         spin: The spin that is expected, in rad/s. The fit stays near it where the track can't tell.
         spin_spread: The standard deviation of that guess. 0 fixes the spin, and None suits the ball's sport.
         ground_height: The z of the ground. None is 0, unless the track bounces elsewhere or goes below it.
+        scale_error: The relative standard error of all lengths, such as `Track.scale_error`. It widens the errors.
+        start: An earlier fit of the same flight, on the same clock. It spares the search when points are added.
     """
     ball, points = presets.ball(ball), usable_points(times, positions)
     scene = DEFAULT_SCENE if scene is None else instance("scene", scene, Scene)
@@ -107,7 +67,7 @@ def fit(
         raise InputError(f"ground_height is {ground_height}, but the scene has no ground. Drop one of them.")
     may_move = ground_height is None and scene.ground is not None and not scene.solids
     if ground_height is None:
-        ground_height = _ground_under(points, ball, scene)
+        ground_height = ground_under(points, ball, scene)
     unknowns = Unknowns(
         ball,
         scene,
@@ -117,7 +77,11 @@ def fit(
         spin_spread=None if spin_spread is None else number("spin_spread", spin_spread, low=0, high=FASTEST),
         ground_height=number("ground_height", ground_height),
     )
-    result = _result(best_fit(unknowns, points, ground_may_move=may_move), np.size(times), may_move)
+    scale_error, best = number("scale_error", scale_error, low=0, high=1), None
+    if start is not None and not instance("start", start, Fit).warnings:
+        best = resumed(start._candidate, start.shot, unknowns, points, ground_may_move=may_move)
+    best = best or best_fit(unknowns, points, ground_may_move=may_move)
+    result = _result(best, np.size(times), may_move, scale_error)
     for message in result.warnings:
         warnings.warn(message, RuntimeWarning, stacklevel=2)
     return result
@@ -131,7 +95,7 @@ def _extras(estimate: str | Iterable[str]) -> list[str]:
     return names
 
 
-def _ground_under(points: Points, ball: Ball, scene: Scene) -> float:
+def ground_under(points: Points, ball: Ball, scene: Scene) -> float:
     """A track at one height, as seen from above, is of a ball on the ground."""
     if points.seen[2] or scene.gravity == 0 or scene.ground is None or scene.solids:
         return 0.0
@@ -139,40 +103,67 @@ def _ground_under(points: Points, ball: Ball, scene: Scene) -> float:
     return 0.0 if abs(height) < _CLEARANCE else height
 
 
-def _result(trial: Trial, given: int, ground_may_move: bool) -> Fit:
-    points, (unknowns, values, ground_notes) = trial.points, _settle_ground(trial, ground_may_move)
-    shot = _whole_shot(unknowns, values, points.times[-1] + _OPEN_FLIGHT)
-    covariance = report.covariance(trial)
-    undetermined = report.undetermined(trial, shot.launch, covariance)
+def _held_by_arcs(candidate: Candidate, arcs: SeparateArcs) -> Candidate:
+    """With the gravity that the arcs show, where that is the surer. The whole fit bends it to suit the bounces."""
+    if not arcs.rebounds or GRAVITY not in arcs.shared:
+        return candidate
+    if arcs.covariance[-1, -1] > report.covariance(candidate)[GRAVITY, GRAVITY]:
+        return candidate
+    values = candidate.values.copy()
+    values[arcs.shared] = arcs.values
+    held = attempt(candidate.unknowns.knowing(arcs.shared, arcs.values, arcs.covariance), candidate.points, values)
+    return descend(held, INSIST if arcs.whole else SIFT, SETTLE) if held else candidate
+
+
+def _result(candidate: Candidate, given: int, ground_may_move: bool, scale_error: float) -> Fit:
+    doubts, uneven = report.warnings(candidate), False
+    if doubts or (candidate.redundancy > 1 and GRAVITY in candidate.unknowns.free):
+        arcs = SeparateArcs(candidate)
+        candidate = _held_by_arcs(candidate, arcs)
+        doubts = report.warnings(candidate)
+        uneven = bool(doubts) and report.is_uneven(candidate, arcs)
+    points, (unknowns, values, ground_notes) = candidate.points, _settle_ground(candidate, ground_may_move)
+    horizon = points.times[-1] + _OPEN_FLIGHT
+    shot, scatter = unknowns.shot(values, horizon), report.covariance(candidate)
+    undetermined = report.undetermined(candidate, shot.launch, scatter)
+    stretch = scale_error * report.stretch(candidate.values)
+    covariance, parameters = scatter + np.outer(stretch, stretch), report.parameters(candidate)
+    entries = list(parameters.values())
+    remarks = [report.UNEVEN] * uneven + report.notes(candidate, undetermined)
+    remarks += report.gravity_notes(candidate, math.sqrt(covariance[GRAVITY, GRAVITY]))
     gaps = [f"Left out for lack of a number: {given - len(points)} of {given} rows."] * (given > len(points))
-    estimates = report.extras(trial, trial.values)
+    estimates = report.extras(candidate, candidate.values)
     if "wind" in estimates and shot.scene.air is not None:
         estimates["wind"] = np.array(shot.scene.air.wind)
     return Fit(
         launch=shot.launch,
         shot=shot,
-        rms=trial.rms,
+        rms=candidate.rms,
         estimates=estimates,
-        errors=report.standard_errors(trial, shot.launch, covariance),
+        errors=report.standard_errors(candidate, shot.launch, covariance),
         undetermined=tuple(undetermined),
-        notes=(*gaps, *ground_notes, *report.notes(trial, undetermined)),
-        warnings=tuple(report.warnings(trial)),
+        notes=(*gaps, *ground_notes, *remarks),
+        warnings=() if uneven else tuple(doubts),
         ground_height=float(values[GROUND_HEIGHT]) if unknowns.grounded else None,
         start_time=points.start_time,
         times=points.times,
         positions=points.positions,
-        residuals=(points.positions - trial.path) * points.seen,
-        outliers=~trial.inliers,
+        residuals=(points.positions - candidate.path) * points.seen,
+        outliers=~candidate.inliers,
         rows=points.rows,
+        covariance=covariance[np.ix_(entries, entries)],
+        parameters=tuple(parameters),
+        _candidate=candidate,
+        _neighbours=Neighbours(unknowns, values, scatter, horizon, scale_error),
     )
 
 
-def _settle_ground(trial: Trial, ground_may_move: bool) -> tuple[Unknowns, Array, list[str]]:
+def _settle_ground(candidate: Candidate, ground_may_move: bool) -> tuple[Unknowns, Array, list[str]]:
     """The fit with the ground that the rest of the flight will meet, and what must be said about that."""
-    unknowns, values, notes = trial.unknowns, trial.values.copy(), []
+    unknowns, values, notes = candidate.unknowns, candidate.values.copy(), []
     if ground_may_move and not unknowns.grounded:
-        lowest = trial.path[:, 2].min()
-        if lowest > -_GROUND_SLACK * trial.robust_noise():
+        lowest = candidate.path[:, 2].min()
+        if lowest > -_GROUND_SLACK * candidate.robust_noise():
             unknowns, values[GROUND_HEIGHT] = (unknowns.varied(), lowest - unknowns.ball.radius - _CLEARANCE)
             values[HEIGHT] -= values[GROUND_HEIGHT]
             notes.append(
@@ -187,12 +178,3 @@ def _settle_ground(trial: Trial, ground_may_move: bool) -> tuple[Unknowns, Array
     elif ground_may_move and values[GROUND_HEIGHT] != 0:
         notes.append(f"The track puts the ground at z = {values[GROUND_HEIGHT]:.3g} m.")
     return unknowns, values, notes
-
-
-def _whole_shot(unknowns: Unknowns, values: Array, horizon: float) -> Shot:
-    (ball, scene), launch = unknowns.setting(values), unknowns.launch(values)
-    if unknowns.grounded or scene.solids:
-        shot = simulate(ball, launch, scene)
-        if shot.status in ("rest", "captured") or shot.end.time > horizon:
-            return shot
-    return simulate(ball, launch, scene, until=horizon)

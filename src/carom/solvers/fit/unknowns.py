@@ -3,11 +3,13 @@
 import copy
 from collections.abc import Collection
 from dataclasses import replace
+from statistics import median
 from typing import Self
 
 import numpy as np
 
 from carom import presets
+from carom.engine.shot import Shot
 from carom.engine.simulate import simulate
 from carom.model.aero import Curve
 from carom.model.ball import Ball
@@ -102,12 +104,11 @@ class Unknowns:
                 raise InputError(f"Can't estimate {name} in a scene without ground. Give it one.")
 
     def _centre_extras(self, ground_height: float) -> None:
-        drag, air = self.ball.aero.drag, self.scene.air
-        self.centre[DRAG] = np.median(drag.values) if isinstance(drag, Curve) else drag
+        air, self.centre[DRAG] = self.scene.air, _typical(self.ball.aero.drag)
         self.centre[WIND] = 0 if air is None else air.wind[:2]
         self.centre[GRAVITY], self.centre[GROUND_HEIGHT] = self.scene.gravity, ground_height
         for name in _SURFACE:
-            self.centre[EXTRAS[name]] = getattr(self.surface, name)
+            self.centre[EXTRAS[name]] = _typical(getattr(self.surface, name))
 
     def _arrange(self) -> None:
         """Work out the free entries, their bounds, and the prior's inverse covariance."""
@@ -115,7 +116,7 @@ class Unknowns:
         free[POSITION] = free[VELOCITY] = self.seen
         # Spin about one axis turns the motion in the plane of the other two, or else in a bounce along one.
         upright = self.seen | (False, False, True)
-        free[SPIN] = np.roll(upright, 1) & np.roll(upright, 2) & (self.spread[SPIN] > 0)
+        free[SPIN] = upright[[2, 0, 1]] & upright[[1, 2, 0]] & (self.spread[SPIN] > 0)
         for name in self.extras:
             free[EXTRAS[name]] = True
         free[WIND] &= self.seen[:2]
@@ -137,6 +138,20 @@ class Unknowns:
         other.grounded, other.supported = grounded, supported
         other.extras |= {"ground_height"} if free_ground else set()
         other._arrange()
+        return other
+
+    def aloft(self) -> Self:
+        """The unknowns of a flight that meets nothing."""
+        other = copy.copy(self)
+        other.scene, other._settings = replace(self.scene, solids=()), {}
+        other.extras &= {"drag", "wind", "gravity"}
+        return other.varied(grounded=False)
+
+    def knowing(self, entries: Array, values: Array, covariance: Array) -> Self:
+        """The same unknowns, with some free entries measured by other means."""
+        other, among = copy.copy(self), np.searchsorted(self.free, entries)
+        other.centre, other.precision = self.centre.copy(), self.precision.copy()
+        other.centre[entries], other.precision[np.ix_(among, among)] = values, np.linalg.inv(covariance)
         return other
 
     def launch(self, values: Array) -> Launch:
@@ -161,6 +176,15 @@ class Unknowns:
             floor = Plane((0, 0, values[GROUND_HEIGHT]), (0, 0, 1), name=GROUND, surface=scene.ground)
             scene = replace(scene, ground=None, solids=(floor, *scene.solids))
         return ball, scene
+
+    def shot(self, values: Array, horizon: float) -> Shot:
+        """The motion to its end, or to the horizon if it has none."""
+        (ball, scene), launch = self.setting(values), self.launch(values)
+        if self.grounded or scene.solids:
+            shot = simulate(ball, launch, scene)
+            if shot.status in ("rest", "captured") or shot.end.time > horizon:
+                return shot
+        return simulate(ball, launch, scene, until=horizon)
 
     def path(self, values: Array, times: Array) -> Array | None:
         """The centre at each time, or None where the engine refuses, as for a start inside a solid."""
@@ -199,6 +223,10 @@ class Unknowns:
                     slope[:] = (moved - path) / step
                     break
         return slopes
+
+
+def _typical(coefficient: float | Curve) -> float:
+    return median(np.ravel(coefficient.values).tolist()) if isinstance(coefficient, Curve) else coefficient
 
 
 def _spin_spreads(ball: Ball, speed: float) -> tuple[float, float]:

@@ -1,0 +1,134 @@
+"""What `fit` returns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from carom.engine.results import State
+from carom.engine.shot import Shot
+from carom.model.checks import Array, number
+from carom.model.errors import InputError
+from carom.model.launch import Launch
+from carom.model.tabular import Columns, Tabular, by_axis
+from carom.solvers.fit.bounces import Rebound, SeparateArcs
+from carom.solvers.fit.descent import Candidate
+from carom.solvers.fit.points import Indices, Mask
+from carom.solvers.fit.prediction import Neighbours, Prediction
+
+_LAUNCH_FIGURES = {
+    "speed": "",
+    "elevation_deg": "",
+    "heading_deg": "",
+    "backspin_rpm": "backspin",
+    "sidespin_rpm": "sidespin",
+}
+"""With their names in `Fit.undetermined`."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit(Tabular):
+    """What `fit` found. Times count from `start_time`, and positions are in the track's own frame.
+
+    Attributes:
+        launch: The ball at the first time.
+        shot: The whole motion, past the end of the track. Its `ball` and `scene` hold the estimates.
+        rms: The root mean square distance from the points to the path, outliers aside, in m.
+        estimates: What was fitted beside the launch, by name.
+        errors: Standard errors of the estimates and of the launch's attributes, by name.
+        undetermined: What the track leaves open, of "backspin", "sidespin", "rifle spin" and the estimates.
+        notes: What was assumed, left out or left open.
+        warnings: Why the result should not be trusted. Empty for a sound fit.
+        ground_height: The z of the ground that `shot` meets, or None if there is none.
+        start_time: The first of the given times.
+        times: Of the usable points, in order.
+        positions: Those points, with shape (N, 3).
+        residuals: Measured less fitted, with shape (N, 3).
+        outliers: True for each point that was left out of the fit.
+        rows: Each point's index in the given arrays.
+        covariance: Of the launch's position, velocity and spin, and then of the estimates, in SI units.
+        parameters: The names of its rows.
+    """
+
+    launch: Launch
+    shot: Shot
+    rms: float
+    estimates: Mapping[str, float | Array]
+    errors: Mapping[str, float | Array]
+    undetermined: tuple[str, ...]
+    notes: tuple[str, ...]
+    warnings: tuple[str, ...]
+    ground_height: float | None
+    start_time: float
+    times: Array
+    positions: Array
+    residuals: Array
+    outliers: Mask
+    rows: Indices
+    covariance: Array
+    parameters: tuple[str, ...]
+    _candidate: Candidate = field(kw_only=True)
+    _neighbours: Neighbours = field(kw_only=True)
+
+    @cached_property
+    def bounces(self) -> tuple[Rebound, ...]:
+        """Each bounce that has a clear arc on both sides, with a restitution of its own."""
+        return SeparateArcs(self._candidate).rebounds
+
+    def predict(
+        self, t: float | None = None, *, x: float | None = None, y: float | None = None, z: float | None = None
+    ) -> Prediction | None:
+        """Where the ball is at a time, or when it first gets to an x, y or z, with standard errors.
+
+        With no argument, it is the first bounce after the last point. None means that the ball never gets there.
+        """
+        marks = {name: value for name, value in {"x": x, "y": y, "z": z}.items() if value is not None}
+        if len(marks) + (t is not None) > 1:
+            raise InputError("Give one of t, x, y and z, as in predict(2.0) or predict(x=18.44).")
+        if t is not None:
+            time = self.shot.at(number("t", t, low=0)).time
+            return self._neighbours.predict(self.shot, lambda shot: _state_at(shot, time))
+        if marks:
+            return self._neighbours.predict(self.shot, lambda shot: shot.crossing(**marks))
+        # By count, as the same bounce of a neighbouring shot may come before the last point.
+        past = sum(state.time <= self.times[-1] for state in _impacts(self.shot))
+        return self._neighbours.predict(self.shot, lambda shot: next(iter(_impacts(shot)[past:]), None))
+
+    def _columns(self) -> Columns:
+        return {
+            "time": self.times,
+            **by_axis("{}", self.positions),
+            **by_axis("fitted_{}", self.positions - self.residuals),
+            **by_axis("residual_{}", self.residuals),
+            "outlier": self.outliers,
+        }
+
+    def _shown(self) -> Columns:
+        rows = []
+        for name, value in self.estimates.items():
+            names = [f"{name}_{axis}" for axis in "xy"] if np.ndim(value) else [name]
+            rows += zip(names, np.ravel(value), np.ravel(self.errors[name]), [name] * 2, strict=False)
+        rows += [(name, getattr(self.launch, name), self.errors[name], key) for name, key in _LAUNCH_FIGURES.items()]
+        quantities, values, errors, keys = zip(*rows, ("rms", self.rms, np.nan, ""), strict=True)
+        remarks = ["undetermined" * (key in self.undetermined) for key in keys[:-1]] + [" ".join(self.warnings)]
+        return {
+            "quantity": np.array(quantities),
+            "value": np.array(values),
+            "error": np.array(errors),
+            "remark": np.array(remarks),
+        }
+
+    def __repr__(self) -> str:
+        return (
+            f"Fit(speed={self.launch.speed:.4g}, elevation_deg={self.launch.elevation_deg:.4g}, "
+            f"rms={self.rms:.3g}, points={len(self.times)}, warnings={len(self.warnings)})"
+        )
+
+
+def _state_at(shot: Shot, time: float) -> State | None:
+    return shot.at(time) if time <= shot.end.time or shot.status in ("rest", "captured") else None
+
+
+def _impacts(shot: Shot) -> list[State]:
+    return [event.before for event in shot.events if event.kind == "bounce"]

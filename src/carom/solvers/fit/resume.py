@@ -1,0 +1,52 @@
+"""Goes on from an earlier fit of the same flight, as when a tracker adds points, with no search."""
+
+import numpy as np
+
+from carom.engine.shot import Shot
+from carom.solvers.fit.chart import Chart
+from carom.solvers.fit.descent import FOLLOW, HARMLESS_RUN, REACH, SETTLE, SIFT, Candidate, attempt, descend
+from carom.solvers.fit.points import Points
+from carom.solvers.fit.unknowns import GROUND_HEIGHT, HEIGHT, POSITION, SPIN, VELOCITY, Unknowns
+
+_MOST_GROWTH = 2.0
+"""Of the noise. If it grows more, the earlier fit was of a part that misled."""
+_FEWEST_POINTS = 7
+
+
+def resumed(
+    earlier: Candidate, shot: Shot, unknowns: Unknowns, points: Points, *, ground_may_move: bool
+) -> Candidate | None:
+    """The minimum near the earlier fit, whose motion is `shot`. None if that doesn't explain the points."""
+    before, lapse = earlier.unknowns, points.start_time - earlier.points.start_time
+    same = (before.seen == points.seen).all() and (before.ball, before.scene) == (unknowns.ball, unknowns.scene)
+    if not same or not 0 <= lapse < earlier.points.times[-1] or len(earlier.points) < _FEWEST_POINTS:
+        return None
+    free_ground = ground_may_move and "ground_height" in before.extras
+    grounded = before.grounded if ground_may_move else unknowns.grounded
+    if free_ground or before.supported or grounded != unknowns.grounded:
+        unknowns = unknowns.varied(grounded=grounded, free_ground=free_ground, supported=before.supported)
+    values = unknowns.centre.copy()
+    values[unknowns.free] = earlier.values[unknowns.free]
+    state = shot.at(lapse) if lapse else shot.launch
+    values[POSITION], values[VELOCITY], values[SPIN] = state.position, state.velocity, state.spin
+    values[HEIGHT] -= values[GROUND_HEIGHT]
+    held = np.ones(len(values), bool)
+    held[unknowns.free], held[: SPIN.start] = False, False
+    values[held] = unknowns.centre[held]
+    chart = earlier.chart
+    if not lapse and (chart is None or not chart.serves(unknowns, values, points)):
+        chart = Chart(unknowns, values, points)
+    if (guess := attempt(unknowns, points, values, chart)) is None:
+        return None
+    for efforts in ((FOLLOW,), (REACH, SIFT, SETTLE)):
+        if _explains(candidate := descend(guess, *efforts), earlier):
+            return candidate
+    return None
+
+
+def _explains(candidate: Candidate, earlier: Candidate) -> bool:
+    """Outliers at the end, or a new pattern in the residuals, may be a bounce that only a search can find."""
+    follows = candidate.inliers[-1] and candidate.longest_stray <= max(earlier.longest_stray, HARMLESS_RUN)
+    if candidate.redundancy > earlier.redundancy == 1:
+        return False
+    return bool(follows and candidate.robust_noise() < _MOST_GROWTH * earlier.robust_noise())

@@ -98,7 +98,7 @@ class Clip:
             if self.rotation:
                 stream.set_display_rotation(self.rotation)
             for index, time in enumerate(times):
-                shift = np.round(random.normal(0, self.shake, 2) + (0, self.pan * time)).astype(int)
+                shift = np.round(random.normal((0, self.pan * time), self.shake)).astype(int)
                 top, left = random.integers(16, size=2)
                 picture = np.roll(self._picture(room, time), shift, (0, 1))
                 picture *= 1 + self.flicker * math.sin(9 * time)

@@ -4,33 +4,35 @@ import math
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from cyclopts import Group, Parameter
 
 import carom
-from carom.cli.options import BallOptions, OutputOptions, SceneOptions, Triple, Typed, typed_values, typed_vector
-from carom.cli.output import note, plain, print_json, print_table, say
+from carom.cli.film_options import FilmOptions, filmed_ball, filmed_scene, left_open
+from carom.cli.fit_report import print_fit
+from carom.cli.options import (
+    OUTPUT,
+    BallOptions,
+    OutputOptions,
+    SceneOptions,
+    Triple,
+    Typed,
+    typed_values,
+    typed_vector,
+)
+from carom.cli.output import note, plain, print_json
 from carom.cli.track_options import TrackOptions
-from carom.files.display import Kind, Units
+from carom.files.films import is_film
 from carom.files.units import quantity
 from carom.model.checks import number
 from carom.model.errors import InputError
-from carom.model.launch import RPM
 
-if TYPE_CHECKING:
-    from carom import Fit, State
-
-_MOST_DECIMALS, _MOST_BOUNCES = 4, 8
-_JSON_FIELDS = "launch rms estimates errors undetermined notes warnings ground_height start_time shot"
-_ESTIMATES: dict[str, tuple[str, Kind | None]] = {
-    "drag": ("Drag coefficient", None),
-    "gravity": ("Gravity (m/s²)", None),
-    "restitution": ("Restitution", None),
-    "friction": ("Friction", None),
-    "rolling": ("Rolling resistance", None),
-    "ground_height": ("Ground height", "length"),
-}
+_JSON_FIELDS = (
+    "launch rms estimates errors undetermined notes warnings ground_height start_time shot bounces parameters "
+    "covariance times residuals outliers"
+)
+_OF_THE_GROUND = {"restitution", "friction", "rolling", "ground_height"}
 
 
 @Parameter(name="*", group=Group("Fit", sort_key=-1))
@@ -61,6 +63,10 @@ class _Wanted:
         names = [name.strip().lower().replace("-", "_") for text in self.estimate for name in text.split(",")]
         return given | {"estimate": ["gravity" if name == "g" else name for name in names]}
 
+    def between(self) -> tuple[float, float]:
+        first = -math.inf if self.start is None else quantity(self.start, "s", name="--from")
+        return first, math.inf if self.end is None else quantity(self.end, "s", name="--to")
+
     def times(self) -> list[float]:
         return [number("--at", quantity(text, "s", name="--at"), low=0) for text in self.at]
 
@@ -71,112 +77,67 @@ def fit(
     *,
     wanted: _Wanted = _Wanted(),
     reading: TrackOptions = TrackOptions(),
+    filming: FilmOptions = FilmOptions(),
     ball: BallOptions = BallOptions(),
     scene: SceneOptions = SceneOptions(),
     output: OutputOptions = OutputOptions(),
+    csv: Annotated[Path | None, Parameter(metavar="FILE", group=OUTPUT)] = None,
 ) -> None:
-    """Find the launch and spin behind a track, with standard errors, and predict the rest of the flight.
+    """Find the launch and spin behind a track or a film, with standard errors, and predict the rest of the flight.
 
-    For example: `carom fit throw.csv --ball basketball --estimate gravity --plot fit.png`
+    For example: `carom fit clip.mp4 --radius 34mm --estimate gravity,restitution --plot fit.png`
 
     Args:
-        file: Times and positions: a text table, a workbook or a Parquet file.
+        file: A film, or times and positions in a text table, a workbook or a Parquet file.
+        csv: Save each point, with the fitted path and the residual there.
     """
-    chosen, keywords, moments = ball.build(), wanted.keywords(), wanted.times()
-    setting, track = scene.build(chosen), reading.read(file)
-    assumed = ["No --ball was given, so it is a soccer ball."] if ball.ball is None and ball.preset else []
+    keywords, moments, (first, last) = wanted.keywords(), wanted.times(), wanted.between()
+    asked = keywords["estimate"]
+    scene.build(ball.build())  # so that a bad flag is refused before a long read
+    if is_film(file):
+        film = filming.read(file, ball, (first, last), reading.track_keywords())
+        keywords["estimate"] = [*asked, *left_open(film, ball, scene)]
+        if film.bounces and scene.surface != "none":
+            keywords.setdefault("ground_height", 0.0)
+        assumed = ["No --ball was given, so its drag is fitted, and it has no lift."] * (
+            "drag" in left_open(film, ball, scene)
+        )
+        wants_floor = wanted.ground_height is not None or not _OF_THE_GROUND.isdisjoint(asked)
+        ball, scene = filmed_ball(film, ball), filmed_scene(film, scene, wants_floor=wants_floor)
+        track: carom.Track = film
+    else:
+        filming.check_unused(file)
+        track = reading.read(file)
+        assumed = ["No --ball was given, so it is a soccer ball."] if ball.ball is None and ball.preset else []
     for line in (*track.notes, *assumed):
         note(line)
-    kept = _between(track, wanted.start, wanted.end)
+    kept, chosen = (track.times >= first) & (track.times <= last), ball.build()
+    if not kept.any():
+        raise InputError(f"--from and --to leave none of the points, from {track.times[0]:g} to {track.times[-1]:g} s.")
+    keywords |= {"scene": scene.build(chosen), "scale_error": track.scale_error}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)  # they are printed below
-        result = carom.fit(chosen, track.times[kept], track.positions[kept], scene=setting, **keywords)
+        result = carom.fit(chosen, track.times[kept], track.positions[kept], **keywords)
     states = [result.shot.at(moment) for moment in moments]
+    _save(result, file.name, output, csv)
+    if output.json:
+        fields = {name: getattr(result, name) for name in _JSON_FIELDS.split()}
+        at = [plain(state) | plain(result.predict(state.time)) for state in states]
+        print_json(fields | {"at": at, "scale_error": track.scale_error})
+    else:
+        print_fit(result, ball.title, asked, moments, output.shown)
+    for line in result.warnings:
+        note(f"Warning: {line}")
+    for path in filter(None, (filming.track_plot, output.plot, csv)):
+        note(f"Wrote {path}")
+
+
+def _save(result: "carom.Fit", title: str, output: OutputOptions, csv: Path | None) -> None:
     if output.plot is not None:
         from carom import plots
 
-        plots.save(plots.fit_figure(result, title=file.name, units=output.units), output.plot)
-    if output.json:
-        fields = {name: getattr(result, name) for name in _JSON_FIELDS.split()}
-        columns = {name: getattr(result, name) for name in ("times", "residuals", "outliers")}
-        print_json(plain(fields | columns | {"at": states}))
-    else:
-        _print(result, ball.title, states, output.shown)
-    for line in result.warnings:
-        note(f"Warning: {line}")
-    if output.plot is not None:
-        note(f"Wrote {output.plot}")
+        plots.save(plots.fit_figure(result, title=title, units=output.units), output.plot)
+    if csv is not None:
+        from carom.files.tables.writer import write_table
 
-
-def _between(track: "carom.Track", start: str | None, end: str | None) -> Any:
-    first = -math.inf if start is None else quantity(start, "s", name="--from")
-    last = math.inf if end is None else quantity(end, "s", name="--to")
-    kept = (track.times >= first) & (track.times <= last)
-    if not kept.any():
-        raise InputError(f"--from and --to leave none of the points, from {track.times[0]:g} to {track.times[-1]:g} s.")
-    return kept
-
-
-def _print(result: "Fit", title: str, states: list["State"], units: Units) -> None:
-    size = units.brief(float(f"{result.rms:.2g}"), "size")
-    duration = units.text(result.times[-1], "time")
-    say(f"{title}: {len(result.times)} points over {duration}, RMS residual {size}")
-    say()
-    print_table(("At the first point", "Value", "Standard error"), _figures(result, units))
-    if rows := _outlook(result, states, units):
-        say()
-        headings = [units.heading(axis, "length") for axis in "xyz"]
-        print_table(("", "Time (s)", *headings, units.heading("Speed", "speed")), rows)
-    if result.notes:
-        say()
-        say("\n".join(result.notes))
-
-
-def _figures(result: "Fit", units: Units) -> list[tuple[str, str, str]]:
-    launch, errors, estimates = result.launch, plain(result.errors), plain(result.estimates)
-
-    def row(name: str, kind: Kind | None, value: float, error: float, key: str = "") -> tuple[str, str, str]:
-        if kind is not None:
-            name, value, error = units.heading(name, kind), units.value(value, kind), units.value(error, kind)
-        decimals = min(max(1 - math.floor(math.log10(error)), 0), _MOST_DECIMALS) if error else 2
-        remark = " (undetermined)" if key in result.undetermined else ""
-        return name + remark, f"{value:z.{decimals}f}", f"{error:.{decimals}f}" if error else "-"
-
-    def vector_rows(name: str, kind: Kind, values: Any) -> list[tuple[str, str, str]]:
-        parts = zip("xyz", values, errors[name], strict=True)
-        return [row(f"{name.capitalize()} {axis}", kind, value, error, name) for axis, value, error in parts if error]
-
-    rows = [
-        row("Speed", "speed", launch.speed, errors["speed"]),
-        row("Elevation", "angle", launch.elevation_deg, errors["elevation_deg"]),
-        row("Heading", "angle", launch.heading_deg, errors["heading_deg"]),
-        row("Backspin", "spin", launch.backspin_rpm * RPM, errors["backspin_rpm"] * RPM, "backspin"),
-        row("Sidespin", "spin", launch.sidespin_rpm * RPM, errors["sidespin_rpm"] * RPM, "sidespin"),
-    ]
-    rows += vector_rows("position", "length", launch.position) + vector_rows("velocity", "speed", launch.velocity)
-    for name, value in estimates.items():
-        if name == "wind":
-            rows += vector_rows(name, "speed", value)
-        else:
-            rows.append(row(*_ESTIMATES[name], value, errors[name], name))
-    return rows
-
-
-def _outlook(result: "Fit", states: list["State"], units: Units) -> list[list[str]]:
-    """The bounces within the track, the first after it, where the ball stops, and the times asked for."""
-    shot, last = result.shot, result.times[-1]
-    bounces = [event.before for event in shot.events if event.kind == "bounce"] if not result.warnings else []
-    moments = [("Bounce", state) for state in bounces if state.time <= last][:_MOST_BOUNCES]
-    moments += [("Next bounce, predicted", state) for state in bounces if state.time > last][:1]
-    if shot.status == "rest" and not result.warnings:
-        moments.append(("Rest, predicted" if shot.end.time > last else "Rest", shot.end))
-    moments += [("As asked", state) for state in states]
-    return [
-        [
-            name,
-            units.number(state.time, "time"),
-            *(units.number(part, "length", 3) for part in state.position),
-            units.number(state.speed, "speed"),
-        ]
-        for name, state in moments
-    ]
+        write_table(csv, [result.to_polars()])

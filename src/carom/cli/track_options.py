@@ -62,18 +62,20 @@ class TrackOptions(TableOptions):
     y_down: Annotated[bool | None, Parameter(negative="--no-y-down")] = None
     """Whether y grows down the picture."""
 
+    def track_keywords(self) -> dict[str, Any]:
+        """These flags as `read_track` takes them."""
+        return self.keywords() | {
+            "track": self.track,
+            "length_unit": self.length_unit,
+            "time_unit": self.time_unit,
+            "pixels_per_meter": self.pixels_per_meter,
+            "frame_rate": None if self.frame_rate is None else quantity(self.frame_rate, "Hz", name="--frame-rate"),
+            "y_down": self.y_down,
+        }
+
     def read(self, path: Path | str) -> "Track":
         """The track in a file."""
-        return carom.read_track(
-            path,
-            track=self.track,
-            length_unit=self.length_unit,
-            time_unit=self.time_unit,
-            pixels_per_meter=self.pixels_per_meter,
-            frame_rate=None if self.frame_rate is None else quantity(self.frame_rate, "Hz", name="--frame-rate"),
-            y_down=self.y_down,
-            **self.keywords(),
-        )
+        return carom.read_track(path, **self.track_keywords())
 
 
 def _role_and_heading(text: str) -> tuple[str, str]:

@@ -11,6 +11,7 @@ from carom.model.checks import Array, instance
 from carom.model.errors import unknown
 from carom.plots import style
 from carom.solvers.fit import Fit
+from carom.solvers.fit.report import NO_FIT, ROUGH
 
 View = Literal["side", "top", "height", "residuals"]
 
@@ -59,7 +60,7 @@ def fit_figure(fit: Fit, *, title: str | None = None, units: System = "metric") 
             ax.get_legend().remove()
     heading = f"{style.literal(title or 'Fit')}: RMS residual {Units(units).brief(float(f'{fit.rms:.2g}'), 'size')}"
     colour = style.RED if fit.warnings else style.INK
-    heading += ". No flight fits this track" if fit.warnings else ""
+    heading += "" if not fit.warnings else f". {NO_FIT if fit.warnings[0].startswith(NO_FIT) else ROUGH}"
     figure.suptitle(heading, x=0.01, ha="left", color=colour, fontsize=style.TITLE_SIZE, fontweight="bold")
     return figure
 
@@ -83,13 +84,15 @@ def _height_for(fit: Fit, view: View) -> float:
 
 
 def _horizon(fit: Fit) -> float:
-    """A little past the next bounce, if that is not far off."""
+    """The next bounce, and a little past it if the spin is known and it is not far off."""
     last = float(fit.times[-1])
     bounces = (event.time for event in fit.shot.events if event.kind == "bounce" and event.time > last)
     if fit.warnings:
         return last
     if (bounce := next(bounces, None)) is None:
         return min(last * (1 + _LOOK_AHEAD_UNBOUNDED), max(fit.shot.end.time, last))
+    if fit._spin_is_open:
+        return bounce
     return min(bounce + _PAST_LANDING * last, max(last * (1 + _LOOK_AHEAD), bounce), fit.shot.end.time)
 
 

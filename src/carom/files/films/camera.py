@@ -10,6 +10,8 @@ from carom.files.films.video import Picture
 from carom.model.checks import Array
 
 _MOST_KEPT, _MOST_COMPARED = 300, 10
+_MOST_SHAKE = 0.02
+"""Of the picture's longer side."""
 _LEAST_SHIFT = 1.5
 """Pixels of the copies, which are half as wide as the searched pictures."""
 _TILES = 4
@@ -21,21 +23,29 @@ _CLEARLY, _GRAIN = 2.0, 1.0
 
 
 class Camera:
-    """A sample of the film's frames."""
+    """Each frame's shift in the film's own pixels, and a sample of the frames with that taken out."""
 
-    def __init__(self, count: int) -> None:
-        self._stride = math.ceil(count / _MOST_KEPT)
+    def __init__(self, count: int, size: tuple[int, int]) -> None:
+        self._stride, self._most_shake = math.ceil(count / _MOST_KEPT), _MOST_SHAKE * max(size)
+        self.shifts: list[Array] = []
         self._copies: list[Picture] = []
 
-    def record(self, index: int, picture: Picture) -> None:
+    def record(self, picture: Picture, shift: Array) -> None:
         """Take in each frame in turn."""
-        if index % self._stride == 0:
+        self.shifts.append(shift)
+        if (len(self.shifts) - 1) % self._stride == 0:
             green = picture[..., 1].astype(np.uint16)
             total = green[::2, ::2] + green[1::2, ::2] + green[::2, 1::2] + green[1::2, 1::2]
             self._copies.append((total // 4).astype(np.uint8))
 
+    def shake(self, first: int, last: int) -> float:
+        """The range of the shifts between these frames."""
+        return float(np.ptp(self.shifts[first : last + 1], axis=0).max())
+
     def moves(self, first: int, last: int) -> bool:
-        """Whether the whole view shifts, turns or zooms between these frames."""
+        """Whether the whole view shifts, turns or zooms between these frames, by more than can be taken out."""
+        if self.shake(first, last) > self._most_shake:
+            return True
         copies = self._copies[first // self._stride : last // self._stride + 1]
         chosen = np.unique(np.linspace(0, len(copies) - 1, _MOST_COMPARED).astype(int)).tolist()
         # Neighbours show a fast pan, and frames far apart a slow drift.

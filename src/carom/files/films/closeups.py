@@ -9,6 +9,7 @@ import numpy as np
 
 from carom.files.films.flights import FEWEST_IN_ARC, RADIUS, Arc, Flight
 from carom.files.films.outline import Outline, measure
+from carom.files.films.steadying import steadied
 from carom.files.films.video import Picture, Video
 from carom.model.checks import Array
 
@@ -24,6 +25,8 @@ _FIRST_LOOKS, _USUAL_SHUTTER = 12, 0.4
 _CAMERA_GAMMA = 2.2
 _LEAST_SUPPORT = 0.3
 _SIZE_SLACK = 0.2
+_LEAST_DROP = 0.2
+"""Radii."""
 _STRAY = 4.0
 """Median misses. A point further from its arc is not on it."""
 
@@ -50,7 +53,7 @@ class Closeups:
         pixel: The size of the pixels that are measured, in the film's own.
     """
 
-    def __init__(self, video: Video, flight: Flight, times: Array) -> None:
+    def __init__(self, video: Video, flight: Flight, times: Array, shifts: list[Array]) -> None:
         self.flight, self.times, self.size = flight, times, np.array(video.size)
         self.radius = float(np.median(flight.rows[:, RADIUS]))
         self.pixel = max(self.radius / _CLOSE_RADIUS, max(video.size) / _LONGEST_SIDE, 1)
@@ -62,14 +65,15 @@ class Closeups:
         self._backdrops: dict[int, Picture] = {}
         for index, frame in zip(range(last + 1), video.frames(), strict=False):
             if index == shown:
-                self.still = video.picture(video.shrunk(frame, min(_STILL_SIDE / max(video.size), 1))).copy()
+                self.still = video.picture(video.shrunk(frame, min(_STILL_SIDE / max(video.size), 1)))
+                self.still = steadied(self.still, shifts[index] * self.still.shape[1::-1] / self.size)
             if index in wanted or index in backdrops:
                 picture = video.picture(video.shrunk(frame, 1 / self.pixel, "rgb24"))
                 self._zoom = picture.shape[1::-1] / self.size
                 if index in backdrops:
-                    self._backdrops[index] = picture.copy()
+                    self._backdrops[index] = steadied(picture, shifts[index] * self._zoom)
                 if index in wanted and picture[box := self._box(index)].size:
-                    self._closeups.append(_Closeup(index, box, picture[box].copy()))
+                    self._closeups.append(_Closeup(index, box, steadied(picture, shifts[index] * self._zoom, box)))
 
     def _expected(self, frame: int) -> tuple[Array, Array]:
         """The place, and the motion in one frame's time, in the shrunk picture's pixels."""
@@ -149,6 +153,7 @@ class Closeups:
 
     def _arcs(self, outlines: dict[int, Outline], shutter: float) -> Iterator[Arc | None]:
         bounces = np.array([-np.inf, *self.flight.bounces, np.inf])
+        outlines = _once_dropped(outlines, bounces[1], self.times)
         for start, end in pairwise(bounces):
             # A frame that was exposed across a bounce shows the ball on neither arc.
             margins = shutter * self._steps / 2
@@ -161,6 +166,21 @@ class Closeups:
 
 def _spread(first: int, last: int, most: int) -> set[int]:
     return set(np.linspace(first, last, most).round().astype(int).tolist())
+
+
+def _once_dropped(outlines: dict[int, Outline], bounce: float, times: Array) -> dict[int, Outline]:
+    """A ball that starts from rest leaves the fingers too gently for its curve to tell when. So it must have fallen."""
+    frames = [frame for frame in outlines if times[frame] < bounce]
+    depths = np.array([outlines[frame].y for frame in frames])
+    if not frames or depths[0] - depths.min() > (radius := outlines[frames[0]].radius):
+        return outlines
+    near_top = np.flatnonzero(depths < depths.min() + _LEAST_DROP * radius)
+    if (
+        abs(outlines[frames[near_top[-1]]].x - outlines[frames[0]].x) > radius
+        or len(frames) - near_top[-1] <= FEWEST_IN_ARC
+    ):
+        return outlines
+    return {frame: found for frame, found in outlines.items() if frame > frames[near_top[-1]]}
 
 
 def _free_part(arc: Arc, pixel: float) -> Arc | None:

@@ -9,7 +9,6 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
-from numpy.polynomial import polynomial
 
 from carom.model.checks import Array
 
@@ -26,12 +25,15 @@ _SLACK = 0.35
 """Radii by which a sighting may miss its arc."""
 _LEAST_SAG = 0.35
 """Radii by which an arc must bend away from a straight line."""
-_CUBIC_POINTS, _CUBIC_LENGTH = 10, 30.0
+_CUBIC_POINTS, _CUBIC_LENGTH = 9, 12.0
 """An arc of so many points, and radii, is long enough for drag and perspective to show."""
 _PULL_RATIO = 1.6
 """Between the accelerations of one ball's arcs."""
 _MOST_REBOUND = 1.15
+_SHADOW_REACH, _MOSTLY = 3.0, 0.8
+"""Radii, and the share of the time."""
 _GRID = 400
+_POWERS = np.arange(4)
 
 
 class Arc:
@@ -42,15 +44,17 @@ class Arc:
         self.first, self.last = float(times[0]), float(times[-1])
         self.look = np.sort(rows, axis=0)[len(rows) // 2]
         self.radius, self._middle = float(self.look[RADIUS]), (self.first + self.last) / 2
-        self.length = float(np.ptp(rows[:, PLACE], axis=0).sum())
+        self.length = float((rows[:, PLACE].max(axis=0) - rows[:, PLACE].min(axis=0)).sum())
         long = len(times) >= _CUBIC_POINTS and self.length > _CUBIC_LENGTH * self.radius
         basis = np.vander(times - self._middle, min(len(times), 4 if long else 3), increasing=True)
         self._terms = np.linalg.lstsq(basis, rows[:, PLACE])[0]
 
     def at(self, times: Array | float, derivative: int = 0) -> Array:
         """Places in pixels, with y down, or their rates."""
-        terms = polynomial.polyder(self._terms, derivative) if derivative else self._terms
-        return np.asarray(polynomial.polyval(times - self._middle, terms).T)
+        terms = self._terms
+        for _ in range(derivative):
+            terms = terms[1:] * _POWERS[1 : len(terms), None]
+        return np.asarray(np.power.outer(times - self._middle, _POWERS[: len(terms)]) @ terms)
 
     def only(self, kept: Array) -> "Arc":
         """The arc through those sightings that a mask keeps."""
@@ -68,11 +72,11 @@ class Arc:
     @cached_property
     def falls(self) -> bool:
         """Whether it bends as gravity and drag would bend it, and by far more than it scatters."""
+        if len(self.frames) < FEWEST_IN_ARC or self.pull * (self.last - self.first) ** 2 / 8 < _LEAST_SAG * self.radius:
+            return False
         sideways, ahead = self.at(self._middle, 2)[0], self.at(self._middle, 1)[0]
         upright = abs(sideways) < (2.0 if sideways * ahead < 0 else 0.5) * self.pull
-        sag = self.pull * (self.last - self.first) ** 2 / 8
-        clear = sag > max(_LEAST_SAG * self.radius, 6 * float(np.median(self.misses)))
-        return bool(len(self.frames) >= FEWEST_IN_ARC and upright and clear)
+        return bool(upright and self.pull * (self.last - self.first) ** 2 / 8 > 6 * np.median(self.misses))
 
     @cached_property
     def merit(self) -> float:
@@ -115,6 +119,13 @@ class Flight:
         """Nothing else in a room falls as hard as the ball, and a bounce is a sure sign of one."""
         return sum(arc.merit * math.sqrt(arc.pull) for arc in self.arcs) * min(len(self.arcs), 2)
 
+    def mimics(self, other: "Flight") -> bool:
+        """Whether it is the other, or keeps beside it as a shadow does."""
+        times, places = self.times, self.rows[:, PLACE]
+        during = np.flatnonzero((times >= other.arcs[0].first) & (times <= other.arcs[-1].last))
+        gaps = [math.dist(places[index], other.arcs[other.arc_at(times[index])].at(times[index])) for index in during]
+        return bool(np.count_nonzero(np.less(gaps, _SHADOW_REACH * other.arcs[0].radius)) > _MOSTLY * len(times))
+
     def arc_at(self, time: float) -> int:
         """The index of the arc that the ball is on."""
         return int(np.searchsorted(self.bounces, time))
@@ -136,8 +147,8 @@ def find_flights(sightings: list[Array], times: Array, pixel: float) -> list[Fli
 
 def _alike(rows: Array, look: Array) -> Array:
     ratio = rows[..., RADIUS] / look[RADIUS]
-    gap = np.linalg.norm(rows[..., COLOUR] - look[COLOUR], axis=-1)
-    return np.asarray((ratio < _SIZE_RATIO) & (ratio > 1 / _SIZE_RATIO) & (gap < _COLOUR_GAP))
+    gap = rows[..., COLOUR] - look[COLOUR]
+    return np.asarray((ratio < _SIZE_RATIO) & (ratio > 1 / _SIZE_RATIO) & (np.vecdot(gap, gap) < _COLOUR_GAP**2))
 
 
 class _Tracer:
@@ -188,7 +199,7 @@ class _Tracer:
         rows, time = self.sightings[frame], self.times[frame]
         if not len(rows):
             return None
-        misses = np.linalg.norm(rows[:, PLACE] - arc.at(time), axis=1)
+        misses = np.hypot(*(rows[:, PLACE] - arc.at(time)).T)
         misses[~_alike(rows, arc.look)] = np.inf
         # Two points give no bend, and a few give a poor one.
         doubt = {2: 4.0, 3: 2.0, 4: 1.5}.get(len(arc.frames), 1.0)

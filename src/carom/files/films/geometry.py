@@ -1,7 +1,8 @@
 """From pixels to metres, in the upright plane of the flight.
 
 A ball's radius in the picture is inversely as its depth. On a plane, that is linear in the picture's coordinates,
-so the radii along a flight give both the scale and the slant at which the camera sees it.
+so the radii along a flight give both the scale and the slant at which the camera sees it. A bounce may send
+the ball out of that plane, and the radii show that too.
 """
 
 import math
@@ -21,6 +22,8 @@ _BLUR_SHARE = 0.015
 _FOCAL_DOUBT = 0.2
 _USUAL_SLANT = 0.25
 """The tangent of the angle between the flight's plane and the picture's: one standard deviation."""
+_USUAL_DRIFT = 0.08
+"""The share of its distance by which a ball nears the camera in a second, after a bounce: one standard deviation."""
 _INDEPENDENT_RADII = 12
 """Errors in the radii follow the background, so however many there are, they count as this many."""
 _LEAST_ROLL, _MOST_ROLL = math.radians(0.4), math.radians(15)
@@ -31,24 +34,28 @@ class View(NamedTuple):
 
     Attributes:
         plane: The ball's radius in pixels is this dotted with its ray, (right, down, 1) in focal lengths.
+        bounces: Their times.
+        drifts: Pixels a second by which the radius grows after each, beyond what the plane gives.
         scale_error: The relative standard error of the scale that the radius gives.
     """
 
     size: Array
     plane: Array
+    bounces: Array
+    drifts: Array
     scale_error: float
 
     @property
     def slant_deg(self) -> float:
         return math.degrees(math.atan2(math.hypot(*self.plane[:2]), self.plane[2]))
 
-    def radii(self, places: Array) -> Array:
+    def radii(self, places: Array, times: Array) -> Array:
         """In pixels."""
-        return np.asarray(_rays(places, self.size) @ self.plane)
+        return np.asarray(_rays(places, self.size) @ self.plane + _lapses(times, self.bounces) @ self.drifts)
 
-    def flattened(self, places: Array) -> Array:
+    def flattened(self, places: Array, times: Array) -> Array:
         """Rightward and downward in the plane, in ball radii."""
-        points = _rays(places, self.size) * (FOCAL_LENGTH * self.size.max() / self.radii(places))[:, None]
+        points = _rays(places, self.size) * (FOCAL_LENGTH * self.size.max() / self.radii(places, times))[:, None]
         down = np.array([0, self.plane[2], -self.plane[1]])
         axes = np.array([np.cross(down, self.plane), down])
         return np.asarray(points @ (axes / np.linalg.norm(axes, axis=1, keepdims=True)).T)
@@ -58,29 +65,39 @@ def _rays(places: Array, size: Array) -> Array:
     return np.column_stack([(places - size / 2) / (FOCAL_LENGTH * size.max()), np.ones(len(places))])
 
 
+def _lapses(times: Array, bounces: Array) -> Array:
+    """The time spent so far on the arc after each bounce."""
+    return np.asarray(np.clip(times[:, None] - bounces, 0, np.diff(bounces, append=np.inf)))
+
+
 def view_of(flight: Flight, size: Array, pixel: float, *, slanted: bool) -> View:
     """The view that the radii show. `pixel` is the size of the pixels in which they were measured."""
-    rows = flight.rows
+    rows, bounces = flight.rows, np.array(flight.bounces)
     radius = float(np.median(rows[:, RADIUS]))
-    sizes, blurs, rays = rows[:, RADIUS] / radius, rows[:, BLUR] / radius, _rays(rows[:, PLACE], size)
+    sizes, blurs = rows[:, RADIUS] / radius, rows[:, BLUR] / radius
+    causes = np.column_stack([_rays(rows[:, PLACE], size)[:, :2], _lapses(flight.times, bounces)])
+    precision = np.diag([_USUAL_SLANT**-2] * 2 + [_USUAL_DRIFT**-2] * len(bounces))
     sharpness = weights = 1 / (1 + blurs**2) ** 2
     for _ in range(3):
-        weights = weights / weights.sum()
-        middle = weights @ rays[:, :2]
-        offsets, mean = rays[:, :2] - middle, weights @ sizes
-        spread = (offsets.T * weights) @ offsets
-        misses = sizes - mean - offsets @ np.linalg.solve(spread + 1e-4 * np.eye(2), (offsets.T * weights) @ sizes)
-        used, scatter = weights, 1.5 * float(np.median(np.abs(misses))) + 1e-3
+        used = weights / weights.sum()
+        middle, mean = used @ causes, used @ sizes
+        spread, pull = ((causes - middle).T * used) @ (causes - middle), ((causes - middle).T * used) @ sizes
+        misses = sizes - mean - (causes - middle) @ np.linalg.solve(spread + 1e-5 * precision, pull)
+        scatter = 1.5 * float(np.median(np.abs(misses))) + 1e-3
         weights = sharpness / (1 + (misses / (2.5 * scatter)) ** 2)
     edge = math.hypot(_EDGE_SHARE, _EDGE_PIXELS * pixel / radius, _BLUR_SHARE * (used @ blurs**2))
-    variance = (scatter**2 + edge**2) / min(len(rows), _INDEPENDENT_RADII)
-    inverse = np.linalg.inv(spread / variance + np.eye(2) / _USUAL_SLANT**2)
-    slopes = inverse @ (offsets.T * used) @ sizes / variance
+    # Most of the edge's error is the same in every frame, and so leaves the slopes alone.
+    variance = (scatter**2 + (edge / 2) ** 2) / min(len(rows), _INDEPENDENT_RADII)
+    curvature, pull = spread / variance + precision, pull / variance
+    inverse = np.linalg.inv(curvature)
+    slopes = (inverse @ pull)[:2]
     # A slant within two standard errors is taken for none, and a clear one is kept nearly whole.
-    slopes *= slanted * np.maximum(1 - (4 * np.diag(inverse) / (slopes**2 + 1e-12)) ** 2, 0)
-    plane = radius * np.append(slopes, mean - slopes @ middle)
+    slopes *= slanted * np.maximum(1 - (4 * np.diag(inverse)[:2] / (slopes**2 + 1e-12)) ** 2, 0)
+    drifts = slanted * np.linalg.solve(curvature[2:, 2:], pull[2:] - curvature[2:, :2] @ slopes)
+    plane = radius * np.append(slopes, mean - np.append(slopes, drifts) @ middle)
     foreshortening = slopes[1] ** 2 / (1 + slopes[1] ** 2)
-    return View(size, plane, math.hypot(edge, scatter / math.sqrt(len(rows)), _FOCAL_DOUBT * foreshortening))
+    error = math.hypot(edge, scatter / math.sqrt(len(rows)), _FOCAL_DOUBT * foreshortening)
+    return View(size, plane, bounces, radius * drifts, error)
 
 
 def roll_of(arcs: list[Arc]) -> float:

@@ -5,6 +5,7 @@ solved for afresh in each sector of the rim, which allows for lighting, markings
 fit badly, as under a finger, lose their weight.
 """
 
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -83,10 +84,14 @@ class _Rim:
         width = max(band * radius, _LEAST_BAND)
         near = np.hypot(np.maximum(along - half, 0), across) < radius + width
         near &= np.hypot(along + half, across) > radius - _INNER_BAND * width
-        self.places, self.count = places[near], int(np.clip(round(radius * 1.5), _FEWEST_SECTORS, _SECTORS))
-        turn = np.arctan2(offsets[near, 1], offsets[near, 0]) / (2 * np.pi)
-        self.sector = np.floor(turn * self.count).astype(int) % self.count
-        self.members = (self.sector == np.arange(self.count)[:, None]).astype(float)
+        self.count = int(np.clip(round(radius * 1.5), _FEWEST_SECTORS, _SECTORS))
+        sectors = (
+            np.floor(np.arctan2(offsets[near, 1], offsets[near, 0]) / (2 * np.pi) * self.count).astype(int) % self.count
+        )
+        order = np.argsort(sectors, kind="stable")
+        near, self.sector = np.flatnonzero(near)[order], sectors[order]
+        self.places, self.sizes = places[near], np.bincount(self.sector, minlength=self.count) + 1e-9
+        self.spans = list(starmap(slice, pairwise(np.searchsorted(self.sector, np.arange(self.count + 1)) * 3)))
         self.background = background.reshape(-1, 3)[near] @ _CHANNELS
         self.change = picture.reshape(-1, 3)[near] @ _CHANNELS - self.background
         middle = picture.reshape(-1, 3)[np.hypot(along, across) < 0.7 * radius + 1].sum(axis=0) @ _CHANNELS + 1e-9
@@ -124,9 +129,10 @@ class _Rim:
         shared = contrast[..., None] * slopes[:, None]
         shared -= own @ (inverse @ self._products(own, shared))[self.sector]
 
-        sizes = self.members.sum(axis=1) + 1e-9
-        scatter = self.members @ (misses**2).sum(axis=1) / sizes + _GRAIN**2
-        boldness = self.members @ (contrast**2).sum(axis=1) / sizes
+        scatter, boldness = (
+            np.bincount(self.sector, np.vecdot(each, each), self.count) / self.sizes for each in (misses, contrast)
+        )
+        scatter += _GRAIN**2
         self.support = float(np.mean(boldness > 16 * scatter))
         # No sector counts for more because it is bold: its errors are then those of the model, not of noise.
         weights = 1 / (scatter + np.median(scatter) + 0.003 * boldness)[self.sector]
@@ -136,5 +142,5 @@ class _Rim:
 
     def _products(self, left: Array, right: Array) -> Array:
         """The sum of left' right over each sector."""
-        each = left.swapaxes(1, 2) @ right
-        return np.asarray(self.members @ each.reshape(len(each), -1)).reshape(self.count, *each.shape[1:])
+        left, right = left.reshape(-1, left.shape[-1]), right.reshape(-1, right.shape[-1])
+        return np.array([left[span].T @ right[span] for span in self.spans])

@@ -2,7 +2,7 @@
 
 import math
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,7 +25,10 @@ _POINTING_RADII, _POINTING_SHARE = 3.0, 0.03
 """How far from a flight one may point: so many radii, and this share of the picture."""
 _POINTING_SECONDS = 2.0
 """A miss by this long counts as much as the greatest miss in the picture."""
-_NOTABLE_SLANT = 3.0
+_NOTABLE_SLANT, _NOTABLE_SHAKE = 3.0, 2.0
+"""Degrees, and pixels."""
+_EARTH, _SLOWED = 9.81, 0.4
+"""m/s², and the share of it under which a film seems to be in slow motion."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -41,7 +44,6 @@ class Film(Track):
         rivals: The pixels of other flights, which were passed over.
     """
 
-    scale_error: float
     radius: float
     bounces: int
     picture: Picture
@@ -59,8 +61,12 @@ def read_film(
     slow_motion: float | None = None,
     ball_at: ArrayLike | None = None,
     between: tuple[float, float] = (-math.inf, math.inf),
+    **for_tables: object,
 ) -> Film:
     """The free flight and bounces of one ball, within the times `between`. See `read_track` for the rest."""
+    if given := [name for name, value in for_tables.items() if value]:
+        flag = "--column" if given[0] == "columns" else f"--{given[0].replace('_', '-')}"
+        raise InputError(f"{flag} ({given[0]}=) is for tables, but {path} is a film.")
     radius, scale, rate, slowness = (
         None if value is None else positive(name, value)
         for name, value in {
@@ -88,10 +94,15 @@ def read_film(
     flights = find_flights(sightings, times, max(max(video.size) / SEARCH_SIDE, 1))
     for flight in (flights if pointer is None else _pointed_at(flights, pointer, video))[:_MOST_TRIED]:
         _check_still(camera, flight.arcs[0].frames[0], flight.arcs[-1].frames[-1], video)
-        closeups = Closeups(video, flight, times)
+        closeups = Closeups(video, flight, times, camera.shifts)
         if measured := closeups.measured():
-            rivals = [other for other in flights if other is not flight and other.merit > _RIVAL_SHARE * flight.merit]
-            return _film(video, closeups, measured, rivals[:_MOST_TRIED], radius, scale)
+            rivals = [
+                other for other in flights if other.merit > _RIVAL_SHARE * flight.merit and not other.mimics(flight)
+            ]
+            film = _film(video, closeups, measured, rivals[:_MOST_TRIED], radius, scale)
+            shake = camera.shake(flight.arcs[0].frames[0], flight.arcs[-1].frames[-1])
+            steadying = [f"The camera shakes by {shake:.0f} pixels, which was taken out."] * (shake > _NOTABLE_SHAKE)
+            return replace(film, notes=(*film.notes, *steadying))
     _check_still(camera, *np.flatnonzero(wanted)[[0, -1]], video)
     raise InputError(
         f"Found no ball in free flight in {path}. It must be dropped or thrown across an upright picture, "
@@ -150,7 +161,7 @@ def _film(
 ) -> Film:
     times, places = flight.times, flight.rows[:, PLACE]
     view = view_of(flight, np.array(video.size), closeups.pixel, slanted=scale is None)
-    seen = float(np.median(view.radii(places)))
+    seen = float(np.median(view.radii(places, times)))
     notes = [f"Followed the ball in {len(times)} frames of free flight, from {times[0]:.2f} to {times[-1]:.2f} s."]
     if scale is None:
         assert radius is not None
@@ -163,6 +174,12 @@ def _film(
         metres = seen / scale
         notes.append(f"At the given scale, the ball's radius is {1000 * metres:.3g} mm.")
     positions, remarks = _positions(flight, view, metres, radius or metres)
+    longest = max(flight.arcs, key=lambda arc: arc.length)
+    if (gravity := longest.pull * metres / longest.radius) < _SLOWED * _EARTH:
+        remarks.append(
+            f"The ball falls at only about {gravity:.2g} m/s². If the film plays in slow motion, say how many times "
+            f"slower with --slow-motion (slow_motion=). On Earth it would be {math.sqrt(_EARTH / gravity):.1f}."
+        )
     notes += remarks + [f"Something else flies too. To follow it, give {_pointer_to(rival)}." for rival in rivals]
     return Film(
         times,
@@ -174,7 +191,7 @@ def _film(
         bounces=len(flight.bounces),
         picture=closeups.still,
         size=video.size,
-        circles=np.column_stack([places, view.radii(places)]),
+        circles=np.column_stack([places, view.radii(places, times)]),
         rivals=tuple(rival.rows[:, PLACE] for rival in rivals),
     )
 
@@ -183,7 +200,7 @@ def _positions(flight: Flight, view: View, metres: float, radius: float) -> tupl
     """With x from the first point and z up, and notes on how. `metres` is the length of the radius that was seen."""
 
     def arcs(turn: Array) -> list[Arc]:
-        flat = [view.flattened(arc.rows[:, PLACE]) @ turn for arc in flight.arcs]
+        flat = [view.flattened(arc.rows[:, PLACE], arc.times) @ turn for arc in flight.arcs]
         return [Arc(a.frames, a.times, np.insert(p, 2, 1, axis=1)) for a, p in zip(flight.arcs, flat, strict=True)]
 
     roll, notes = roll_of(arcs(np.eye(2))), []
@@ -198,7 +215,7 @@ def _positions(flight: Flight, view: View, metres: float, radius: float) -> tupl
         heights = (floor_under(list(level.arcs), level.times) - down) * metres + radius
         notes.append("x is to the right, and z is up from the floor where the ball bounces.")
     else:
-        bottom = (view.flattened(np.array([[flight.rows[-1, 0], view.size[1]]])) @ turn)[0, 1]
+        bottom = (view.flattened(np.array([[flight.rows[-1, 0], view.size[1]]]), flight.times[-1:]) @ turn)[0, 1]
         heights = (max(bottom, down.max() + 1) - down) * metres
         notes.append("x is to the right, and z is up from the bottom of the picture, as no bounce shows the floor.")
     return np.column_stack([(right - right[0]) * metres, np.zeros(len(right)), heights]), notes

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from carom.files.films.camera import Camera
+from carom.files.films.steadying import Landmarks, steadied
 from carom.files.films.video import Picture, Video
 from carom.model.checks import Array
 
@@ -52,17 +53,24 @@ class Sighting(NamedTuple):
 
 def survey(video: Video) -> tuple[list[Array], Camera]:
     """A table of `Sighting` rows for each frame, and a record of the camera's steadiness."""
-    zoom, camera = min(SEARCH_SIDE / max(video.size), 1), Camera(video.count)
+    zoom, camera = min(SEARCH_SIDE / max(video.size), 1), Camera(video.count, video.size)
     window: deque[VideoFrame] = deque(maxlen=_WINDOW)
     found: list[Array] = []
 
     def search(fresh: int) -> None:
         chosen = np.unique(np.linspace(0, len(window) - 1, _BACKGROUND_FRAMES).round().astype(int))
-        background = _Background(median_picture([video.picture(window[index]) for index in chosen]))
-        for frame in list(window)[len(window) - fresh :]:
-            picture = video.picture(frame)
-            camera.record(len(found), picture)
-            found.append(background.sightings(picture, video.size))
+        still = _still([video.picture(window[index]) for index in chosen])
+        background, landmarks, pixel = _Background(still), Landmarks(still), np.divide(video.size, still.shape[1::-1])
+        frames, origin = list(window)[len(window) - fresh :], np.zeros(2)
+        if found:  # this background may be shifted from the last
+            origin = camera.shifts[-1] - landmarks.shift(video.picture(frames[0])) * pixel
+        for frame in frames:
+            shift = landmarks.shift(picture := video.picture(frame))
+            picture = steadied(picture, shift)
+            camera.record(picture, shift * pixel + origin)
+            table = background.sightings(picture, pixel)
+            table[:, :2] -= origin
+            found.append(table)
 
     for count, frame in enumerate(video.frames(), 1):
         window.append(video.shrunk(frame, zoom))
@@ -73,7 +81,18 @@ def survey(video: Video) -> tuple[list[Array], Camera]:
     return found, camera
 
 
-def median_picture(pictures: list[Picture]) -> Picture:
+def _still(pictures: list[Picture]) -> Picture:
+    """The background. With a shaking camera, each median lines the pictures up for a sharper one."""
+    still = _median(pictures)
+    for _ in range(2):
+        shifts = list(map(Landmarks(still).shift, pictures))
+        if not np.any(shifts):
+            break
+        still = _median(list(map(steadied, pictures, shifts)))
+    return still
+
+
+def _median(pictures: list[Picture]) -> Picture:
     """What most of the pictures show at each pixel."""
     stack = np.stack(pictures, axis=-1)
     stack.sort(kind="stable")
@@ -99,7 +118,7 @@ class _Background:
         squares = np.einsum("cyx,cyx->yx", change, change) - (1 - _SHADOW_WEIGHT**2) * shade * (2 * along - shade)
         return np.asarray(ndimage.uniform_filter(np.sqrt(np.abs(squares)), 3))
 
-    def sightings(self, picture: Picture, size: tuple[int, int]) -> Array:
+    def sightings(self, picture: Picture, pixel: Array) -> Array:
         layers = _layers(picture) + 1
         difference = self._difference(layers)
         noise = _NOISE_MARGIN * float(np.median(difference[::8, ::8]))
@@ -114,8 +133,7 @@ class _Background:
                     patches[patches.index(twin)] = patch
         patches.sort(key=lambda patch: -patch.boldness * math.sqrt(patch.radius))
         table = np.array(patches[:_MOST_KEPT]).reshape(-1, len(Sighting._fields))
-        across, down = np.divide(size, picture.shape[1::-1])
-        table[:, :3] *= across, down, across
+        table[:, :3] *= pixel[[0, 1, 0]]
         return table
 
 
@@ -137,15 +155,17 @@ def _patches(difference: Layers, layers: Layers, level: float) -> Iterator[Sight
         box = boxes[label - 1]
         own = labels[box] == label
         # A patterned ball matches the background in places.
-        ys, xs = np.nonzero(_between_ends(own, 0) & _between_ends(own, 1))
-        x, y = xs.mean(), ys.mean()
-        offsets = np.array([xs - x, ys - y])
-        short, long = 2 * np.sqrt(np.linalg.eigvalsh(offsets @ offsets.T / len(xs)) + 1 / 12)
+        ys, xs = np.nonzero(_between_ends(own) & _between_ends(own.T).T)
+        x, y = int(xs.sum()) / len(xs), int(ys.sum()) / len(xs)
+        xx, xy, yy = (float(one @ other) / len(xs) for one, other in ((xs, xs), (xs, ys), (ys, ys)))
+        mean, swing = (xx - x * x + yy - y * y) / 2 + 1 / 12, math.hypot((xx - x * x - yy + y * y) / 2, xy - x * y)
+        short, long = 2 * math.sqrt(mean - swing), 2 * math.sqrt(mean + swing)
         if len(xs) > _LEAST_FILL * math.pi * short * long and long < _LONGEST_STREAK * short:
             left, top = columns[0] + box[1].start, rows[0] + box[0].start
-            colour = layers[:, ys + top, xs + left].mean(axis=1)
-            yield Sighting(x + left + 0.5, y + top + 0.5, short, difference[busy][box][own].mean(), *colour)
+            colour = (layers[:, ys + top, xs + left].sum(axis=1) / len(xs)).tolist()
+            boldness = float(difference[busy][box][own].sum()) / int(areas[label])
+            yield Sighting(x + left + 0.5, y + top + 0.5, short, boldness, *colour)
 
 
-def _between_ends(mask: NDArray[np.bool_], axis: int) -> NDArray[np.bool_]:
-    return np.logical_or.accumulate(mask, axis) & np.flip(np.logical_or.accumulate(np.flip(mask, axis), axis), axis)
+def _between_ends(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    return np.logical_or.accumulate(mask) & np.logical_or.accumulate(mask[::-1])[::-1]

@@ -1,6 +1,6 @@
 """Reads where a ball was seen, from a file as a tracker or a person saved it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from carom.files.films import is_film
 from carom.files.tables.cells import MISSING, as_text
 from carom.files.tables.devices import TRACKNET
 from carom.files.tables.fields import Field, Fields, Vocabulary, no_column, taken
@@ -48,12 +49,14 @@ class Track:
         positions: Shape (N, 3), in metres, with z up.
         notes: Which columns and units were taken, and which rows were left out.
         planar: The file had fewer than three coordinates, and the missing ones are zero.
+        scale_error: The relative standard error of all lengths, where a film's ball gave the scale.
     """
 
     times: Array
     positions: Array
     notes: tuple[str, ...] = ()
     planar: bool = False
+    scale_error: float = 0.0
 
 
 def read_track(
@@ -70,8 +73,11 @@ def read_track(
     decimal: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
+    radius: float | None = None,
+    slow_motion: float | None = None,
+    ball_at: Sequence[float] | None = None,
 ) -> Track:
-    """Read times and positions from a text table, a workbook, a Parquet file or a data frame.
+    """Read times and positions from a text table, a workbook, a Parquet file, a data frame or a film.
 
     With only x and y, y is up and is returned as z. A file that could be read in two ways raises
     `InputError`, naming the option that settles it.
@@ -89,10 +95,19 @@ def read_track(
         decimal: "point" or "comma", where 1,234 could be either.
         sheet: Which one, in a workbook.
         encoding: For text that is not UTF-8, UTF-16 or Windows-1252.
+        radius: The ball's, in m. It gives a film's scale, unless `pixels_per_meter` does.
+        slow_motion: How many times slower than life a film plays.
+        ball_at: A pixel that a film's ball passes, from the top left, and perhaps the time.
     """
     reading = _Reading(
         columns, length_unit, time_unit, pixels_per_meter, frame_rate, y_down, from_above, decimal, sheet, encoding
     )
+    if is_film(path):
+        from carom.files.films.reader import read_film
+
+        return read_film(path, radius=radius, slow_motion=slow_motion, ball_at=ball_at, track=track, **vars(reading))
+    if slow_motion is not None or ball_at is not None:
+        raise InputError("--slow-motion and --ball-at (slow_motion=, ball_at=) are for films, but this is a table.")
     return next(reading.tracks(path, track, every=False))
 
 

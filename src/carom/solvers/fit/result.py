@@ -95,6 +95,12 @@ class Fit(Tabular):
         past = sum(state.time <= self.times[-1] for state in _impacts(self.shot))
         return self._neighbours.predict(self.shot, lambda shot: next(iter(_impacts(shot)[past:]), None))
 
+    @property
+    def _spin_is_open(self) -> bool:
+        """Whether a spin that would steer the next bounce, along an axis that was measured, is undetermined."""
+        steering = {"backspin", "rifle spin"} if self._candidate.points.seen[:2].all() else {"backspin"}
+        return not steering.isdisjoint(self.undetermined)
+
     def _columns(self) -> Columns:
         return {
             "time": self.times,

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
+import numpy as np
 from cyclopts import Group, Parameter
 
 from carom.cli.options import BallOptions, SceneOptions
@@ -70,7 +71,9 @@ def filmed_scene(film: "Film", scene: SceneOptions, *, wants_floor: bool) -> Sce
 def left_open(film: "Film", ball: BallOptions, scene: SceneOptions) -> list[str]:
     """What no flag gave, and so must be estimated. Gravity takes up the error of the scale."""
     names = ["gravity"] * (scene.gravity is None)
-    names += ["drag"] * (ball.ball is None and ball.drag is None and not scene.vacuum)
+    # In a drop, drag can't be told from a slight slant of the camera.
+    travel, _, rise = np.ptp(film.positions, axis=0)
+    names += ["drag"] * bool(travel > rise and ball.ball is None and ball.drag is None and not scene.vacuum)
     if film.bounces and scene.surface is None:
         names += [name for name in _OF_THE_FLOOR if getattr(scene, name) is None]
     return names

@@ -99,9 +99,8 @@ def fit(
         keywords["estimate"] = [*asked, *left_open(film, ball, scene)]
         if film.bounces and scene.surface != "none":
             keywords.setdefault("ground_height", 0.0)
-        assumed = ["No --ball was given, so its drag is fitted, and it has no lift."] * (
-            "drag" in left_open(film, ball, scene)
-        )
+        assumed = ["No --ball or --mass was given, so it is a plain ball of a usual weight, with no lift."]
+        assumed *= ball.ball is None and ball.mass is None
         wants_floor = wanted.ground_height is not None or not _OF_THE_GROUND.isdisjoint(asked)
         ball, scene = filmed_ball(film, ball), filmed_scene(film, scene, wants_floor=wants_floor)
         track: carom.Track = film

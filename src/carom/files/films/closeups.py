@@ -21,7 +21,7 @@ _CLOSE_RADIUS, _LONGEST_SIDE = 22.0, 1920
 """Pixels. Pictures are shrunk until neither the ball nor they are larger."""
 _MOST_MEASURED, _BACKGROUND_FRAMES = 240, 11
 _STILL_SIDE = 960
-_FIRST_LOOKS, _USUAL_SHUTTER = 12, 0.4
+_FIRST_LOOKS, _USUAL_SHUTTER = 9, 0.4
 _CAMERA_GAMMA = 2.2
 _LEAST_SUPPORT = 0.3
 _SIZE_SLACK = 0.2

@@ -19,7 +19,8 @@ _BANDS = (0.5, 0.25, 0.2)
 """Radii on each side of the edge that are looked at, in successive rounds."""
 _LEAST_BAND, _LEAST_SOFTNESS = 2.5, 0.25
 """Pixels."""
-_STEPS, _SETTLED = 6, 0.02
+_STEPS, _SETTLED = 6, 0.03
+"""Pixels, in the last round. Earlier ones need only come close."""
 _MOST_MOMENTS = 17
 _INNER_BAND = 1.7
 _RESTRAINTS = (1e-3, 1e-3, 1e-3, 0.05, 0.003)
@@ -66,7 +67,7 @@ def measure(picture: Array, background: Array, guess: Outline, heading: Array, o
             step = rim.step(values, stride)
             step /= max(np.abs(step / stride).max(), 1)
             values = np.clip(values + step, low, high)
-            if np.abs(step[:_BLUR]).max() < _SETTLED:
+            if np.abs(step[:_BLUR]).max() < _SETTLED * (1 if band == _BANDS[-1] else 5):
                 break
     return Outline(*values[:_SOFTNESS].tolist(), rim.support)
 

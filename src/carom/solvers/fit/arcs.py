@@ -13,6 +13,7 @@ _POINTS_FOR_DEGREE = (1, 2, 6, 20)
 """The fewest different times for a polynomial of degree 0, 1, 2 and 3, on top of gravity's parabola."""
 _REWEIGHTINGS = 4
 _GRID = 200
+_ODD_RATIO, _MOST_FALL = 1.3, 1e5
 
 
 class Arc:
@@ -82,6 +83,15 @@ def spans_between_bounces(points: Points) -> list[slice]:
                 cuts.append(_lowest_near(points, turn, cuts[-1] + 1))
             turn, falling = index, not falling
     return [slice(*pair) for pair in pairwise([*cuts, len(points)])]
+
+
+def odd_fall(points: Points, gravity: float) -> float | None:
+    """The downward acceleration along the longest arc, if that is far from gravity."""
+    arc = points.take(max(spans_between_bounces(points), key=lambda span: span.stop - span.start))
+    if len(np.unique(arc.times)) < _POINTS_FOR_DEGREE[2]:
+        return None
+    fall = -2 * float(np.polyfit(arc.times - arc.times.mean(), arc.smooth[:, 2], 2)[0])
+    return fall if 0 < fall < _MOST_FALL and not gravity / _ODD_RATIO < fall < gravity * _ODD_RATIO else None
 
 
 def _lowest_near(points: Points, index: int, earliest: int) -> int:

@@ -177,12 +177,11 @@ def notes(candidate: Candidate, open_names: list[str]) -> list[str]:
     return said
 
 
-def gravity_notes(candidate: Candidate, error: float) -> list[str]:
-    found, usual = candidate.values[GRAVITY], candidate.unknowns.scene.gravity
+def gravity_notes(found: float, usual: float, error: float) -> list[str]:
     if not usual or abs(found - usual) <= max(_ODD_GRAVITY * usual, _ODD_ERRORS * error):
         return []
     return [
-        f"Gravity comes out {abs(found / usual - 1):.0%} {'above' if found > usual else 'below'} {usual:g} m/s². "
+        f"Gravity comes out at {found / usual:.3g} times {usual:g} m/s². "
         "Check the scale (the unit of length, the pixels a metre or the ball's radius) and the frame rate."
     ]
 

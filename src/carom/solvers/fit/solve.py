@@ -3,6 +3,8 @@
 import math
 import warnings
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +16,7 @@ from carom.model.checks import FASTEST, Array, instance, number, vector
 from carom.model.errors import InputError, unknown
 from carom.model.scene import Scene
 from carom.solvers.fit import report
+from carom.solvers.fit.arcs import odd_fall
 from carom.solvers.fit.bounces import SeparateArcs
 from carom.solvers.fit.descent import INSIST, SETTLE, SIFT, Candidate, attempt, descend
 from carom.solvers.fit.points import Points, usable_points
@@ -68,20 +71,25 @@ def fit(
     may_move = ground_height is None and scene.ground is not None and not scene.solids
     if ground_height is None:
         ground_height = ground_under(points, ball, scene)
-    unknowns = Unknowns(
+    unknowns_in = partial(
+        Unknowns,
         ball,
-        scene,
-        points,
-        _extras(estimate),
+        points=points,
+        extras=_extras(estimate),
         spin=np.array(vector("spin", spin, limit=FASTEST)),
         spin_spread=None if spin_spread is None else number("spin_spread", spin_spread, low=0, high=FASTEST),
         ground_height=number("ground_height", ground_height),
     )
-    scale_error, best = number("scale_error", scale_error, low=0, high=1), None
+    unknowns, scale_error, best = unknowns_in(scene), number("scale_error", scale_error, low=0, high=1), None
     if start is not None and not instance("start", start, Fit).warnings:
         best = resumed(start._candidate, start.shot, unknowns, points, ground_may_move=may_move)
-    best = best or best_fit(unknowns, points, ground_may_move=may_move)
-    result = _result(best, np.size(times), may_move, scale_error)
+    if best is None:
+        best = best_fit(unknowns, points, ground_may_move=may_move)
+        # A wrong scale or frame rate puts gravity out of the search's reach, so it starts again from the arcs' own.
+        if GRAVITY in unknowns.free and report.warnings(best) and (fall := odd_fall(points, scene.gravity)):
+            again = best_fit(unknowns_in(replace(scene, gravity=fall)), points, ground_may_move=may_move)
+            best = again if again.squares.sum() < best.squares.sum() / 4 else best
+    result = _result(best, np.size(times), may_move, scale_error, scene.gravity)
     for message in result.warnings:
         warnings.warn(message, RuntimeWarning, stacklevel=2)
     return result
@@ -115,7 +123,7 @@ def _held_by_arcs(candidate: Candidate, arcs: SeparateArcs) -> Candidate:
     return descend(held, INSIST if arcs.whole else SIFT, SETTLE) if held else candidate
 
 
-def _result(candidate: Candidate, given: int, ground_may_move: bool, scale_error: float) -> Fit:
+def _result(candidate: Candidate, given: int, ground_may_move: bool, scale_error: float, gravity: float) -> Fit:
     doubts, uneven = report.warnings(candidate), False
     if doubts or (candidate.redundancy > 1 and GRAVITY in candidate.unknowns.free):
         arcs = SeparateArcs(candidate)
@@ -130,7 +138,7 @@ def _result(candidate: Candidate, given: int, ground_may_move: bool, scale_error
     covariance, parameters = scatter + np.outer(stretch, stretch), report.parameters(candidate)
     entries = list(parameters.values())
     remarks = [report.UNEVEN] * uneven + report.notes(candidate, undetermined)
-    remarks += report.gravity_notes(candidate, math.sqrt(covariance[GRAVITY, GRAVITY]))
+    remarks += report.gravity_notes(candidate.values[GRAVITY], gravity, math.sqrt(covariance[GRAVITY, GRAVITY]))
     gaps = [f"Left out for lack of a number: {given - len(points)} of {given} rows."] * (given > len(points))
     estimates = report.extras(candidate, candidate.values)
     if "wind" in estimates and shot.scene.air is not None:

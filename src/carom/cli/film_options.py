@@ -36,8 +36,9 @@ class FilmOptions:
         from carom.files.films.reader import read_film
 
         radius = None if ball.ball is None and ball.radius is None else ball.build().radius
-        parts = None if self.ball_at is None else self.ball_at.split(",")
-        pointer = parts and [quantity(part, "", name="--ball-at") for part in parts]
+        pointer = (
+            None if self.ball_at is None else [quantity(part, "", name="--ball-at") for part in self.ball_at.split(",")]
+        )
         film = read_film(
             path, radius=radius, slow_motion=self.slow_motion, ball_at=pointer, between=between, **keywords
         )

@@ -55,7 +55,7 @@ class Camera:
 
 def _has_moved(before: Picture, after: Picture) -> bool:
     height, width = before.shape[0] // 2, before.shape[1] // 2
-    moved = still = 0
+    moved = still = np.intp(0)
     for top, left in product((0, height), (0, width)):
         quarter = np.s_[top : top + height, left : left + width]
         one, other = _detail(before[quarter]), _detail(after[quarter])

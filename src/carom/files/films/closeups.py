@@ -31,6 +31,10 @@ _STRAY = 4.0
 """Median misses. A point further from its arc is not on it."""
 
 
+class _MeasuredArc(Arc):
+    cubic_length = 12.0
+
+
 class _Closeup(NamedTuple):
     frame: int
     box: tuple[slice, slice]
@@ -99,7 +103,7 @@ class Closeups:
         covered &= ~covered.all(axis=0)
         stack[covered] = np.inf
         middle = (np.count_nonzero(~covered, axis=0) - 1) // 2
-        return np.take_along_axis(np.sort(stack, axis=0), middle[None, ..., None], axis=0)[0]
+        return np.asarray(np.take_along_axis(np.sort(stack, axis=0), middle[None, ..., None], axis=0)[0])
 
     def _outline(self, closeup: _Closeup, look: _Look) -> Outline | None:
         """In the film's own pixels."""
@@ -161,7 +165,9 @@ class Closeups:
             if len(frames) < FEWEST_IN_ARC:
                 yield None
             else:
-                yield _free_part(Arc(frames, self.times[frames], np.array([outlines[f] for f in frames])), self.pixel)
+                yield _free_part(
+                    _MeasuredArc(frames, self.times[frames], np.array([outlines[f] for f in frames])), self.pixel
+                )
 
 
 def _spread(first: int, last: int, most: int) -> set[int]:
@@ -195,10 +201,9 @@ def _free_part(arc: Arc, pixel: float) -> Arc | None:
     if count > FEWEST_IN_ARC + 2:
         edge = max(count // 5, 1)
         kept = (np.arange(count) >= edge) & (np.arange(count) < count - edge)
+        allowed = _STRAY * np.median(arc.only(kept).misses) + 0.3 * pixel + 0.03 * arc.radius + 0.001 * arc.length
         for _ in range(edge + 2):
-            core = arc.only(kept)
-            misses = np.linalg.norm(arc.rows[:, :2] - core.at(arc.times), axis=1)
-            near = misses < _STRAY * np.median(core.misses) + 0.3 * pixel + 0.03 * arc.radius + 0.001 * arc.length
+            near = np.linalg.norm(arc.rows[:, :2] - arc.only(kept).at(arc.times), axis=1) < allowed
             if (near == kept).all() or np.count_nonzero(near) < FEWEST_IN_ARC:
                 break
             kept = near

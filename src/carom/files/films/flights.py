@@ -7,8 +7,10 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from carom.model.checks import Array
 
@@ -25,11 +27,13 @@ _SLACK = 0.35
 """Radii by which a sighting may miss its arc."""
 _LEAST_SAG = 0.35
 """Radii by which an arc must bend away from a straight line."""
-_CUBIC_POINTS, _CUBIC_LENGTH = 9, 12.0
-"""An arc of so many points, and radii, is long enough for drag and perspective to show."""
+_CUBIC_POINTS = 9
+_FEWEST_TO_TRIM = 8
 _PULL_RATIO = 1.6
 """Between the accelerations of one ball's arcs."""
 _MOST_REBOUND = 1.15
+_LONGEST_UNSEEN = 1.5
+"""Of an arc's own duration: how far it may be carried on to its bounce."""
 _SHADOW_REACH, _MOSTLY = 3.0, 0.8
 """Radii, and the share of the time."""
 _GRID = 400
@@ -39,13 +43,16 @@ _POWERS = np.arange(4)
 class Arc:
     """Sightings on one smooth curve, in order of time."""
 
+    cubic_length = 30.0
+    """Radii. On a longer arc, drag and perspective show."""
+
     def __init__(self, frames: list[int], times: Array, rows: Array) -> None:
         self.frames, self.times, self.rows = frames, times, rows
         self.first, self.last = float(times[0]), float(times[-1])
         self.look = np.sort(rows, axis=0)[len(rows) // 2]
         self.radius, self._middle = float(self.look[RADIUS]), (self.first + self.last) / 2
         self.length = float((rows[:, PLACE].max(axis=0) - rows[:, PLACE].min(axis=0)).sum())
-        long = len(times) >= _CUBIC_POINTS and self.length > _CUBIC_LENGTH * self.radius
+        long = len(times) >= _CUBIC_POINTS and self.length > self.cubic_length * self.radius
         basis = np.vander(times - self._middle, min(len(times), 4 if long else 3), increasing=True)
         self._terms = np.linalg.lstsq(basis, rows[:, PLACE])[0]
 
@@ -56,9 +63,9 @@ class Arc:
             terms = terms[1:] * _POWERS[1 : len(terms), None]
         return np.asarray(np.power.outer(times - self._middle, _POWERS[: len(terms)]) @ terms)
 
-    def only(self, kept: Array) -> "Arc":
-        """The arc through those sightings that a mask keeps."""
-        return Arc(np.array(self.frames)[kept].tolist(), self.times[kept], self.rows[kept])
+    def only(self, kept: NDArray[np.bool_] | slice) -> Self:
+        """The arc through those sightings that are kept."""
+        return type(self)(np.array(self.frames)[kept].tolist(), self.times[kept], self.rows[kept])
 
     @cached_property
     def misses(self) -> Array:
@@ -78,10 +85,24 @@ class Arc:
         upright = abs(sideways) < (2.0 if sideways * ahead < 0 else 0.5) * self.pull
         return bool(upright and self.pull * (self.last - self.first) ** 2 / 8 > 6 * np.median(self.misses))
 
+    def closeness(self, length: float) -> float:
+        """How many sightings it follows well, for an arc of this length."""
+        return float(np.sum(1 / (1 + (self.misses / (0.15 * self.radius + 0.002 * length)) ** 2)))
+
+    def trimmed(self) -> Self:
+        """Without ends that bend it away from the rest, as when a hand still has the ball."""
+        count = len(self.frames)
+        if count < _FEWEST_TO_TRIM or self.closeness(self.length) > 0.8 * count:
+            return self
+        cuts = {max(count // share, 1) for share in (8, 4, 2)}
+        parts = [self.only(part) for cut in cuts for part in (slice(cut, None), slice(-cut))]
+        best = max(self, *parts, key=lambda arc: arc.closeness(self.length) - 0.3 * len(arc.frames))
+        return self if best is self else best.trimmed()
+
     @cached_property
     def merit(self) -> float:
         """Long, bold, large and closely followed arcs are the likeliest to be of the ball."""
-        closeness = np.sum(1 / (1 + (self.misses / (0.15 * self.radius + 0.002 * self.length)) ** 2)) - 3
+        closeness = self.closeness(self.length) - 3
         return float(max(closeness, 0.1) * self.look[BOLDNESS] * math.sqrt(self.radius * self.length))
 
 
@@ -145,7 +166,7 @@ def find_flights(sightings: list[Array], times: Array, pixel: float) -> list[Fli
     return sorted(flights, key=lambda flight: -flight.merit)
 
 
-def _alike(rows: Array, look: Array) -> Array:
+def _alike(rows: Array, look: Array) -> NDArray[np.bool_]:
     ratio = rows[..., RADIUS] / look[RADIUS]
     gap = rows[..., COLOUR] - look[COLOUR]
     return np.asarray((ratio < _SIZE_RATIO) & (ratio > 1 / _SIZE_RATIO) & (np.vecdot(gap, gap) < _COLOUR_GAP**2))
@@ -173,7 +194,8 @@ class _Tracer:
                     if len(members) > FEWEST_IN_ARC:
                         # The ends may belong to the next arc, or to a hand.
                         traced.update(sorted(members.items())[1:-1])
-                    found += [arc] * arc.falls
+                    if arc.pull > 0 and (arc := arc.trimmed()).falls:
+                        found.append(arc)
         return found
 
     def _arc(self, members: dict[int, int]) -> Arc:
@@ -257,7 +279,7 @@ def _bounces(before: Arc, after: Arc) -> bool:
     gripped = abs(onward - ahead) < 0.6 * abs(ahead) + 0.4 * fall
     return bool(
         gap < 1.5 * before.radius + 0.02 * before.length
-        and max(unseen) < 1
+        and max(unseen) < _LONGEST_UNSEEN
         and 0 < -rise < _MOST_REBOUND * fall
         and 1 / _PULL_RATIO < after.pull / before.pull < _PULL_RATIO
         and gripped

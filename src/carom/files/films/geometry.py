@@ -130,4 +130,5 @@ def floor_under(arcs: list[Arc], times: Array) -> Array:
     it out leaves the acceleration as it was.
     """
     moments = [meeting(*pair)[0] for pair in pairwise(arcs)]
-    return np.interp(times, moments, [arc.at(time)[1] for arc, time in zip(arcs, moments, strict=False)])
+    depths = [arc.at(time)[1] for arc, time in zip(arcs, moments, strict=False)]
+    return np.asarray(np.interp(times, moments, depths))

@@ -69,7 +69,7 @@ def measure(picture: Array, background: Array, guess: Outline, heading: Array, o
             values = np.clip(values + step, low, high)
             if np.abs(step[:_BLUR]).max() < _SETTLED * (1 if band == _BANDS[-1] else 5):
                 break
-    return Outline(*values[:_SOFTNESS].tolist(), rim.support)
+    return Outline._make([*values[:_SOFTNESS].tolist(), rim.support])
 
 
 class _Rim:

@@ -103,7 +103,7 @@ def read_film(
             shake = camera.shake(flight.arcs[0].frames[0], flight.arcs[-1].frames[-1])
             steadying = [f"The camera shakes by {shake:.0f} pixels, which was taken out."] * (shake > _NOTABLE_SHAKE)
             return replace(film, notes=(*film.notes, *steadying))
-    _check_still(camera, *np.flatnonzero(wanted)[[0, -1]], video)
+    _check_still(camera, np.flatnonzero(wanted)[0], np.flatnonzero(wanted)[-1], video)
     raise InputError(
         f"Found no ball in free flight in {path}. It must be dropped or thrown across an upright picture, "
         "stand out from what is behind it, and be seen clear of the hand in six frames or more."

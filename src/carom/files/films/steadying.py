@@ -1,6 +1,7 @@
 """Measures a camera's slight shake against the still background, and takes it out."""
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import ndimage
 
 from carom.files.films.video import Picture
@@ -24,19 +25,18 @@ class Landmarks:
 
     def __init__(self, background: Picture) -> None:
         grey, margin = _grey(background), REACH + 3
-        down, across = np.gradient(grey)
+        down, across = np.gradient(grey, axis=0), np.gradient(grey, axis=1)
         slopes = np.hypot(down, across)[margin:-margin, margin:-margin]
         high, wide = (side // _TILE for side in slopes.shape)
         tiles = slopes[: high * _TILE, : wide * _TILE].reshape(high, _TILE, wide, _TILE).swapaxes(1, 2)
         tiles = tiles.reshape(high * wide, _TILE**2)
         sharpest = tiles.max(axis=1)
         chosen = np.argsort(-sharpest)[: min(_MOST_MARKS, np.count_nonzero(sharpest > _LEAST_SLOPE))]
-        rows, columns = (
-            np.divmod(chosen, max(wide, 1)) * np.array(_TILE) + np.divmod(tiles[chosen].argmax(axis=1), _TILE) + margin
-        )
+        corners, offsets = np.divmod(chosen, max(wide, 1)), np.divmod(tiles[chosen].argmax(axis=1), _TILE)
+        rows, columns = np.array(corners) * _TILE + offsets + margin
         self._places, self._values = np.array([rows, columns]), grey[rows, columns]
         self._slopes = np.column_stack([across[rows, columns], down[rows, columns]]).astype(float)
-        self._shifts = np.indices((2 * REACH + 1,) * 2).reshape(2, -1).T - REACH
+        self._shifts: NDArray[np.intp] = np.indices((2 * REACH + 1,) * 2).reshape(2, -1).T - REACH
         self._lookups = (self._shifts @ (1, grey.shape[1]))[:, None] + rows * grey.shape[1] + columns
         self._level = grey[::8, ::8] + 1
 
@@ -45,7 +45,7 @@ class Landmarks:
         if not len(self._values):
             return np.zeros(2)
         grey = _grey(picture)
-        grey /= max(np.median((grey[::8, ::8] + 1) / self._level), np.float32(0.5))
+        grey /= max(float(np.median((grey[::8, ::8] + 1) / self._level)), 0.5)
         costs = np.minimum(np.abs(grey.take(self._lookups) - self._values), _MISMATCH).mean(axis=1) + 1
         # Along a lone straight edge every shift fits alike, and the least is taken.
         best = (costs * (1 + 0.03 * np.hypot(*self._shifts.T))).argmin()

@@ -109,7 +109,7 @@ class Video:
 
     def frames(self) -> Iterator["VideoFrame"]:
         """Each frame in turn, as it is stored."""
-        stamps = []
+        stamps: list[int | None] = []
         with self._opened() as (container, stream):
             for frame in container.decode(stream):
                 if frame.is_corrupt:

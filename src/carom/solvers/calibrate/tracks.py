@@ -15,10 +15,10 @@ from carom.engine.simulate import simulate
 from carom.model.checks import Array
 from carom.solvers.calibrate.joint import Bowls, Joint, Nudges, Setting
 from carom.solvers.fit import report
-from carom.solvers.fit.descent import REACH, SETTLE, SIFT, Effort, Trial, attempt, descend, information
+from carom.solvers.fit.descent import REACH, SETTLE, SIFT, Candidate, Effort, attempt, descend, information
 from carom.solvers.fit.points import Indices, Points
 from carom.solvers.fit.search import best_fit
-from carom.solvers.fit.solve import _ground_under as ground_under
+from carom.solvers.fit.solve import ground_under
 from carom.solvers.fit.unknowns import EXTRAS, GROUND_HEIGHT, SPIN, Unknowns
 
 _MOST_POINTS = 300
@@ -37,14 +37,14 @@ class _Flight:
     """A track's present fit, with the weights of its points and what was assumed of its spin and its ground."""
 
     assumed: Unknowns
-    trial: Trial
+    candidate: Candidate
     weights: Array
 
     def _unknowns(self, setting: Setting) -> Unknowns:
         assumed = self.assumed
         unknowns = Unknowns(
             *setting,
-            self.trial.points,
+            self.candidate.points,
             assumed.extras & {"ground_height"},
             spin=assumed.centre[SPIN],
             spin_spread=_SPIN_WIDENING * assumed.spread[SPIN.start],
@@ -53,34 +53,34 @@ class _Flight:
         return unknowns.varied(grounded=assumed.grounded, supported=assumed.supported)
 
     def under(self, setting: Setting) -> Self:
-        moved = attempt(self._unknowns(setting), self.trial.points, self.trial.values)
+        moved = attempt(self._unknowns(setting), self.candidate.points, self.candidate.values)
         if moved is None:
             return self
-        return replace(self, trial=descend(moved, Effort(lambda _: self.weights, _LEAST_GAIN, _MOST_STEPS)))
+        return replace(self, candidate=descend(moved, Effort(lambda _: self.weights, _LEAST_GAIN, _MOST_STEPS)))
 
     @property
     def cost(self) -> float:
-        return float(self.weights @ self.trial.squares) + self.trial.surprise
+        return float(self.weights @ self.candidate.squares) + self.candidate.surprise
 
     def shot(self) -> Shot:
-        unknowns, values = self.trial.unknowns, self.trial.values
+        unknowns, values = self.candidate.unknowns, self.candidate.values
         ball, scene = unknowns.setting(values)
-        return simulate(ball, unknowns.launch(values), scene, until=self.trial.points.times[-1])
+        return simulate(ball, unknowns.launch(values), scene, until=self.candidate.points.times[-1])
 
     def _slopes(self, nudges: Nudges) -> Array:
         """Of the path, by each shared value and then by each of the flight's own."""
-        trial = self.trial
-        shared = np.zeros((len(nudges), *trial.misses.shape))
+        candidate = self.candidate
+        shared = np.zeros((len(nudges), *candidate.misses.shape))
         for slope, (setting, step) in zip(shared, nudges, strict=True):
-            if (path := self._unknowns(setting).path(trial.values, trial.points.times)) is not None:
-                slope[:] = (path - trial.path)[:, trial.points.seen] / step
-        return np.concatenate([shared, trial.slopes()])
+            if (path := self._unknowns(setting).path(candidate.values, candidate.points.times)) is not None:
+                slope[:] = (path - candidate.path)[:, candidate.points.seen] / step
+        return np.concatenate([shared, candidate.slopes])
 
     def _equations(self, slopes: Array, weights: Array, prior_share: float = 1.0) -> tuple[Array, Array]:
-        pull, curvature = np.einsum("kna,na,n->k", slopes, self.trial.misses, weights), information(slopes, weights)
-        precision = prior_share * self.trial.unknowns.precision
+        pull, curvature = np.einsum("kna,na,n->k", slopes, self.candidate.misses, weights), information(slopes, weights)
+        precision = prior_share * self.candidate.unknowns.precision
         own = slice(len(slopes) - len(precision), None)
-        pull[own] -= precision @ self.trial.offset
+        pull[own] -= precision @ self.candidate.offset
         curvature[own, own] += precision
         return pull, curvature
 
@@ -90,13 +90,13 @@ class _Flight:
         following = _solved(curvature[count:, count:], coupling)
         return pull[:count] - pull[count:] @ following, curvature[:count, :count] - coupling.T @ following
 
-    def alone(self, nudges: Nudges, spread: Array) -> tuple[Trial, Array]:
+    def alone(self, nudges: Nudges, spread: Array) -> tuple[Candidate, Array]:
         """To first order, its fit with shared values of its own. Rows of their changes, and of their errors."""
-        slopes, best, count = self._slopes(nudges), self.trial, len(nudges)
+        slopes, best, count = self._slopes(nudges), self.candidate, len(nudges)
         for effort in (REACH, SIFT, SETTLE):
             pull, curvature = self._equations(slopes, effort.weigh(best))
             curvature[:count, :count] += np.diag(spread**-2)
-            change, path = _solved(curvature, pull[:, None])[:, 0], self.trial.path.copy()
+            change, path = _solved(curvature, pull[:, None])[:, 0], self.candidate.path.copy()
             path[:, best.points.seen] += np.tensordot(change, slopes, 1)
             best = replace(best, path=path)
         errors = np.sqrt(np.abs(np.diag(_solved(curvature, np.eye(len(pull))))))
@@ -132,7 +132,7 @@ class Tracks:
         return sum(ours.cost - theirs.cost for ours, theirs in zip(self.flights, other.flights, strict=True))
 
     def misses(self) -> Array:
-        return np.sqrt([flight.trial.squares[flight.weights > 0].mean() for flight in self.flights])
+        return np.sqrt([flight.candidate.squares[flight.weights > 0].mean() for flight in self.flights])
 
 
 @dataclass(frozen=True)
@@ -155,8 +155,8 @@ class TrackSearch:
             ground_height=ground_under(points, ball, scene) if height is None else height,
         )
         may_move = height is None and scene.ground is not None and not scene.solids
-        trial = best_fit(unknowns, points.thinned(_MOST_POINTS), ground_may_move=may_move)
-        return _Flight(trial.unknowns, trial, SETTLE.weigh(trial))
+        candidate = best_fit(unknowns, points.thinned(_MOST_POINTS), ground_may_move=may_move)
+        return _Flight(candidate.unknowns, candidate, SETTLE.weigh(candidate))
 
     def first_fits(
         self, setting: Setting, names: Collection[str] = (), progress: Callable[[float], object] = float
@@ -166,10 +166,12 @@ class TrackSearch:
         flights, found = [], dict[str, list[float]]()
         for index in range(len(self.points)):
             flights.append(self._fit(index, setting, extras))
-            trial = flights[-1].trial
-            still_open = report.undetermined(trial, trial.unknowns.launch(trial.values), report.covariance(trial))
+            candidate = flights[-1].candidate
+            still_open = report.undetermined(
+                candidate, candidate.unknowns.launch(candidate.values), report.covariance(candidate)
+            )
             for name in set(extras).difference(still_open):
-                found.setdefault(name, []).append(float(trial.values[EXTRAS[name]]))
+                found.setdefault(name, []).append(float(candidate.values[EXTRAS[name]]))
             progress(len(flights) / len(self.points))
         return Tracks(flights), found
 

@@ -11,7 +11,7 @@ import numpy as np
 from carom.model.checks import Array
 from carom.solvers.fit.arcs import Arc, spans_between_bounces
 from carom.solvers.fit.descent import SLIGHT_MISS, Candidate, attempt, information, inverted, redundancy_of, softly
-from carom.solvers.fit.points import Points
+from carom.solvers.fit.points import Indices, Points
 from carom.solvers.fit.unknowns import GRAVITY, GROUND_HEIGHT, POSITION, SPIN, VELOCITY
 
 _MOST_ARCS, _FEWEST_POINTS = 30, 3
@@ -98,7 +98,7 @@ class SeparateArcs:
     def covariance(self) -> Array:
         return self._inverse[: len(self.shared), : len(self.shared)]
 
-    def _entries(self, index: int) -> Array:
+    def _entries(self, index: int) -> Indices:
         """Where a leg's free entries stand among those of all legs, which begin with the shared ones."""
         own, shared = len(self._own), len(self.shared)
         return np.append(shared + index * own + np.arange(own), np.arange(shared))

@@ -111,7 +111,7 @@ class Fit(Tabular):
         }
 
     def _shown(self) -> Columns:
-        rows = []
+        rows: list[tuple[str, float | Array, float | Array, str]] = []
         for name, value in self.estimates.items():
             names = [f"{name}_{axis}" for axis in "xy"] if np.ndim(value) else [name]
             rows += zip(names, np.ravel(value), np.ravel(self.errors[name]), [name] * 2, strict=False)

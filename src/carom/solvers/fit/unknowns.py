@@ -19,7 +19,7 @@ from carom.model.launch import Launch
 from carom.model.scene import GROUND, Scene
 from carom.model.shapes import Plane
 from carom.model.surface import Surface
-from carom.solvers.fit.points import Points
+from carom.solvers.fit.points import Indices, Points
 
 POSITION, VELOCITY, SPIN, WIND = slice(0, 3), slice(3, 6), slice(6, 9), slice(9, 11)
 DRAG, GRAVITY, RESTITUTION, FRICTION, ROLLING, GROUND_HEIGHT = range(11, 17)
@@ -147,7 +147,7 @@ class Unknowns:
         other.extras &= {"drag", "wind", "gravity"}
         return other.varied(grounded=False)
 
-    def knowing(self, entries: Array, values: Array, covariance: Array) -> Self:
+    def knowing(self, entries: Indices, values: Array, covariance: Array) -> Self:
         """The same unknowns, with some free entries measured by other means."""
         other, among = copy.copy(self), np.searchsorted(self.free, entries)
         other.centre, other.precision = self.centre.copy(), self.precision.copy()

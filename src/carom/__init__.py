@@ -51,6 +51,8 @@ if TYPE_CHECKING:
     from carom.solvers.deflect import Deflection as Deflection
     from carom.solvers.deflect import deflect as deflect
     from carom.solvers.fit import Fit as Fit
+    from carom.solvers.fit import Prediction as Prediction
+    from carom.solvers.fit import Rebound as Rebound
     from carom.solvers.fit import fit as fit
     from carom.solvers.odds import Odds as Odds
     from carom.solvers.odds import OddsMap as OddsMap
@@ -84,7 +86,7 @@ _EXPORTS = {
     "solvers.aim.solve": ("aim", "farthest"),
     "solvers.calibrate": ("Calibration", "calibrate"),
     "solvers.deflect": ("Deflection", "deflect"),
-    "solvers.fit": ("Fit", "fit"),
+    "solvers.fit": ("Fit", "Prediction", "Rebound", "fit"),
     "solvers.odds": ("Odds", "OddsMap", "odds", "odds_map"),
     "solvers.scatter": ("Scatter",),
     "solvers.trials": ("Chance",),

@@ -25,7 +25,7 @@ COMMANDS: dict[str, str] = {
     "batch": "Simulate every launch in a table.",
     "run": "Run a scene file or a saved world, and list its events.",
     "aim": "Find the launch that reaches a target.",
-    "fit": "Find the launch and spin behind a tracked flight, and predict the rest.",
+    "fit": "Find the launch and spin behind a track or a film, and predict the rest.",
     "odds": "Find the chance of each outcome, for a player who is not exact.",
     "deflect": "Find the directions in and out for a ball that meets an edge.",
     "balls": "List the preset balls and surfaces, with their sources.",

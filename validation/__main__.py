@@ -7,9 +7,16 @@ from pathlib import Path
 
 from carom import plots
 from carom.plots.style import new_figure
-from validation import baseball, billiards, golf, soccer, table_tennis
+from validation import baseball, billiards, golf, soccer, table_tennis, tennis
 
-STUDIES = {"golf": golf, "table-tennis": table_tennis, "baseball": baseball, "soccer": soccer, "billiards": billiards}
+STUDIES = {
+    "golf": golf,
+    "table-tennis": table_tennis,
+    "baseball": baseball,
+    "tennis": tennis,
+    "soccer": soccer,
+    "billiards": billiards,
+}
 _FIGURE_SIZE = (9.0, 3.4)
 
 

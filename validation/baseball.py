@@ -1,4 +1,4 @@
-"""Baseball: one drag coefficient, fitted in half of the parks and tried in the others."""
+"""Baseball: drag and lift, fitted to every other fly ball and to the pitches of every other park."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -6,23 +6,30 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from matplotlib.figure import Figure
-from scipy.optimize import brentq
 
-from carom import Ball, Scene, simulate_many
+from carom import Air, Ball, Launch, Scene, simulate, simulate_many
 from carom.model.launch import RPM, aimed_vectors
 from carom.plots import style
 from carom.presets import aerodynamics
-from validation.common import FOOT, MPH, coefficients, shipped, table
+from validation.common import CLOSE, FOOT, MPH, coefficients, error_table, fit_misses, shipped, table
 
-FILES = ("baseball-pitches.csv",)
+FILES = ("baseball-pitches.csv", "baseball-hits-mlb.csv", "baseball-hits-radar.csv")
 
 _TO_PLATE = (50 - 17 / 12) * FOOT
 """From where Statcast gives the velocity to the front of the plate."""
 _NO_GROUND = Scene(ground=None)
 _BRACKET = (0.3, 0.55)
 """s. Pitches reach the plate between about these times."""
-_BATTED_BACKSPIN, _BAT_HEIGHT = 2000.0, 0.9
-"""rpm and m. Estimates, as neither was recorded."""
+_MLB, _SUMMER = Scene(air=Air.at(altitude=150, temperature_c=18)), Scene(air=Air.at(altitude=60, temperature_c=30))
+_TILT, _BAT_HEIGHT = np.radians(20), 0.9
+"""Estimates, like the two airs: MLB's rows have no spin axis and no point of contact."""
+_FLY = pl.col("elevation_deg").is_between(20, 50) & (pl.col("exit_mph") >= 70)
+_CENTRE = pl.col("direction_deg").abs() <= 20
+"""Toward the foul lines the axis tilts much further, so those balls count for less."""
+_HARD = pl.col("exit_mph") >= 90
+_TYPICAL_FLY = Launch.aimed(100 * MPH, 28, backspin_rpm=2500, position=(0, 0, _BAT_HEIGHT))
+_QUOTED_GAINS, _GAIN_DOUBTS = np.array([5.8, 3.2]), np.array([0.03, 0.03])
+"""Nathan's 5-6% in Denver and 3-4 ft for 10 F, second-hand. Only these tell Reynolds number from spin ratio."""
 
 
 def _speed_misses(ball: Ball, pitches: pl.DataFrame) -> np.ndarray:
@@ -43,40 +50,81 @@ def _speed_misses(ball: Ball, pitches: pl.DataFrame) -> np.ndarray:
     return (measured - ours) / MPH
 
 
-def _fly_ball_misses(ball: Ball, pitches: pl.DataFrame) -> np.ndarray:
-    """In feet."""
-    hits = pitches.filter(pl.col("bb_type") == "fly_ball").drop_nulls(["launch_speed", "hit_distance_sc"])
-    velocity, spin = aimed_vectors(hits["launch_speed"] * MPH, hits["launch_angle"], 0, _BATTED_BACKSPIN)
-    carry = simulate_many(ball, velocity, spin=spin, position=(0, 0, _BAT_HEIGHT)).carry
-    return carry / FOOT - hits["hit_distance_sc"].to_numpy()
+def _mlb_misses(ball: Ball, hits: pl.DataFrame) -> np.ndarray:
+    """Rows of distance in feet, and hang time."""
+    spins = (hits["spin_rpm"] * share for share in (np.cos(_TILT), np.sin(_TILT)))
+    velocity, spin = aimed_vectors(hits["exit_mph"] * MPH, hits["elevation_deg"], 0, *spins)
+    shots = simulate_many(ball, velocity, spin=spin, position=(0, 0, _BAT_HEIGHT), scene=_MLB, tolerance=CLOSE)
+    return np.column_stack([shots.carry / FOOT, shots.flight_time]) - hits.select("distance_ft", "hang_s").to_numpy()
 
 
-def _calibrate(pitches: pl.DataFrame) -> dict[str, float]:
-    """The drag that leaves no bias in the median pitch."""
+def _radar_misses(ball: Ball, hits: pl.DataFrame) -> np.ndarray:
+    """Rows of distance in feet, hang time, and apex and sideways place in feet."""
+    axis, rpm = np.radians(hits["axis_deg"].to_numpy()), hits["spin_rpm"].to_numpy()
+    velocity, spin = aimed_vectors(
+        hits["exit_mph"] * MPH, hits["elevation_deg"], -hits["direction_deg"], -rpm * np.cos(axis), rpm * np.sin(axis)
+    )
+    start = hits.select("contact_forward_ft", -pl.col("contact_right_ft"), "contact_height_ft").to_numpy() * FOOT
+    shots = simulate_many(ball, velocity, spin=spin, position=start, scene=_SUMMER)
+    ahead, left, _ = shots.end_position.T / FOOT
+    distance, turn = np.hypot(ahead, left), np.arctan2(-left, ahead) - np.radians(hits["bearing_deg"].to_numpy())
+    misses = np.column_stack([distance, shots.flight_time, shots.apex / FOOT])
+    return np.column_stack([misses - hits.select("distance_ft", "hang_s", "apex_ft").to_numpy(), distance * turn])
 
-    def bias(drag):
-        ball = replace(Ball.preset("baseball"), aero=aerodynamics.baseball(fast_drag=drag))
-        return np.median(_speed_misses(ball, pitches))
 
-    return {"fast_drag": brentq(bias, 0.2, 0.5, xtol=1e-4)}
+def _gains(ball: Ball) -> np.ndarray:
+    """Of a typical fly ball: per cent in Denver, and feet for 10 F."""
+    usual, high, warm = (
+        simulate(ball, _TYPICAL_FLY, Scene(air=air), until="landing").carry
+        for air in (Air.at(), Air.at(altitude=1609), Air.at(temperature_c=20 + 10 / 1.8))
+    )
+    return np.array([100 * (high / usual - 1), (warm - usual) / FOOT])
+
+
+def _model(**values: float) -> tuple[Ball, Scene]:
+    return replace(Ball.preset("baseball"), aero=aerodynamics.baseball(**values)), _MLB
+
+
+def _calibrate(pitches: pl.DataFrame, flies: pl.DataFrame) -> dict[str, float]:
+    weights = flies.select(pl.when(_FLY & _CENTRE).then(1).otherwise(0.25) * (1 + 2 * _HARD)).to_numpy()
+
+    def misses(ball, _):
+        return (
+            _speed_misses(ball, pitches) / 0.2,
+            _mlb_misses(ball, flies) * weights / (10, 0.15),
+            (_gains(ball) - _QUOTED_GAINS) / _GAIN_DOUBTS,
+        )
+
+    return fit_misses(_model, shipped(aerodynamics.baseball), misses)
 
 
 def run(data: Path, figure: Figure) -> str:
-    pitches, ball = pl.read_csv(data / FILES[0]), Ball.preset("baseball")
+    (pitches, mlb, radar), ball = (pl.read_csv(data / file) for file in FILES), Ball.preset("baseball")
     in_fit = pl.col("home_team").is_in(sorted(pitches["home_team"].unique())[::2])
-    seen, unseen = pitches.filter(in_fit), pitches.filter(~in_fit)
-    misses, flies = _speed_misses(ball, unseen), _fly_ball_misses(ball, pitches)
-    plate, outfield = figure.subplots(1, 2)
-    style.dress(plate, "Speed lost, Carom less measured (mph)", "Pitches", "Pitches in unseen parks")
-    plate.hist(misses, bins=40, color=style.BLUE)
-    style.dress(outfield, "Distance, Carom less measured (ft)", "Fly balls", "Fly balls, with their spin guessed")
-    outfield.hist(flies, bins=20, color=style.ORANGE)
-    rows = [
-        (name, len(miss), f"{np.median(np.abs(miss)):.{digits}f}", f"{np.median(miss):+z.{digits}f}")
-        for name, miss, digits in (
-            ("Speed lost to the plate, unseen parks (mph)", misses, 2),
-            ("Fly ball distance, all parks (ft)", flies, 0),
-        )
-    ]
-    headings = ("Check", "Rows", "Median size of error", "Median error")
-    return f"{table(headings, rows)}\n{coefficients(_calibrate(seen), shipped(aerodynamics.baseball))}"
+    mlb = mlb.filter(pl.col("spin_rpm") > 0, pl.col("direction_deg").abs() < 50)
+    flies, pop_ups = mlb.filter(_FLY), mlb.filter(pl.col("elevation_deg") > 50)
+    seen, unseen = pl.concat([flies[::2], pop_ups[::2]]), flies[1::2]
+    groups = {
+        "Fly balls within 20° of centre": unseen.filter(_CENTRE),
+        "Those hit at 90 mph or more": unseen.filter(_CENTRE, _HARD),
+        "Fly balls in all directions": unseen,
+        "Pop-ups, above 50°": pop_ups[1::2],
+    }
+    checks = {"Speed lost to the plate, unseen parks (mph)": _speed_misses(ball, pitches.filter(~in_fit))}
+    for name, hits in groups.items():
+        checks[f"{name}: distance (ft)"], checks[f"{name}: hang time (s)"] = _mlb_misses(ball, hits).T
+    followed = _radar_misses(ball, radar.filter(pl.col("tracked_ft") >= 0.9 * pl.col("distance_ft")))
+    figures = ("distance (ft)", "hang time (s)", "apex (ft)", "sideways (ft)")
+    checks |= {f"Summer league: {name}": miss for name, miss in zip(figures, followed.T, strict=True)}
+    _draw(figure, unseen.filter(_CENTRE), ball)
+    gains = table(("Gain in Denver (%)", "Gain for 10 °F (ft)"), [[f"{gain:.1f}" for gain in _gains(ball)]])
+    fitted = coefficients(_calibrate(pitches.filter(in_fit), seen), shipped(aerodynamics.baseball))
+    return f"{error_table(checks, [1 if '(ft)' in name else 2 for name in checks])}\n{gains}\n{fitted}"
+
+
+def _draw(figure: Figure, hits: pl.DataFrame, ball: Ball) -> None:
+    names = ("Distance", "ft"), ("Hang time", "s")
+    for ax, misses, (name, unit) in zip(figure.subplots(1, 2), _mlb_misses(ball, hits).T, names, strict=True):
+        style.dress(ax, "Spin (rpm)", f"Carom less measured ({unit})", f"{name} of unseen fly balls to centre")
+        ax.axhline(0, color=style.MUTED, linewidth=1)
+        ax.scatter(hits["spin_rpm"], misses, s=10, color=style.BLUE, alpha=0.7)

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from scipy.optimize import minimize_scalar
 
 from carom import Ball, Capsule, Launch, Scene, Surface, presets, simulate
+from carom.billiards.tables import NOSE_HEIGHT
 from carom.plots import style
 from validation.common import coefficients, table
 
@@ -107,7 +108,7 @@ def _rebound(before: _Run, after: _Run) -> _Rebound | None:
 
 def _rebound_speeds(cushion: Surface, rebounds: list[_Rebound]) -> np.ndarray:
     """Rows of Carom's and the measured mean speed away from the cushion, over the speed toward it."""
-    height = 7 / 5 * _BALL.radius
+    height = NOSE_HEIGHT * _BALL.radius
     ahead = np.sqrt(_BALL.radius**2 - (height - _BALL.radius) ** 2)
     nose = Capsule((ahead, -10, height), (ahead, 10, height), 0, surface=cushion)
     scene = Scene(ground=_CLOTH, solids=[nose])

@@ -11,8 +11,7 @@ import carom
 from carom import Ball, Scene, Track
 from carom.plots import style
 from carom.presets import aerodynamics
-from validation.common import coefficients, shipped, table, track_of
-from validation.joint import fit_together
+from validation.common import coefficients, fit_tracks, shipped, table, track_of
 
 FILES = ("soccer-match-ball.csv",)
 
@@ -20,7 +19,6 @@ FLIGHTS = ((1.8, 4.8), (5.3, 6.4), (6.5, 8.2), (8.4, 10.2), (14.2, 15.4), (24.3,
 """s on the clip's clock."""
 OTHER_FLIGHTS = ((12.2, 13.0), (15.5, 17.1), (17.25, 19.25), (20.7, 21.8), (21.9, 22.5), (37.7, 38.6), (58.4, 59.3))
 """Never in a fit. They are model-labelled, from a plot of the ball's speed and height."""
-_NOISE, _SPIN_SPREAD = 0.02, 40.0
 _PUBLISHED = {"crisis": 1.0, "fast_drag": 0.155}
 _NO_GROUND = Scene(ground=None)
 
@@ -30,7 +28,7 @@ def _model(**values: float) -> tuple[Ball, Scene]:
 
 
 def _calibrate(flights: list[Track]) -> dict[str, float]:
-    return fit_together(_model, shipped(aerodynamics.soccer), flights, noise=_NOISE, spin_spread=_SPIN_SPREAD)
+    return fit_tracks(_model, shipped(aerodynamics.soccer), flights)
 
 
 def _rms_mm(residuals: np.ndarray) -> float:

@@ -8,17 +8,19 @@ import polars as pl
 from matplotlib.figure import Figure
 
 import carom
-from carom import Aero, Ball, Scene, Surface, Track, presets
+from carom import Aero, Ball, Launch, Scene, Surface, Track, presets
 from carom.plots import style
 from carom.presets import aerodynamics
-from validation.common import coefficients, shipped, table, track_of
-from validation.joint import fit_together
+from validation.common import coefficients, error_table, fit_tracks, shipped, table, track_of
 
-FILES = ("table-tennis-flights.csv",)
+FILES = ("table-tennis-flights.csv", "table-tennis-rallies.csv")
 
 _AHEAD = 0.15
 """s after the bounce."""
-_NOISE, _SPIN_SPREAD = 0.004, 400.0
+_CLIMB_BIAS = 0.17
+"""m/s. The rallies' vertical speeds read this much too low: without it, their flights don't reach their own bounces."""
+_PARTS = ("position", "velocity", "spin")
+_STATE = ("x_m", "y_m", "z_m", "vx_mps", "vy_mps", "vz_mps", "wx_radps", "wy_radps", "wz_radps")
 _QUOTED = (
     replace(Ball.preset("table-tennis"), aero=Aero(drag=0.49, magnus=4.86e-6)),
     Scene(ground=Surface(restitution=0.85, friction=0.3)),
@@ -39,12 +41,31 @@ def _prediction_error(ball: Ball, scene: Scene, track: Track) -> float:
     return 1000 * float(np.linalg.norm(shot.at(times[later]).position - track.positions[later]))
 
 
+def _rally_checks(ball: Ball, events: pl.DataFrame) -> dict[str, np.ndarray]:
+    """Each bounce, predicted from the state just after the event before it."""
+    events = events.with_columns(pl.col("vz_mps") + _CLIMB_BIAS)
+    follows = (pl.col("rally").diff() == 0) & (pl.col("event").diff() == 1) & pl.col("type").str.starts_with("bounce")
+    rows = events.select(follows.fill_null(False).arg_true()).to_series()
+    before, after = (events[at].select(_STATE).to_numpy().reshape(-1, 3, 3) for at in (rows - 1, rows))
+    before[:, 0, 2] = np.maximum(before[:, 0, 2], 1.005 * ball.radius)
+    shots = (carom.simulate(ball, Launch(v, position=at, spin=w), until=2) for at, v, w in before)
+    ours = [next(event.after for event in shot.events if event.kind == "bounce") for shot in shots]
+    places, velocities, spins = (np.array([getattr(state, name) for state in ours]) for name in _PARTS)
+    return {
+        "Rallies: place of the next bounce (mm)": 1000 * np.hypot(*(places - after[:, 0])[:, :2].T),
+        "Its time (ms)": 1000 * ([state.time for state in ours] - events["t_s"].diff()[rows].to_numpy()),
+        "Level speed after it (m/s)": np.hypot(*velocities[:, :2].T) - np.hypot(*after[:, 1, :2].T),
+        "Spin after it (rad/s)": np.linalg.norm(spins, axis=1) - np.linalg.norm(after[:, 2], axis=1),
+    }
+
+
 def run(data: Path, figure: Figure) -> str:
     flights = [track_of(rows) for rows in pl.read_csv(data / FILES[0]).partition_by("traj")]
     seen, unseen, ball = flights[::2], flights[1::2], Ball.preset("table-tennis")
     top = presets.surface("table", ball)
     in_preset = shipped(aerodynamics.table_tennis) | {"restitution": top.restitution, "friction": top.friction}
-    fitted = fit_together(_model, in_preset, seen, noise=_NOISE, spin_spread=_SPIN_SPREAD)
+    del in_preset["plateau"]  # few of these flights spin so slowly
+    fitted = fit_tracks(_model, in_preset, seen)
     errors = {
         name: np.array([_prediction_error(*setting, track) for track in tracks])
         for name, setting, tracks in (
@@ -63,4 +84,5 @@ def run(data: Path, figure: Figure) -> str:
     style.legend(ax, loc="lower right")
     rows = [(name, len(e), *(f"{q:.0f}" for q in np.percentile(e, (50, 90)))) for name, e in errors.items()]
     headings = ("Constants", "Flights", "Median error (mm)", "90th percentile (mm)")
-    return f"{table(headings, rows)}\n{coefficients(fitted, in_preset)}"
+    rallies = error_table(_rally_checks(ball, pl.read_csv(data / FILES[1])), (0, 0, 2, 0))
+    return f"{table(headings, rows)}\n{rallies}\n{coefficients(fitted, in_preset)}"

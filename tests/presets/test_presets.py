@@ -33,9 +33,29 @@ def test_spin_raises_a_fast_footballs_drag(ratio):
 
 
 @pytest.mark.parametrize("ratio", [0, 0.05, 0.2, 0.4, 1.0])
-def test_lift_tables_follow_their_formulas(ratio):
-    assert coefficients("baseball", 30, ratio)[1] == pytest.approx(1.12 * ratio / (0.583 + 2.333 * ratio), abs=0.01)
+def test_a_tennis_balls_lift_is_stepaneks(ratio):
     assert coefficients("tennis", 30, ratio)[1] == pytest.approx(ratio / (2.022 * ratio + 0.981), abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("mph", "elevation", "rpm", "yards"), [(140, 13.2, 2611, 218), (104, 19.0, 6699, 141), (86, 25.7, 8403, 107)]
+)
+def test_golf_carries_are_trackmans_lpga_averages_which_were_never_fitted(mph, elevation, rpm, yards):
+    shot = simulate("golf", Launch.aimed(mph * 0.44704, elevation, backspin_rpm=rpm), until="landing")
+    assert shot.carry / 0.9144 == pytest.approx(yards, abs=3)
+
+
+@pytest.mark.parametrize(("speed", "elevation", "rpm"), [(45, 28, 2500), (46, 27, 1800), (43, 30, 2800)])
+def test_a_fly_ball_gains_what_is_quoted_in_denver_and_on_a_warm_day(speed, elevation, rpm):
+    launch = Launch.aimed(speed, elevation, backspin_rpm=rpm, position=(0, 0, 0.9))
+    airs = Air.at(), Air.at(altitude=1609), Air.at(temperature_c=20 + 10 / 1.8)
+    usual, high, warm = (simulate("baseball", launch, Scene(air=air), until="landing").carry for air in airs)
+    assert 1.05 < high / usual < 1.08
+    assert 2 < (warm - usual) / 0.3048 < 4.5
+
+
+def test_spin_raises_a_baseballs_drag():
+    assert coefficients("baseball", 38, 0.5)[0] > coefficients("baseball", 38, 0.1)[0] + 0.05
 
 
 @pytest.mark.parametrize(("name", "slow", "fast"), [("soccer", 4, 25), ("golf", 10, 40), ("baseball", 15, 40)])

@@ -1,20 +1,20 @@
 """Each study in validation/ runs on small made-up data, and finds the coefficient that made it where one did."""
 
-import math
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
+import independent
 import numpy as np
 import polars as pl
 import pytest
-from scipy.integrate import solve_ivp
 
-from carom import Ball
+from carom import Aero, Ball, Launch, Surface
 
 ROOT = Path(__file__).parents[2]
-G, DENSITY, FOOT = 9.81, 1.204, 0.3048
+G, FOOT = 9.81, 0.3048
 
 
 def study(folder, sport):
@@ -36,17 +36,7 @@ def first_figure(text, name):
 
 def flight(name, drag, start, velocity):
     """SciPy's solution for a ball without spin, up to its landing."""
-    ball = Ball.preset(name)
-    braking = DENSITY * drag * math.pi * ball.radius**2 / (2 * ball.mass)
-
-    def slope(_, state):
-        return [*state[3:], *(-braking * np.linalg.norm(state[3:]) * state[3:] - (0, 0, G))]
-
-    def height(_, state):
-        return state[2] - ball.radius
-
-    height.terminal, height.direction = True, -1
-    return solve_ivp(slope, (0, 9), [*start, *velocity], events=height, dense_output=True, rtol=1e-9, atol=1e-9)
+    return independent.flight(replace(Ball.preset(name), aero=Aero(drag=drag)), Launch(velocity, position=start))
 
 
 def track(times, positions, **labels):
@@ -63,10 +53,16 @@ def test_baseball(tmp_path):
     for park, speed in zip("ABCD", (39, 40, 41, 42), strict=True):
         path = flight("baseball", 0.35, (0, 15, 2), (1, -speed, 0)).sol(times)[:3].T / FOOT
         half_acceleration, velocity, _ = np.polyfit(times, path, 2)
-        rows.append((park, *velocity, *(2 * half_acceleration), 1.0, "fly_ball", 100.0, 28.0, 390.0))
-    names = "home_team vx0 vy0 vz0 ax ay az release_spin_rate bb_type launch_speed launch_angle hit_distance_sc"
+        rows.append((park, *velocity, *(2 * half_acceleration), 1.0))
+    names = "home_team vx0 vy0 vz0 ax ay az release_spin_rate"
     pl.DataFrame(rows, schema=names.split(), orient="row").write_csv(tmp_path / "baseball-pitches.csv")
-    assert first_figure(report(tmp_path, "baseball"), "fast_drag") == pytest.approx(0.35, abs=0.005)
+    hits = "exit_mph,elevation_deg,direction_deg,spin_rpm,distance_ft,hang_s"
+    (tmp_path / "baseball-hits-mlb.csv").write_text(hits + "\n100,28,0,2500,390,5.3\n80,60,0,5000,190,6" * 2)
+    more = ",axis_deg,contact_forward_ft,contact_height_ft,contact_right_ft,tracked_ft,bearing_deg,apex_ft"
+    (tmp_path / "baseball-hits-radar.csv").write_text(f"{hits}{more}\n100,28,0,2500,390,5.3,180,0,3,0,390,0,90")
+    # These pitches have a drag of 0.35, and the preset's is lower.
+    speed_lost = re.search(r"\| Speed lost.*\| (\S+) \|", report(tmp_path, "baseball"))
+    assert -1.2 < float(speed_lost[1]) < -0.1
 
 
 def test_table_tennis(tmp_path):
@@ -74,10 +70,14 @@ def test_table_tennis(tmp_path):
     for number, speed in enumerate((3, 4, 5, 6)):
         fall = flight("table-tennis", 0.45, (0, 0, 0.4), (speed, 0.3, 0.5))
         bounce, state = fall.t[-1], fall.y[:, -1]
-        rise = flight("table-tennis", 0.45, state[:3], state[3:] * (1, 1, -0.9))
+        rise = flight("table-tennis", 0.45, state[:3], state[3:6] * (1, 1, -0.9))
         path = np.where(times < bounce, fall.sol(np.minimum(times, bounce)), rise.sol(np.maximum(times - bounce, 0)))
         tracks.append(track(times, path[:3], traj=number))
     pl.concat(tracks).write_csv(tmp_path / "table-tennis-flights.csv")
+    (tmp_path / "table-tennis-rallies.csv").write_text(
+        "rally,event,type,t_s,x_m,y_m,z_m,vx_mps,vy_mps,vz_mps,wx_radps,wy_radps,wz_radps\n"
+        "0,1,shot_p1,0,0,0,0.3,5,0,0,0,0,0\n0,2,bounce_p2,0.26,1.2,0,0.02,2.5,0,2,0,100,0\n"
+    )
     text = report(tmp_path, "table-tennis")
     assert [first_figure(text, name) for name in ("drag", "restitution")] == pytest.approx([0.45, 0.9], abs=0.01)
 
@@ -91,6 +91,20 @@ def test_soccer(tmp_path, monkeypatch):
     times = [np.linspace(start, end, 8) for start, end in FLIGHTS + OTHER_FLIGHTS]
     pl.concat(track(each, kick(each - each[0])) for each in times).write_csv(tmp_path / "soccer-match-ball.csv")
     assert first_figure(report(tmp_path, "soccer"), "fast_drag") == pytest.approx(0.2, abs=0.01)
+
+
+def test_tennis(tmp_path):
+    ball, rows, times = Ball.preset("tennis"), [], np.linspace(0, 0.75, 1501)
+    for match, speed in enumerate((42, 44, 46, 48, 50, 52)):
+        serve = Launch.aimed(speed, -6 + match / 5, backspin_rpm=-1500, position=(-11.5, 0, 2.9))
+        x, _, z = independent.bouncing(ball, serve, Surface(restitution=0.7, friction=0.5), times).T
+        landing = independent.flight(ball, serve).y[0, -1]
+        rows.append((match, speed * 3.6, *serve.position, 0, np.interp(0, x, z), landing, 0, x[-1], 0, z[-1]))
+    names = ["hit_x", "hit_y", "hit_z", "net_y", "net_z", "bounce_x", "bounce_y", "next_x", "next_y", "next_z"]
+    serves = pl.DataFrame(rows, schema=["match", "speed_kph", *(f"{name}_m" for name in names)], orient="row")
+    for court in ("hard", "clay"):
+        serves.write_csv(tmp_path / f"tennis-serves-{court}.csv")
+    assert first_figure(report(tmp_path, "tennis"), "restitution") == pytest.approx(0.7, abs=0.03)
 
 
 def test_billiards(tmp_path):
@@ -112,8 +126,11 @@ def test_golf(tmp_path):
         "Air Density (g/L),Carry Distance (yards),Apex Height (ft),Total Distance (yards)\n"
         "95,20,6000,0,1.2,125,65,130\n90,24,7000,100,1.2,115,70,120\n",
     }
+    drives = "speed_mph,elevation_deg,direction_deg,spin_rpm,axis_deg,apex_ft,carry_yd,side_yd,land_deg,time_s,total_yd"
+    for source in ("radar", "modelled"):
+        files[f"golf-drives-{source}.csv"] = drives + "\n140,13,0,2600,5,76,220,10,35,6,243" * 2
     for name, content in files.items():
         (tmp_path / name).write_text(content)
     # These averages are published ones that the study holds itself, so their row is a real check.
-    lpga = re.search(r"\| LPGA carry.*?\| 3 \| (\S+)", report(tmp_path, "golf"))
-    assert float(lpga[1]) <= 6
+    lpga = re.search(r"\| LPGA averages.*?\| 3 \| (\S+)", report(tmp_path, "golf"))
+    assert float(lpga[1]) <= 2.5

@@ -59,10 +59,20 @@ def test_a_bad_rack_is_refused(arguments):
         billiards.rack(**arguments)
 
 
-def test_a_cushion_is_met_at_seven_fifths_of_the_radius():
+def test_a_cushion_is_met_at_the_height_that_the_rules_give():
     shot = simulate("pool", Launch((2, 0, 0)), billiards.POOL.scene)
     bounce = next(event for event in shot.events if event.other == "cushion")
-    assert bounce.point == pytest.approx([1.27, 0, 1.4 * R])
+    assert bounce.point[:2] == pytest.approx([1.27, 0])
+    assert 0.625 < bounce.point[2] / (2 * R) < 0.645
+
+
+def test_the_usual_cloth_lets_a_raised_cue_break_and_a_steep_one_jump():
+    for seed in range(5):
+        world = billiards.rack(seed=seed)
+        billiards.strike(world, 8, elevation_deg=10)
+        assert billiards.OFF_TABLE not in {event.other for event in world.run()}
+    jump = simulate("pool", billiards.cue_launch("pool", 4, elevation_deg=45), billiards.POOL.scene, until=0.3)
+    assert jump.sample(step=0.01).position[:, 2].max() > 3 * R
 
 
 @pytest.mark.parametrize("table", [billiards.POOL, billiards.SNOOKER])

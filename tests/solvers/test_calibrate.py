@@ -8,8 +8,7 @@ import polars as pl
 import pytest
 from independent import bouncing, flight
 
-from carom import Aero, Ball, Curve, InputError, Launch, Scene, Surface, Track, World, presets
-from carom.solvers.calibrate import calibrate
+from carom import Aero, Ball, Curve, InputError, Launch, Scene, Surface, Track, World, calibrate, presets
 
 START = Ball(0.0027, 0.02, inertia=2 / 3, aero=Aero(drag=0.5, lift_slope=0.25), sport="table-tennis")
 TRUE = replace(START, aero=Aero(drag=0.4, lift_slope=0.4))

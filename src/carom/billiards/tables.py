@@ -1,6 +1,6 @@
 """Billiard tables.
 
-A cushion is its nose: a line at 7/5 of the ball's radius, which bends away into a jaw at each end.
+A cushion is its nose: a level line above the ball's centre, which bends away into a jaw at each end.
 Whatever way a ball leaves the cloth, by a pocket or over a cushion, a sensor captures it.
 """
 
@@ -22,8 +22,8 @@ Point = tuple[float, float]
 
 OFF_TABLE = "off-table"
 """The sensor that captures a ball which jumps a cushion."""
-_NOSE_HEIGHT = 7 / 5
-"""Ball radii."""
+NOSE_HEIGHT = 1.27
+"""Ball radii. The middle of the 62.5-64.5% of a diameter that the rules of pool allow."""
 _OFF_TABLE_MARGIN = 0.9
 """Ball radii past the nose. A ball can't lie behind a cushion any nearer, so none is stranded there."""
 _POCKET_HEIGHT = 3.0
@@ -126,7 +126,7 @@ class Table:
     @cached_property
     def scene(self) -> Scene:
         """The empty table, without air. Its solids are "cushion" and "jaw", and the cloth is "ground"."""
-        height, margin = _NOSE_HEIGHT * self.ball_radius, _OFF_TABLE_MARGIN * self.ball_radius
+        height, margin = NOSE_HEIGHT * self.ball_radius, _OFF_TABLE_MARGIN * self.ball_radius
         solids = [
             Capsule((*a, height), (*b, height), 0, name=name, surface=self.cushion)
             for outline in self.cushions

@@ -26,6 +26,7 @@ COMMANDS: dict[str, str] = {
     "run": "Run a scene file or a saved world, and list its events.",
     "aim": "Find the launch that reaches a target.",
     "fit": "Find the launch and spin behind a track or a film, and predict the rest.",
+    "calibrate": "Fit a ball's drag, lift or bounce to many flights, and save it.",
     "odds": "Find the chance of each outcome, for a player who is not exact.",
     "deflect": "Find the directions in and out for a ball that meets an edge.",
     "balls": "List the preset balls and surfaces, with their sources.",

@@ -37,71 +37,87 @@ def soccer(*, crisis: float = 0.655, fast_drag: float = 0.135) -> Aero:
     )
 
 
-_GOLF_REYNOLDS = (0.3e5, 0.7e5, 1.1e5, 2.2e5)
-_GOLF_SPIN_RATIOS = (0.0, 0.1, 0.25, 0.5, 1.0)
-_GOLF_SUBCRITICAL_DRAG = 0.45
-"""Between Lyu (2018) and the slowest runs of Bearman and Harvey (1976)."""
-_GOLF_FIRST_SPIN_DRAG = 0.02
-"""What a spin ratio of 0.1 adds, by Smits and Smith (1994)."""
-_GOLF_LAST_DRAG, _GOLF_LAST_LIFT = 0.52, 0.46
-"""At a spin ratio of 1, by Bearman and Harvey."""
+_GOLF_SPEEDS = (0.0, 10.0, 16.0, 21.0, 26.0, 32.0, 40.0, 50.0, 66.0, 100.0)
+_GOLF_SPIN_RATIOS = (0.0, 0.05, 0.1, 0.16, 0.23, 0.32, 0.45, 0.7, 1.1, 2.0)
+_GOLF_LEAST_DRAG, _GOLF_SLOW_DRAG, _GOLF_CRISIS_STEEPNESS = 0.17, 0.25, 8
+"""Without spin, drag falls from 0.42, near what Lyu (2018) and Bearman and Harvey (1976) found, to 0.17."""
 
 
 def golf(
     *,
-    drag_low: float = 0.2215,
-    drag_mid: float = 0.3135,
-    drag_high: float = 0.352,
-    lift_low: float = 0.1725,
-    lift_mid: float = 0.2836,
-    lift_high: float = 0.367,
-    crisis_share: float = 0.156,
-    fast_rise: float = 0.0439,
+    spin_drag: float = 0.1452,
+    half_spin: float = 0.1495,
+    crisis_speed: float = 26.7,
+    most_lift: float = 0.4498,
+    lift_slope: float = 2.572,
 ) -> Aero:
-    """Low, mid and high are spin ratios of 0.1, 0.25 and 0.5. Spin decays as Smits and Smith found.
+    """Spin adds up to `spin_drag`, half of it at the spin ratio `half_spin`. It decays as Smits and Smith (1994) found.
 
-    `crisis_share` is how much of the drag crisis remains at Re = 70,000, and `fast_rise` is the drag
-    that comes back between 110,000 and 220,000.
+    Drag rises as the ball slows through `crisis_speed`, in m/s. That is a speed and not a Reynolds number, which in
+    thin air would bring the crisis sooner and take away most of the distance that golfers gain there.
     """
-    least = np.array([drag_low - _GOLF_FIRST_SPIN_DRAG, drag_low, drag_mid, drag_high, _GOLF_LAST_DRAG])
-    crisis = np.maximum(_GOLF_SUBCRITICAL_DRAG - least, 0)
-    drag = np.array([least + crisis, least + crisis_share * crisis, least, least + fast_rise])
+    ratios = np.array(_GOLF_SPIN_RATIOS)
+    slow = 1 / (1 + (np.array(_GOLF_SPEEDS) / crisis_speed) ** _GOLF_CRISIS_STEEPNESS)
+    drag = np.add.outer(_GOLF_LEAST_DRAG + _GOLF_SLOW_DRAG * slow, spin_drag * ratios**2 / (ratios**2 + half_spin**2))
     return Aero(
-        drag=Curve(drag.tolist(), reynolds=_GOLF_REYNOLDS, spin_ratio=_GOLF_SPIN_RATIOS),
-        lift=Curve([0.0, lift_low, lift_mid, lift_high, _GOLF_LAST_LIFT], spin_ratio=_GOLF_SPIN_RATIOS),
+        drag=Curve(drag.tolist(), speed=_GOLF_SPEEDS, spin_ratio=_GOLF_SPIN_RATIOS),
+        lift=_saturating_lift(most_lift, lift_slope, _GOLF_SPIN_RATIOS),
         spin_decay=2e-5,
     )
 
 
-def _saturating_lift(inverse_limit: float, inverse_slope: float) -> Curve:
-    """Cl = 1 / (inverse_limit + inverse_slope / S), the form of Stepanek's and Nathan's laws."""
-    ratios = (0.0, 0.12, 0.3, 0.7, 2.0)
-    return Curve([s / (inverse_limit * s + inverse_slope) for s in ratios], spin_ratio=ratios)
+def _saturating_lift(most: float, slope: float, ratios: tuple[float, ...] = (0.0, 0.12, 0.3, 0.7, 2.0)) -> Curve:
+    """1 / Cl = 1 / most + 1 / (slope S), the form of Stepanek's and Nathan's laws."""
+    return Curve([most * slope * s / (most + slope * s) for s in ratios], spin_ratio=ratios)
 
 
-_BASEBALL_REYNOLDS = (0.2e5, 0.55e5, 0.9e5, 1.25e5, 1.6e5, 1.95e5, 2.3e5, 2.65e5)
-_BASEBALL_SLOW_SHARE = (1.0, 0.985, 0.88, 0.48, 0.095, 0.014, 0.002, 0.0)
-"""An estimate of where drag rises: below 33 m/s, which few of the measured pitches are."""
-_BASEBALL_SLOW_DRAG = 0.5
-"""That of any sphere below its crisis. Without the rise, fly balls go a tenth too far."""
+_BASEBALL_REYNOLDS = (0.0, 0.9e5, 1.75e5, 2.7e5, 3.6e5)
+_BASEBALL_SLOW_SHARE, _BASEBALL_FAST_SHARE = (1.0, 0.6, 0.0, 0.0, 0.0), (0.0, 0.0, 0.0, 1.0, 1.4)
+_BASEBALL_SLOW_RISE = 0.19
+"""Up to the 0.5 of any sphere below its crisis."""
+_BASEBALL_SPIN_RATIOS = (0.0, 0.25, 0.55, 1.5)
+_BASEBALL_PITCH_SPIN_DRAG, _BASEBALL_LAST_SPIN_DRAG = 0.015, 0.07
+"""What spin adds up to a pitch's ratio of 0.25, by sliders against fastballs, and an estimate for pop-ups."""
+_BASEBALL_PITCH_LIFT = 0.195
+"""At a spin ratio of 0.2, by the break of fastballs and sinkers."""
 
 
-def baseball(*, fast_drag: float = 0.321) -> Aero:
-    """Nathan's lift, 1.12 S / (0.583 + 2.333 S). Spin decay is an estimate: that of a golf ball."""
-    drag = [fast_drag + share * (_BASEBALL_SLOW_DRAG - fast_drag) for share in _BASEBALL_SLOW_SHARE]
+def baseball(
+    *,
+    pitch_drag: float = 0.3212,
+    spun_drag: float = 0.4131,
+    fast_rise: float = 0.186,
+    spun_lift: float = 0.2549,
+    most_lift: float = 0.389,
+) -> Aero:
+    """Like any rough sphere's, drag has a trough, here at a pitch's speed. Spin decay is an estimate: a golf ball's.
+
+    Spun is a spin ratio of about 0.5, as of a high fly ball. `most_lift` is at 1.5.
+    """
+    by_flow = _BASEBALL_SLOW_RISE * np.array(_BASEBALL_SLOW_SHARE) + fast_rise * np.array(_BASEBALL_FAST_SHARE)
+    by_spin = [pitch_drag - _BASEBALL_PITCH_SPIN_DRAG, pitch_drag, spun_drag, spun_drag + _BASEBALL_LAST_SPIN_DRAG]
+    drag = np.add.outer(by_flow, by_spin)
     return Aero(
-        drag=Curve(drag, reynolds=_BASEBALL_REYNOLDS),
-        lift=_saturating_lift(2.333 / 1.12, 0.583 / 1.12),
+        drag=Curve(drag.tolist(), reynolds=_BASEBALL_REYNOLDS, spin_ratio=_BASEBALL_SPIN_RATIOS),
+        lift=Curve([0.0, _BASEBALL_PITCH_LIFT, spun_lift, most_lift], spin_ratio=(0.0, 0.2, 0.5, 1.5)),
         spin_decay=2e-5,
     )
 
 
-def table_tennis(*, drag: float = 0.524, lift_slope: float = 0.25) -> Aero:
-    """Lift is in proportion to spin. Spin decay is an estimate: 3% over the length of the table."""
-    return Aero(drag=drag, lift_slope=lift_slope, spin_decay=2e-4)
+_TABLE_TENNIS_SPIN_RATIOS = (0.0, 0.25, 0.5, 0.8, 1.2, 2.0, 4.0)
+_TABLE_TENNIS_MOST_LIFT = 0.8
+"""An estimate, for a ball that spins far faster than it flies."""
 
 
-TENNIS = Aero(drag=0.507, lift=_saturating_lift(2.022, 0.981), spin_decay=1.3e-4)
+def table_tennis(*, drag: float = 0.505, lift_slope: float = 0.245, plateau: float = 0.155) -> Aero:
+    """Lift rises quickly to a plateau, and past that is in proportion to spin. Spin loses an estimated 3% a table."""
+    lift = np.minimum(
+        (plateau**4 + (lift_slope * np.array(_TABLE_TENNIS_SPIN_RATIOS)) ** 4) ** 0.25, _TABLE_TENNIS_MOST_LIFT
+    )
+    return Aero(drag=drag, lift=Curve([0.0, *lift[1:]], spin_ratio=_TABLE_TENNIS_SPIN_RATIOS), spin_decay=2e-4)
+
+
+TENNIS = Aero(drag=0.507, lift=_saturating_lift(1 / 2.022, 1 / 0.981), spin_decay=1.3e-4)
 """Drag by Cross and Lindsey (2014), lift by Stepanek (1988), and six and a half times golf's spin decay."""
 
 BASKETBALL = Aero(drag=0.54, lift=TENNIS.lift, spin_decay=3e-4)

@@ -68,7 +68,8 @@ _PRESETS = (
             sport="tennis",
         ),
         "concrete",
-        "Drag: Cross and Lindsey 2014. Lift: Stepanek 1988. Both second-hand. Bounce: the ITF's drop test.",
+        "Drag: Cross and Lindsey 2014. Lift: Stepanek 1988. Both second-hand. Bounce: the ITF's drop test, and "
+        "Hawk-Eye's serves for hard-court and clay.",
         usual_spin=(200, 80),
         checked=Checked(31, 62, 5000),
     ),
@@ -83,22 +84,23 @@ _PRESETS = (
             sport="table-tennis",
         ),
         "table",
-        "Drag, lift and bounce: fitted to flights tracked at the University of Tuebingen (TT3D).",
+        "Drag, lift and bounce: fitted to flights tracked at the University of Tuebingen (TT3D), and checked on "
+        "Sony's rallies. Rubber: fitted to Sony's racket hits.",
         usual_spin=(250, 40),
         checked=Checked(3, 25, 8500),
     ),
     BallPreset(
         Ball(0.04593, 0.021335, aero=aerodynamics.golf(), restitution=0.85, friction=0.2, sport="golf"),
         "grass",
-        "Drag and lift: fitted to TrackMan's PGA Tour averages, Bearman and Harvey's wind tunnel and a "
-        "Garmin launch monitor. Bounce and roll: estimates.",
+        "Drag and lift: fitted to TrackMan's radar, of PGA Tour averages and amateurs' drives, and to Bearman and "
+        "Harvey's wind tunnel. Turf: Penner 2002, second-hand, with the run of launch monitors.",
         usual_spin=(500, 100),
-        checked=Checked(25, 75, 10_000),
+        checked=Checked(23, 75, 10_000),
     ),
     BallPreset(
         Ball(0.1453, 0.0368, aero=aerodynamics.baseball(), restitution=0.55, friction=0.5, sport="baseball"),
         "grass",
-        "Drag: fitted to MLB Statcast pitches. Lift: Nathan, second-hand. Bounce and roll: estimates.",
+        "Drag and lift: fitted to MLB's pitches and fly balls. Bat: Nathan 2003, second-hand. Ground: estimates.",
         usual_spin=(170, 120),
         checked=Checked(18, 53, 6000),
     ),
@@ -117,7 +119,7 @@ _PRESETS = (
         usual_spin=(80, 30),
     ),
     BallPreset(
-        Ball(0.14, 0.02619, sport="snooker", **_BILLIARD),
+        Ball(0.14, 0.02625, sport="snooker", **_BILLIARD),
         "cloth",
         "Cloth: Mathavan 2009, second-hand. Cushion and ball on ball: as for pool. No air forces.",
         usual_spin=(80, 30),

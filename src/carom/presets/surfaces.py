@@ -35,11 +35,12 @@ SURFACES: Mapping[str, Surface] = MappingProxyType(
         "glass": _contact(0.75, 0.3, 0.01),
         "table": _contact(0.78, 0.25, 0.01),
         "net": _contact(0.05, 0.8, 0.3),
-        # Alciatore, but for the cloth's restitution. Spin about the vertical slows at 10 rad/s^2.
-        "cloth": _contact(0.5, 0.2, 0.01, 0.01165),
+        # Alciatore, whose spin about the vertical slows at 10 rad/s^2. The cloth's restitution is an estimate that
+        # lets a steep cue jump a ball, and keeps a break with a cue raised 10 degrees on the table.
+        "cloth": _contact(0.38, 0.2, 0.01, 0.01165),
         "cushion": _contact(0.85, 0.2, 0.0),
         # A three-cushion table. Rolling is fitted to camera tracks, and the rest is as for pool.
-        "heated-cloth": _contact(0.5, 0.2, 0.0045, 0.01165),
+        "heated-cloth": _contact(0.38, 0.2, 0.0045, 0.01165),
     }
 )
 """Each surface under a ball of no particular sport."""
@@ -66,10 +67,12 @@ _BILLIARD_ON_LAWN = {
 }
 _BY_SPORT: Mapping[str, Mapping[str, Surface]] = {
     "tennis": {
-        # Quoted restitution in play, where a slanting ball bounces higher than in a drop.
+        # Restitution in play, where a slanting ball bounces higher than in a drop. Two courts are fitted to serves,
+        # which slide for longer than a rigid ball would: the court pushes ahead of the centre (Cross). Most of their
+        # tangential restitution stands for that.
+        "hard-court": Surface(restitution=0.832, friction=0.61, rolling=0.02, tangential_restitution=0.4),
+        "clay": Surface(restitution=0.806, friction=0.88, rolling=0.04, tangential_restitution=0.4),
         "grass": _contact(0.73, 0.55, 0.08),
-        "hard-court": _contact(0.80, 0.68, 0.02),
-        "clay": _contact(0.83, 0.8, 0.04),
         "wet-grass": _contact(0.62, 0.35, 0.1),
         "turf": _contact(0.74, 0.6, 0.06),
         "green": _contact(0.73, 0.55, 0.05),
@@ -100,7 +103,7 @@ _BY_SPORT: Mapping[str, Mapping[str, Surface]] = {
     },
     "basketball": {"wood": _contact(0.795, 0.7, 0.012)},
     "pool": _BILLIARD_ON_LAWN,
-    "snooker": {**_BILLIARD_ON_LAWN, "cloth": _contact(0.5, 0.21, 0.0128, 0.01068)},  # Mathavan 2009
+    "snooker": {**_BILLIARD_ON_LAWN, "cloth": _contact(0.38, 0.21, 0.0128, 0.01068)},  # Mathavan 2009
 }
 
 _CONTACTS = {

@@ -38,7 +38,7 @@ class Carries:
             for read in table.chunks(MOST_ROWS):
                 if (count := count + len(read.lines)) > MOST_ROWS:
                     raise InputError(f"A calibration takes up to {MOST_ROWS:,} launches. Give it a sample of them.")
-                self._parts.append((replace(read, spin=batch._spin(read, table)), table))
+                self._parts.append((replace(read, spin=batch.spin(read, table)), table))
                 doubts.add(read.velocity, read.spin, spin_given=table.has_spin or batch.backspin is not None)
         self._measured = np.concatenate(
             [

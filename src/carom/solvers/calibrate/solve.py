@@ -29,6 +29,7 @@ E = TypeVar("E", bound=Evidence)
 
 _CLEARLY_BETTER = 10
 """The fall in chi-squared, beyond one for each flight, for which a constant drag takes the place of a curve."""
+_MOST_SPHERE_DRAG = 1.0
 _FEW = 5
 _MOST_NAMED = 8
 _WHY_OPEN = {
@@ -121,8 +122,8 @@ def calibrate_sources(
         height = None if ground_height is None else number("ground_height", ground_height)
         if height is not None and constants.scene.ground is None:
             raise InputError(f"ground_height is {height}, but the scene has no ground. Drop one of them.")
-        search = TrackSearch(list(sources.tracks.values()), _spins(spin, len(sources.tracks)), height)
-        result = _from_tracks(constants, search, list(sources.tracks), bar)
+        labels, points = zip(*sources.tracks, strict=True)
+        result = _from_tracks(constants, TrackSearch(points, _spins(spin, len(points)), height), labels, bar)
     elif spin is not None or ground_height is not None:
         raise InputError("A spin and a ground height are for tracks. A table of launches has its own.")
     else:
@@ -209,7 +210,8 @@ def _result(
     columns = constants.names, joint.values.tolist(), joint.errors().tolist(), joint.law.given, joint.free
     for name, value, error, level, free in zip(*columns, strict=True):
         estimates[name] = constants.figure(name, value, shots)
-        errors[name] = error * abs(estimates[name] / value) if value else error
+        doubt = error if free else max(error, abs(value - float(level)))
+        errors[name] = doubt * abs(estimates[name] / value) if value else doubt
         called = name.replace("_", " ")
         if not free:
             fate = "so it was kept" if value == level else "but rule out its given value"
@@ -218,6 +220,12 @@ def _result(
             notes.append(f"The {called} is a curve, scaled by {value / level:.3f}. Its figure is the flights' median.")
     if isinstance(given[0].aero.drag, Curve) and not isinstance(constants.ball.aero.drag, Curve):
         notes.append("A constant drag fits clearly better than the ball's curve, and takes its place.")
+    if estimates.get("drag", 0) > _MOST_SPHERE_DRAG:
+        notes.append("No sphere has so much drag. Check the ball's mass and size, the units and the frame rate.")
+    held_out = float(np.nanmedian(joint.held_out())) if count > 1 else None
+    original = float(np.nanmedian(joint.evidence.under(given).misses()))
+    if held_out is not None and held_out > original:
+        notes.append("The ball as it was given meets these flights at least as well, so you may as well keep it.")
     if count < _FEW:
         notes.append(f"With fewer than {_FEW} flights, the errors may miss how much real flights differ.")
     return Calibration(
@@ -225,8 +233,8 @@ def _result(
         estimates=estimates,
         errors=errors,
         undetermined=tuple(name for name, free in zip(constants.names, joint.free, strict=True) if not free),
-        held_out_error=float(np.nanmedian(joint.held_out())) if count > 1 else None,
-        original_error=float(np.nanmedian(joint.evidence.under(given).misses())),
+        held_out_error=held_out,
+        original_error=original,
         flights=count,
         notes=tuple(notes),
     )

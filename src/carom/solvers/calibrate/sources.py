@@ -16,9 +16,9 @@ MOST_TRACKS = 2_000
 
 
 class Sources(NamedTuple):
-    """One of `tracks` and `tables` is empty. A track goes by the name that notes call it."""
+    """One of `tracks` and `tables` is empty. A track comes with the name that notes call it."""
 
-    tracks: dict[str, Points]
+    tracks: list[tuple[str, Points]]
     tables: list["LaunchTable"]
     notes: list[str]
 
@@ -49,23 +49,38 @@ def gather(
         given = [given]
     if not isinstance(given, Iterable):
         raise InputError(f"tracks must be a list of tracks, or a table's path or frame, but is {given!r}.")
-    sources, found = Sources({}, [], []), list[tuple[str, Any]]()
+    sources, count = Sources([], [], []), 0
     for source in listed("tracks", given, MOST_TRACKS):
-        name = os.path.basename(source) if isinstance(source, str | os.PathLike) else ""
         read = _read(source, read_launches, read_tracks) if _is_table(source) else [source]
-        if isinstance(read, list):
-            found += [(name if len(read) == 1 else f"{name} #{n}", one) for n, one in enumerate(read, 1)]
-            if len(found) > MOST_TRACKS:
-                raise InputError(f"A calibration takes up to {MOST_TRACKS:,} tracks. Give it a sample of them.")
-        else:
+        if not isinstance(read, list):
             sources.tables.append(read)
-    if bool(found) == bool(sources.tables):
-        raise InputError("Give either tracks or tables of carries, not both." if found else "There are no tracks.")
-    for number, (name, track) in enumerate(found, 1):
-        label = name if name[:1].strip() and name not in sources.tracks else f"#{number}"
-        sources.tracks[label] = _points(label, track)
-        sources.notes.extend(getattr(track, "notes", ()) if name else ())
+        elif (count := count + len(read)) > MOST_TRACKS:
+            raise InputError(f"A calibration takes up to {MOST_TRACKS:,} tracks. Give it a sample of them.")
+        elif _is_table(source):
+            _add_table(sources, os.path.basename(source) if isinstance(source, str | os.PathLike) else "frame", read)
+        else:
+            sources.tracks.append((f"#{count}", _points(f"#{count}", source)))
+    if sources.tracks and sources.tables:
+        raise InputError("Give either tracks or tables of carries, not both.")
+    if not (sources.tracks or sources.tables):
+        raise InputError("There are no tracks.")
     return sources
+
+
+def _add_table(sources: Sources, name: str, tracks: list["Track"]) -> None:
+    """Among many tracks, a stub that can't be fitted is no reason to refuse the rest."""
+    problems = []
+    for number, track in enumerate(tracks, 1):
+        label = name if len(tracks) == 1 else f"#{number} of {name}"
+        try:
+            sources.tracks.append((label, _points(label, track)))
+        except InputError as error:
+            problems.append(error)
+    if problems and len(problems) == len(tracks):
+        raise problems[0]
+    sources.notes.extend(note for note in tracks[0].notes if all(note in track.notes for track in tracks))
+    if problems:
+        sources.notes.append(f"Left out: {len(problems)} of the {len(tracks)} tracks of {name}. {problems[0]}")
 
 
 def _read(

@@ -33,7 +33,7 @@ def main(arguments: list[str] | None = None) -> int:
     if missing := [file for file in files if not (options.data / file).is_file()]:
         parser.error(f"{options.data} lacks {', '.join(missing)}")
     # A track that fits badly counts in the error like any other.
-    warnings.filterwarnings("ignore", category=RuntimeWarning, message="No flight fits|The fit needs")
+    warnings.filterwarnings("ignore", category=RuntimeWarning, message="No flight fits|The fit ")
     for name, study in chosen.items():
         figure = new_figure(_FIGURE_SIZE)
         print(f"## {name}\n\n{study.run(options.data, figure)}\n", flush=True)

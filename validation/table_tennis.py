@@ -19,6 +19,7 @@ _AHEAD = 0.15
 """s after the bounce."""
 _CLIMB_BIAS = 0.17
 """m/s. The rallies' vertical speeds read this much too low: without it, their flights don't reach their own bounces."""
+_GROUPS = {"`fit`, one flight": 1, "`calibrate`, 5 in a row": 5, "`calibrate`, 10 in a row": 10}
 _PARTS = ("position", "velocity", "spin")
 _STATE = ("x_m", "y_m", "z_m", "vx_mps", "vy_mps", "vz_mps", "wx_radps", "wy_radps", "wz_radps")
 _QUOTED = (
@@ -59,6 +60,24 @@ def _rally_checks(ball: Ball, events: pl.DataFrame) -> dict[str, np.ndarray]:
     }
 
 
+def _honesty(flights: list[Track]) -> str:
+    """How far the drags of separate groups of flights scatter, beside the errors that they claim."""
+    wanted, rows = ["drag", "restitution", "friction"], []
+    for name, size in _GROUPS.items():
+        groups = (flights[start : start + size] for start in range(0, len(flights) - size + 1, size))
+        found = [
+            carom.calibrate("table-tennis", group, estimate=wanted)
+            if size > 1
+            else carom.fit("table-tennis", group[0].times, group[0].positions, estimate=wanted)
+            for group in groups
+        ]
+        if len(found) > 1:
+            drags, errors = np.transpose([(each.estimates["drag"], each.errors["drag"]) for each in found])
+            within = (np.abs(drags - np.median(drags)) < 2 * errors).mean()
+            rows.append((name, len(found), f"{drags.std(ddof=1):.3f}", f"{np.median(errors):.3f}", f"{within:.0%}"))
+    return table(("Drag from", "Groups", "Scatter", "Median error claimed", "Within two errors"), rows)
+
+
 def run(data: Path, figure: Figure) -> str:
     flights = [track_of(rows) for rows in pl.read_csv(data / FILES[0]).partition_by("traj")]
     seen, unseen, ball = flights[::2], flights[1::2], Ball.preset("table-tennis")
@@ -85,4 +104,4 @@ def run(data: Path, figure: Figure) -> str:
     rows = [(name, len(e), *(f"{q:.0f}" for q in np.percentile(e, (50, 90)))) for name, e in errors.items()]
     headings = ("Constants", "Flights", "Median error (mm)", "90th percentile (mm)")
     rallies = error_table(_rally_checks(ball, pl.read_csv(data / FILES[1])), (0, 0, 2, 0))
-    return f"{table(headings, rows)}\n{rallies}\n{coefficients(fitted, in_preset)}"
+    return f"{table(headings, rows)}\n{rallies}\n{_honesty(flights)}\n{coefficients(fitted, in_preset)}"

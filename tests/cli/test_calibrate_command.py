@@ -34,6 +34,8 @@ def test_tracks_give_a_ball_that_other_commands_take(throws, tmp_path):
     text = printed("calibrate --ball tennis --column track=throw", throws, "-o", tmp_path / "worn.json")
     assert "calibrated on 3 flights" in text
     assert "Left out: 1 of the 4 tracks" in text
+    assert as_json("balls", tmp_path / "worn.json")["aero"]["drag"] == pytest.approx(0.42, abs=0.01)
+    assert "hard-court" in printed("balls", tmp_path / "worn.json")
     carry = as_json("shot --speed 30 --angle 20 --height 1 --ball", tmp_path / "worn.json")["carry"]
     assert carry == pytest.approx(solved(30, 20).y[0, -1], abs=0.05)
 

@@ -1,6 +1,7 @@
 """`carom balls`: the presets, and where their figures come from."""
 
 import textwrap
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 from cyclopts import Parameter
@@ -10,9 +11,14 @@ from carom.cli.options import PrintOptions
 from carom.cli.output import plain, print_json, print_table, say
 from carom.files.display import Units
 from carom.model.aero import Curve
+from carom.model.ball import Ball
+from carom.model.scene import USUAL
+from carom.model.surface import Surface
+from carom.presets.balls import BallPreset
+from carom.presets.surfaces import ground_name
 
 _TEXT_WIDTH = 79
-_COEFFICIENTS = ("restitution", "friction", "rolling")
+_COEFFICIENTS = ("restitution", "friction", "rolling", "tangential_restitution", "give")
 
 
 def balls(
@@ -21,51 +27,63 @@ def balls(
     """List the preset balls with their sources, and the surfaces.
 
     Args:
-        name: One ball, to see its air forces and what each surface is like under it.
+        name: One ball, or a calibrated ball's file, to see its air forces and what each surface is like under it.
     """
-    if name is not None:
-        presets.ball(name)
+    chosen = presets.BALLS if name is None else {name: _entry(name)}
     if output.json:
-        print_json(_facts(name) if name else {each: _facts(each) for each in presets.BALLS})
-    elif name is None:
-        _print_balls(list(presets.BALLS), output.shown)
+        facts = {each: _facts(entry) for each, entry in chosen.items()}
+        print_json(facts if name is None else facts[name])
+        return
+    _print_balls(chosen, output.shown)
+    if name is None:
         _paragraph(f"Surfaces: {', '.join(presets.SURFACES)}.")
         _paragraph("`carom balls NAME` shows a ball's air forces, and each surface under it.")
     else:
-        _print_balls([name], output.shown)
-        _print_details(name)
+        _print_details(chosen[name].ball)
 
 
-def _facts(name: str) -> dict[str, Any]:
-    preset = presets.BALLS[name]
-    surfaces = {surface: presets.surface(surface, name) for surface in presets.SURFACES}
-    return {**plain(preset.ball), "ground": preset.ground, "source": preset.source, "surfaces": surfaces}
+def _entry(name: str) -> BallPreset:
+    ball = presets.ball(name)
+    return presets.BALLS.get(name) or BallPreset(ball, ground_name(USUAL, ball), "Read from this file.", (0, 0))
 
 
-def _print_balls(names: list[str], units: Units) -> None:
+def _surfaces(ball: Ball) -> dict[str, Surface]:
+    return {name: presets.surface(name, ball) for name in {**presets.SURFACES, **dict(ball.surfaces)}}
+
+
+def _facts(entry: BallPreset) -> dict[str, Any]:
+    more = {"ground": entry.ground, "source": entry.source, "checked": entry.checked}
+    return {**plain(entry.ball), **more, "surfaces": _surfaces(entry.ball)}
+
+
+def _print_balls(entries: Mapping[str, BallPreset], units: Units) -> None:
     rows = []
-    for name in names:
-        ball, ground = presets.ball(name), presets.BALLS[name].ground
+    for name, (ball, ground, *_) in entries.items():
         sizes = [units.number(ball.mass, "mass", 2), units.number(2 * ball.radius, "size", 2)]
         rows.append([name, *sizes, f"{ball.inertia:.3f}", ground])
     sizes = [units.heading("Mass", "mass"), units.heading("Diameter", "size")]
     print_table(["Ball", *sizes, "Inertia", "Usual ground"], rows)
-    for name in names:
-        _paragraph(f"{name}: {presets.BALLS[name].source}")
+    for name, entry in entries.items():
+        _paragraph(f"{name}: {entry.source}" + (f" Checked at {entry.checked}." if entry.checked else ""))
 
 
-def _print_details(name: str) -> None:
-    aero = vars(presets.ball(name).aero)
-    terms = [[term, _described(value)] for term, value in aero.items() if value]
+def _print_details(ball: Ball) -> None:
+    terms = [[term, _described(value)] for term, value in vars(ball.aero).items() if value]
     say()
     if terms:
         print_table(["Air force", "Coefficient"], terms)
     else:
         say("No air forces act on it.")
     say()
-    surfaces = {surface: vars(presets.surface(surface, name)) for surface in presets.SURFACES}
-    rows = ([surface, *(f"{values[key]:.3f}" for key in _COEFFICIENTS)] for surface, values in surfaces.items())
-    print_table(["Surface", *map(str.capitalize, _COEFFICIENTS)], rows)
+    surfaces = _surfaces(ball)
+    shown = [key for key in _COEFFICIENTS if any(getattr(surface, key) for surface in surfaces.values())]
+    rows = ([name, *(_span(getattr(surface, key)) for key in shown)] for name, surface in surfaces.items())
+    print_table(["Surface", *(key.capitalize().replace("_", "\n") for key in shown)], rows)
+
+
+def _span(value: float | Curve) -> str:
+    """A curve goes from its slowest impact to its fastest."""
+    return f"{value.values[0]:.2f}-{value.values[-1]:.2f}" if isinstance(value, Curve) else f"{value:.3f}"
 
 
 def _described(value: float | Curve) -> str:

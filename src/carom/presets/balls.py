@@ -71,7 +71,7 @@ _PRESETS = (
         "Drag: Cross and Lindsey 2014. Lift: Stepanek 1988. Both second-hand. Bounce: the ITF's drop test, and "
         "Hawk-Eye's serves for hard-court and clay.",
         usual_spin=(200, 80),
-        checked=Checked(31, 62, 5000),
+        checked=Checked(20, 62, 5000),
     ),
     BallPreset(
         Ball(

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from scipy import ndimage
 
 from carom.files.films.flights import FEWEST_IN_ARC, RADIUS, Arc, Flight
 from carom.files.films.outline import Outline, measure
@@ -23,7 +24,8 @@ _MOST_MEASURED, _BACKGROUND_FRAMES = 240, 11
 _STILL_SIDE = 960
 _FIRST_LOOKS, _USUAL_SHUTTER = 9, 0.4
 _CAMERA_GAMMA = 2.2
-_LEAST_SUPPORT = 0.3
+_LEAST_SUPPORT, _GOOD_SUPPORT = 0.3, 0.85
+_SHADOWED_SHARE = 0.8
 _SIZE_SLACK = 0.2
 _LEAST_DROP = 0.2
 """Radii."""
@@ -42,11 +44,17 @@ class _Closeup(NamedTuple):
 
 
 class _Look(NamedTuple):
-    """How the ball is expected to appear. `shutter` is the share of a frame's time for which it is open."""
+    """How the ball is expected to appear.
+
+    Attributes:
+        shutter: The share of a frame's time for which it is open.
+        shadowed: Whether it is only the boldest part of what was sighted, the rest being its shadow.
+    """
 
     radius: float
     shutter: float
     gamma: float
+    shadowed: bool = False
 
 
 class Closeups:
@@ -109,13 +117,16 @@ class Closeups:
         """In the film's own pixels."""
         (place, motion), corner = self._expected(closeup.frame), np.array([side.start for side in closeup.box[::-1]])
         speed = float(np.linalg.norm(motion))
+        background = self._background(closeup)
         x, y = place - corner
+        if look.shadowed:
+            x, y = _boldest_near(place - corner, closeup.picture - background, look.radius / self.pixel)
         guess = Outline(x, y, look.radius / self.pixel, look.shutter * speed + 0.5, 0)
         heading = motion / speed if speed else np.array([0.0, 1.0])
         outward = (place / self._zoom - self.size / 2) / (FOCAL_LENGTH * self.size.max())
         # A shutter adds up light, but the softness of a still edge comes mostly after the camera's gamma.
         gamma = 1 + (look.gamma - 1) * guess.blur**2 / (guess.blur**2 + (0.35 * guess.radius) ** 2 + 16)
-        picture, background = (255 * (each / 255) ** gamma for each in (closeup.picture, self._background(closeup)))
+        picture, background = (255 * (each / 255) ** gamma for each in (closeup.picture, background))
         found = measure(picture, background, guess, heading, outward)
         if found is None or found.support < _LEAST_SUPPORT:
             return None
@@ -125,9 +136,19 @@ class Closeups:
 
     def _first_look(self) -> _Look:
         """What a few frames agree on. A film made by a computer may blur with no gamma, and the radii tell."""
-        camera, spread = self._look_with(_Look(self.radius, _USUAL_SHUTTER, _CAMERA_GAMMA))
+        guess = _Look(self.radius, _USUAL_SHUTTER, _CAMERA_GAMMA)
+        if (support := self._support(guess)) < _GOOD_SUPPORT:
+            inner = guess._replace(radius=_SHADOWED_SHARE * self.radius, shadowed=True)
+            guess = inner if self._support(inner) > support + 0.1 else guess
+        camera, spread = self._look_with(guess)
         drawn, drawn_spread = self._look_with(camera._replace(gamma=1))
-        return drawn if drawn_spread < 0.8 * spread else camera
+        return drawn if drawn_spread < 0.6 * spread else camera
+
+    def _support(self, look: _Look) -> float:
+        """How much of a rim shows in the sharpest frames."""
+        slowest = sorted(self._closeups, key=lambda closeup: math.hypot(*self._expected(closeup.frame)[1]))
+        outlines = [self._outline(closeup, look) for closeup in slowest[: len(slowest) // 4 + 1][:: len(slowest) // 20 + 1]]
+        return sum(found.support for found in outlines if found) / max(len(outlines), 1)
 
     def _look_with(self, guess: _Look) -> tuple[_Look, float]:
         """A better guess, and the scatter of the radii."""
@@ -140,7 +161,7 @@ class Closeups:
         if len(radii) < FEWEST_IN_ARC:
             return guess, math.inf
         radius, shutter = float(np.median(radii)), min(sum(blurs) / (sum(speeds) + 1), 1)
-        return _Look(radius, shutter, guess.gamma), float(np.quantile(np.abs(np.subtract(radii, radius)), 0.7))
+        return guess._replace(radius=radius, shutter=shutter), float(np.quantile(np.abs(np.subtract(radii, radius)), 0.7))
 
     def measured(self) -> Flight | None:
         """The flight through the outlines, as rows of x, y, radius, blur and support. None if it is of no ball."""
@@ -168,6 +189,13 @@ class Closeups:
                 yield _free_part(
                     _MeasuredArc(frames, self.times[frames], np.array([outlines[f] for f in frames])), self.pixel
                 )
+
+
+def _boldest_near(place: Array, change: Array, radius: float) -> Array:
+    """Where a patch of this radius differs most from the background."""
+    boldness = ndimage.gaussian_filter(np.linalg.norm(change, axis=-1), radius / 2)
+    pixels = np.indices(boldness.shape)[::-1].reshape(2, -1).T + 0.5
+    return np.asarray(pixels[np.argmax(boldness.ravel() * (np.linalg.norm(pixels - place, axis=1) < radius))])
 
 
 def _spread(first: int, last: int, most: int) -> set[int]:

@@ -34,6 +34,7 @@ _PULL_RATIO = 1.6
 _MOST_REBOUND = 1.15
 _LONGEST_UNSEEN = 1.5
 """Of an arc's own duration: how far it may be carried on to its bounce."""
+_RIVAL_SHARE = 0.1
 _SHADOW_REACH, _MOSTLY = 3.0, 0.8
 """Radii, and the share of the time."""
 _GRID = 400
@@ -140,12 +141,14 @@ class Flight:
         """Nothing else in a room falls as hard as the ball, and a bounce is a sure sign of one."""
         return sum(arc.merit * math.sqrt(arc.pull) for arc in self.arcs) * min(len(self.arcs), 2)
 
-    def mimics(self, other: "Flight") -> bool:
-        """Whether it is the other, or keeps beside it as a shadow does."""
+    def rivals(self, other: "Flight") -> bool:
+        """Whether it might be the ball instead. What keeps beside the other is its shadow."""
+        if self.merit < _RIVAL_SHARE * other.merit or self.arcs[0].pull < other.arcs[0].pull / _PULL_RATIO**2:
+            return False
         times, places = self.times, self.rows[:, PLACE]
         during = np.flatnonzero((times >= other.arcs[0].first) & (times <= other.arcs[-1].last))
         gaps = [math.dist(places[index], other.arcs[other.arc_at(times[index])].at(times[index])) for index in during]
-        return bool(np.count_nonzero(np.less(gaps, _SHADOW_REACH * other.arcs[0].radius)) > _MOSTLY * len(times))
+        return bool(np.count_nonzero(np.less(gaps, _SHADOW_REACH * other.arcs[0].radius)) < _MOSTLY * len(times))
 
     def arc_at(self, time: float) -> int:
         """The index of the arc that the ball is on."""

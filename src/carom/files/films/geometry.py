@@ -96,7 +96,9 @@ def view_of(flight: Flight, size: Array, pixel: float, *, slanted: bool) -> View
     drifts = slanted * np.linalg.solve(curvature[2:, 2:], pull[2:] - curvature[2:, :2] @ slopes)
     plane = radius * np.append(slopes, mean - np.append(slopes, drifts) @ middle)
     foreshortening = slopes[1] ** 2 / (1 + slopes[1] ** 2)
-    error = math.hypot(edge, scatter / math.sqrt(len(rows)), _FOCAL_DOUBT * foreshortening)
+    # Above and below the lens's axis, a slant that went unseen stretches the heights.
+    unseen = math.hypot(math.sqrt(inverse[1, 1]), (inverse @ pull)[1] - slopes[1]) * middle[1]
+    error = math.hypot(edge, scatter / 2, _FOCAL_DOUBT * foreshortening, unseen)
     return View(size, plane, bounces, radius * drifts, error)
 
 

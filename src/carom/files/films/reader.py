@@ -19,8 +19,6 @@ from carom.model.errors import InputError
 
 _MOST_TRIED = 3
 """Flights that are looked at closely, before the film is taken to have no ball."""
-_RIVAL_SHARE = 0.1
-"""Of the chosen flight's merit. Another with as much is mentioned."""
 _POINTING_RADII, _POINTING_SHARE = 3.0, 0.03
 """How far from a flight one may point: so many radii, and this share of the picture."""
 _POINTING_SECONDS = 2.0
@@ -96,9 +94,7 @@ def read_film(
         _check_still(camera, flight.arcs[0].frames[0], flight.arcs[-1].frames[-1], video)
         closeups = Closeups(video, flight, times, camera.shifts)
         if measured := closeups.measured():
-            rivals = [
-                other for other in flights if other.merit > _RIVAL_SHARE * flight.merit and not other.mimics(flight)
-            ]
+            rivals = [other for other in flights if other.rivals(flight)]
             film = _film(video, closeups, measured, rivals[:_MOST_TRIED], radius, scale)
             shake = camera.shake(flight.arcs[0].frames[0], flight.arcs[-1].frames[-1])
             steadying = [f"The camera shakes by {shake:.0f} pixels, which was taken out."] * (shake > _NOTABLE_SHAKE)

@@ -1,0 +1,125 @@
+"""Tracks from rendered films, whose motion is known in closed form."""
+
+import sys
+
+import numpy as np
+import pytest
+from clips import Clip, Throw
+from command_line import as_json, printed, refusal, run
+
+from carom import InputError, read_track
+from carom.files.films import video
+
+SHORT = {"seconds": 1.4, "size": (400, 300)}
+CLIPS = {
+    "dropped.mp4": Clip(**SHORT),
+    "thrown.avi": Clip((Throw(x=-0.6, z=0.6, vx=1, vz=2, colour=(200, 40, 40)),), codec="mpeg4", seed=1, **SHORT),
+    "portrait-uneven.MOV": Clip(size=(240, 400), rotation=-90, uneven=True, seconds=1.4, seed=7),
+    "patched.mkv": Clip((Throw(radius=0.07, colour=(240, 240, 240), patches=True),), wall=(70, 120, 60), **SHORT),
+    "dark-shadowed.mp4": Clip((Throw(colour=(25, 35, 70), radius=0.045),), wall=(225, 220, 210), shadow=0.4, clutter=8, **SHORT),
+    "shaking.mp4": Clip(shake=1, flicker=0.08, seed=3, **SHORT),
+    "slanted.mp4": Clip((Throw(radius=0.05),), pitch_deg=18, roll_deg=2, seed=12, **SHORT),
+}
+
+
+@pytest.fixture(scope="module")
+def drop(tmp_path_factory):
+    return CLIPS["dropped.mp4"].write(tmp_path_factory.mktemp("films") / "drop.mp4")
+
+
+@pytest.mark.parametrize("name", CLIPS)
+def test_gravity_and_restitution_from_a_film_alone(name, tmp_path):
+    (throw,), path = CLIPS[name].throws, CLIPS[name].write(tmp_path / name)
+    result = as_json(f"fit --radius {throw.radius} --estimate gravity,restitution", path)
+    miss = abs(result["estimates"]["gravity"] - 9.81)
+    assert miss < min(0.05 * 9.81, 2 * result["errors"]["gravity"])
+    assert result["estimates"]["restitution"] == pytest.approx(throw.restitution, abs=0.02)
+    assert result["bounces"][0]["restitution"] == pytest.approx(throw.restitution, abs=0.02)
+    assert throw.release - 0.02 < result["start_time"] < throw.release + 0.15
+    assert not result["warnings"]
+
+
+def test_a_given_scale_gives_the_true_heights_and_no_error_of_scale(drop):
+    clip = CLIPS["dropped.mp4"]
+    track = read_track(drop, pixels_per_meter=clip.pixels_per_meter)
+    assert track.positions[:, 2] == pytest.approx([clip.throws[0].at(time)[1] for time in track.times], abs=0.005)
+    assert (track.scale_error, track.planar) == (0, True)
+
+
+def test_the_report_leads_with_the_answer_and_both_pictures_are_drawn(drop, tmp_path):
+    pictures = tmp_path / "fit.png", tmp_path / "track.png"
+    text = printed("fit --radius 34mm --estimate restitution,gravity", drop, "--plot", pictures[0], "--track-plot", pictures[1])
+    assert [line.split()[0] for line in text.splitlines()[:2]] == ["Restitution:", "Gravity"]
+    assert "Rest, predicted" not in text
+    assert all(path.read_bytes().startswith(b"\x89PNG") for path in pictures)
+
+
+def test_slow_motion_is_suspected_and_its_flag_mends_the_times(tmp_path):
+    path = Clip((Throw(release=0.1),), size=(200, 300), rate=120, slow_motion=4, seconds=0.5).write(tmp_path / "slow.mp4")
+    assert "--slow-motion" in run("fit --radius 34mm", path).err
+    assert as_json("fit --radius 34mm --slow-motion 4", path)["estimates"]["gravity"] == pytest.approx(9.81, rel=0.05)
+
+
+def test_pointing_chooses_between_two_balls(tmp_path):
+    clip = Clip((Throw(x=-0.4), Throw(x=0.4, z=0.7, colour=(200, 40, 40), restitution=0.55)), **SHORT)
+    path = clip.write(tmp_path / "two.mp4")
+    assert "--ball-at" in " ".join(read_track(path, radius=0.034).notes)
+    for throw in clip.throws:
+        x, y, _ = clip.project(throw.x, throw.z)
+        result = as_json(f"fit --radius 34mm --ball-at {x:.0f},{y:.0f}", path)
+        assert result["estimates"]["restitution"] == pytest.approx(throw.restitution, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"throws": ()}, "Found no ball"),
+        ({"throws": (Throw(release=9),)}, "Found no ball"),
+        ({"throws": (Throw(x=-0.5, z=0.034, vx=1),)}, "Found no ball"),
+        ({"pan": 30}, "camera moves"),
+        ({"shake": 5}, "camera moves"),
+    ],
+    ids=["empty", "held", "rolling", "panning", "jolting"],
+)
+def test_a_film_that_cannot_be_measured_says_why(change, message, tmp_path):
+    with pytest.raises(InputError, match=message):
+        read_track(Clip(size=(320, 240), seconds=1, **change).write(tmp_path / "film.mp4"), radius=0.034)
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".avi", ".mkv"])
+@pytest.mark.parametrize("share", [0, 0.01, 0.7])
+def test_a_film_that_was_cut_off_is_called_damaged(suffix, share, tmp_path):
+    path = Clip((), size=(96, 64), seconds=2, grain=20, codec="mpeg4").write(tmp_path / f"film{suffix}")
+    path.write_bytes(path.read_bytes()[: round(share * path.stat().st_size)])
+    with pytest.raises(InputError, match="damaged"):
+        read_track(path, radius=0.034)
+
+
+@pytest.mark.parametrize("limit", ["MOST_FRAMES", "MOST_PIXELS"])
+def test_a_film_past_a_limit_is_refused(drop, limit, monkeypatch):
+    monkeypatch.setattr(video, limit, 10)
+    with pytest.raises(InputError, match="limit"):
+        read_track(drop, radius=0.034)
+
+
+def test_without_the_extra_the_message_says_what_to_install(drop, monkeypatch):
+    monkeypatch.setitem(sys.modules, "av.video.reformatter", None)
+    assert "carom[video]" in refusal("fit --radius 34mm", drop)
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("", "--radius"),
+        ("--radius 34mm --sheet 2", "is for tables"),
+        ("--radius 34mm --ball-at 900,10", "400 by 300"),
+        ("--radius 34mm --slow-motion 4 --frame-rate 120", "one of them"),
+    ],
+)
+def test_flags_that_do_not_suit_a_film(drop, flags, message):
+    assert message in refusal(f"fit {flags}", drop)
+
+
+def test_flags_for_films_are_refused_for_a_table(tmp_path):
+    np.savetxt(path := tmp_path / "track.csv", np.eye(3), delimiter=",", header="t,x,y", comments="")
+    assert "is for films" in refusal("fit --slow-motion 4", path)

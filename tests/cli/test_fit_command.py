@@ -39,6 +39,18 @@ def test_text_and_picture(moon_throw, tmp_path):
     assert (tmp_path / "fit.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_no_stop_is_predicted_from_a_spin_that_is_undetermined(moon_throw):
+    text = printed("fit --vacuum --gravity moon --to 11", moon_throw)
+    assert "Next bounce, predicted" in text
+    assert "Rest" not in text
+
+
+def test_points_and_residuals_are_saved(moon_throw, tmp_path):
+    printed("fit --vacuum --gravity moon --csv", tmp_path / "fit.csv", moon_throw)
+    saved = np.genfromtxt(tmp_path / "fit.csv", delimiter=",", names=True)
+    assert saved["fitted_x"] == pytest.approx(3 * saved["time"], abs=1e-6)
+
+
 def test_a_track_that_is_no_flight_gets_one_warning_and_no_prediction(tmp_path):
     times = np.linspace(0, 2, 41)
     result = run("fit", write(tmp_path / "ramp.csv", times, times, 0.2 + (times - 1) ** 2))

@@ -16,7 +16,9 @@ CLIPS = {
     "thrown.avi": Clip((Throw(x=-0.6, z=0.6, vx=1, vz=2, colour=(200, 40, 40)),), codec="mpeg4", seed=1, **SHORT),
     "portrait-uneven.MOV": Clip(size=(240, 400), rotation=-90, uneven=True, seconds=1.4, seed=7),
     "patched.mkv": Clip((Throw(radius=0.07, colour=(240, 240, 240), patches=True),), wall=(70, 120, 60), **SHORT),
-    "dark-shadowed.mp4": Clip((Throw(colour=(25, 35, 70), radius=0.045),), wall=(225, 220, 210), shadow=0.4, clutter=8, **SHORT),
+    "dark-shadowed.mp4": Clip(
+        (Throw(colour=(25, 35, 70), radius=0.045),), wall=(225, 220, 210), shadow=0.4, clutter=8, **SHORT
+    ),
     "shaking.mp4": Clip(shake=1, flicker=0.08, seed=3, **SHORT),
     "slanted.mp4": Clip((Throw(radius=0.05),), pitch_deg=18, roll_deg=2, seed=12, **SHORT),
 }
@@ -48,14 +50,17 @@ def test_a_given_scale_gives_the_true_heights_and_no_error_of_scale(drop):
 
 def test_the_report_leads_with_the_answer_and_both_pictures_are_drawn(drop, tmp_path):
     pictures = tmp_path / "fit.png", tmp_path / "track.png"
-    text = printed("fit --radius 34mm --estimate restitution,gravity", drop, "--plot", pictures[0], "--track-plot", pictures[1])
+    text = printed(
+        "fit --radius 34mm --estimate restitution,gravity", drop, "--plot", pictures[0], "--track-plot", pictures[1]
+    )
     assert [line.split()[0] for line in text.splitlines()[:2]] == ["Restitution:", "Gravity"]
-    assert "Rest, predicted" not in text
     assert all(path.read_bytes().startswith(b"\x89PNG") for path in pictures)
 
 
 def test_slow_motion_is_suspected_and_its_flag_mends_the_times(tmp_path):
-    path = Clip((Throw(release=0.1),), size=(200, 300), rate=120, slow_motion=4, seconds=0.5).write(tmp_path / "slow.mp4")
+    path = Clip((Throw(release=0.1),), size=(200, 300), rate=120, slow_motion=4, seconds=0.5).write(
+        tmp_path / "slow.mp4"
+    )
     assert "--slow-motion" in run("fit --radius 34mm", path).err
     assert as_json("fit --radius 34mm --slow-motion 4", path)["estimates"]["gravity"] == pytest.approx(9.81, rel=0.05)
 

@@ -135,8 +135,12 @@ def test_going_on_from_an_earlier_fit_gives_what_a_search_gives_and_seldom_searc
 
 def test_a_start_from_another_flight_does_no_harm():
     times, positions, _ = kicked(2.0, noise=0)
-    other = fit(BALL, times / 4, simulate(BALL, Launch((-3, 1, 4), position=(0, 0, 2))).sample(times / 4).position, scene=SCENE)
-    assert fit(BALL, times, positions, scene=SCENE, start=other).launch.velocity == pytest.approx(KICK.velocity, abs=1e-3)
+    other = fit(
+        BALL, times / 4, simulate(BALL, Launch((-3, 1, 4), position=(0, 0, 2))).sample(times / 4).position, scene=SCENE
+    )
+    assert fit(BALL, times, positions, scene=SCENE, start=other).launch.velocity == pytest.approx(
+        KICK.velocity, abs=1e-3
+    )
     with pytest.raises(InputError, match="start must be"):
         fit(BALL, times, positions, start=KICK)
 

@@ -134,6 +134,14 @@ class Closeups:
         inside = min(x, y, self.size[0] - x, self.size[1] - y) > 0.5 * found.radius / zoom
         return Outline(x, y, found.radius / zoom, found.blur / zoom, found.support) if inside else None
 
+    def _best_outline(self, closeup: _Closeup, look: _Look) -> Outline | None:
+        """One that is too large may have taken in a shadow."""
+        found = self._outline(closeup, look)
+        if look.shadowed or (found and found.radius < (1 + _SIZE_SLACK) * look.radius):
+            return found
+        inner = self._outline(closeup, look._replace(shadowed=True))
+        return inner if inner and (not found or inner.support > found.support - 0.1) else found
+
     def _first_look(self) -> _Look:
         """What a few frames agree on. A film made by a computer may blur with no gamma, and the radii tell."""
         guess = _Look(self.radius, _USUAL_SHUTTER, _CAMERA_GAMMA)
@@ -147,7 +155,9 @@ class Closeups:
     def _support(self, look: _Look) -> float:
         """How much of a rim shows in the sharpest frames."""
         slowest = sorted(self._closeups, key=lambda closeup: math.hypot(*self._expected(closeup.frame)[1]))
-        outlines = [self._outline(closeup, look) for closeup in slowest[: len(slowest) // 4 + 1][:: len(slowest) // 20 + 1]]
+        outlines = [
+            self._outline(closeup, look) for closeup in slowest[: len(slowest) // 4 + 1][:: len(slowest) // 20 + 1]
+        ]
         return sum(found.support for found in outlines if found) / max(len(outlines), 1)
 
     def _look_with(self, guess: _Look) -> tuple[_Look, float]:
@@ -160,13 +170,17 @@ class Closeups:
                 speeds.append(float(np.linalg.norm(self._expected(closeup.frame)[1])))
         if len(radii) < FEWEST_IN_ARC:
             return guess, math.inf
-        radius, shutter = float(np.median(radii)), min(sum(blurs) / (sum(speeds) + 1), 1)
-        return guess._replace(radius=radius, shutter=shutter), float(np.quantile(np.abs(np.subtract(radii, radius)), 0.7))
+        sharpness = 1 / (1 + (np.array(speeds) * self.pixel / guess.radius) ** 2)
+        radius = float(np.quantile(radii, 0.5, weights=sharpness, method="inverted_cdf"))
+        shutter = min(sum(blurs) / (sum(speeds) + 1), 1)
+        return guess._replace(radius=radius, shutter=shutter), float(
+            np.quantile(np.abs(np.subtract(radii, radius)), 0.7)
+        )
 
     def measured(self) -> Flight | None:
         """The flight through the outlines, as rows of x, y, radius, blur and support. None if it is of no ball."""
         look = self._first_look()
-        outlines = {closeup.frame: self._outline(closeup, look) for closeup in self._closeups}
+        outlines = {closeup.frame: self._best_outline(closeup, look) for closeup in self._closeups}
         runs: list[list[Arc]] = [[]]
         for arc in self._arcs({frame: found for frame, found in outlines.items() if found}, look.shutter):
             if arc is None:

@@ -8,6 +8,7 @@ from carom.solvers.fit.unknowns import Unknowns
 
 _GRID, _REACH = 600, 1.5
 """Times, over so many of the track's durations."""
+_SIDES = np.array([[0], [1]])
 _MOST_NUDGES = 2000
 """How far values may move before their slopes are stale: about 2% of their usual size."""
 
@@ -25,7 +26,8 @@ class Chart:
         self._end = _REACH * float(points.times[-1])
         times = np.linspace(0, self._end, _GRID)
         path = unknowns.path(values, times)
-        self._slopes = None if path is None else unknowns.slopes(values, times, path)[..., points.seen]
+        slopes = None if path is None else unknowns.slopes(values, times, path)[..., points.seen]
+        self._slopes = None if slopes is None else slopes.swapaxes(0, 1).copy()  # by time, to be read quickly
 
     def serves(self, unknowns: Unknowns, values: Array, points: Points) -> bool:
         same = (unknowns.grounded, points.start_time) == (self._grounded, self._start)
@@ -37,5 +39,5 @@ class Chart:
     def slopes(self, times: Array) -> Array:
         assert self._slopes is not None
         shares, cells = np.modf(times * ((_GRID - 1) / self._end))
-        low, high = (self._slopes.take(cells.astype(int) + side, axis=1, mode="clip") for side in (0, 1))
-        return np.asarray(low + (high - low) * shares[:, None])
+        low, high = self._slopes.take(cells.astype(int) + _SIDES, axis=0, mode="clip")
+        return np.ascontiguousarray((low + (high - low) * shares[:, None, None]).swapaxes(0, 1))

@@ -33,8 +33,8 @@ _LEAST_DAMPING, _DAMPING_FACTOR, _MOST_RETRIES = 1e-13, 10.0, 9
 _LEAST_SIZE = 1e-15
 _CORRECTIONS = 3
 """A long step leaves a curved valley. Steps from there on the old slopes lead back to it, and cost little."""
-_SMALL_STEP, _LINEAR_SLACK = 12.0, 0.02
-"""A step of so much chi-squared at most, which gains its promise to within this share, was all but linear."""
+_SMALL_STEP = 20.0
+"""Of chi-squared. A longer step may change the weights."""
 _CHANCE_CORRELATION = 2.5
 """Standard errors within which a correlation between successive residuals is taken for chance."""
 _FEWEST_INDEPENDENT = 3
@@ -232,7 +232,8 @@ class _Bowl:
     def __init__(self, candidate: Candidate, slopes: Array, weights: Array) -> None:
         self._slopes, self._weights, unknowns = slopes, weights, candidate.unknowns
         at_low, at_high = candidate.values <= unknowns.low, candidate.values >= unknowns.high
-        self._loose = ~np.where(self._pull(candidate) < 0, at_low[unknowns.free], at_high[unknowns.free])
+        self._start, self._first_pull = candidate, self._pull(candidate)
+        self._loose = ~np.where(self._first_pull < 0, at_low[unknowns.free], at_high[unknowns.free])
         curvature = (information(slopes, weights) + unknowns.precision)[self._loose][:, self._loose]
         self._scale = np.sqrt(np.diag(curvature))
         sizes, self._directions = np.linalg.eigh(curvature / np.outer(self._scale, self._scale))
@@ -243,7 +244,8 @@ class _Bowl:
         return np.asarray(from_points - candidate.unknowns.precision @ candidate.offset)
 
     def _along(self, candidate: Candidate) -> Array:
-        return (self._pull(candidate)[self._loose] / self._scale) @ self._directions  # type: ignore[no-any-return]
+        pull = self._first_pull if candidate is self._start else self._pull(candidate)
+        return (pull[self._loose] / self._scale) @ self._directions  # type: ignore[no-any-return]
 
     def cost(self, candidate: Candidate) -> float:
         return float(self._weights @ candidate.squares) + candidate.surprise
@@ -272,7 +274,8 @@ def _step(candidate: Candidate, effort: Effort, damping: float) -> tuple[Candida
             corrected = bowl.step(moved, max(damping, _DAMPING_FACTOR**2 * bowl.sizes[0]))
             moved = corrected if corrected and bowl.cost(corrected) < bowl.cost(moved) / 2 else None
         if moved is not None and (gain := cost - bowl.cost(moved)) > 0:
-            if effort.hasty and promise < _SMALL_STEP and abs(gain - promise) < _LINEAR_SLACK * promise:
+            # The shortfall tells how far off the bottom was, and so what another step could gain.
+            if effort.hasty and promise < _SMALL_STEP and (gain - promise) ** 2 < 4 * effort.least_gain * promise:
                 return moved, None
             stalled = retry > 0 and gain < effort.least_gain / _DAMPING_FACTOR
             return None if stalled else moved, max(damping / _DAMPING_FACTOR, _LEAST_DAMPING)

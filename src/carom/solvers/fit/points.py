@@ -96,7 +96,7 @@ def usable_points(times: ArrayLike, positions: ArrayLike) -> Points:
         places = np.insert(places, 1, 0.0, axis=1)
     rows = np.flatnonzero(np.isfinite(clock) & np.isfinite(places).all(axis=1))
     rows = rows[np.argsort(clock[rows], kind="stable")]
-    if (count := len(np.unique(clock[rows]))) < _FEWEST_TIMES:
+    if (count := np.count_nonzero(np.diff(clock[rows])) + bool(len(rows))) < _FEWEST_TIMES:
         raise InputError(f"A fit needs positions at {_FEWEST_TIMES} or more different times, but has {count}.")
     start = float(clock[np.isfinite(clock)].min())
     elapsed, places = clock[rows] - start, finite_floats("positions", places[rows])

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -36,29 +37,35 @@ class Prediction:
     covariance: Array
 
 
-@dataclass(frozen=True, eq=False)
-class Neighbours:
-    """The shots about a fit. `covariance` is of `values`, with z in the track's frame, and for a true scale."""
+class Ending(NamedTuple):
+    """A fit with the ground that the rest of its flight meets, and the time to which an endless one is followed."""
 
     unknowns: Unknowns
     values: Array
-    covariance: Array
     horizon: float
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbours:
+    """The shots about a fit. `covariance` has z in the track's frame, and is for a true scale."""
+
+    ending: Ending
+    covariance: Array
     scale_error: float
 
     @cached_property
     def _pairs(self) -> list[list[Shot]]:
         """One to each side, along each principal axis of the errors. A start inside a solid gives no shot."""
-        unknowns, sizes = self.unknowns, np.sqrt(np.abs(np.diag(self.covariance)))
+        (unknowns, middle, horizon), sizes = self.ending, np.sqrt(np.abs(np.diag(self.covariance)))
         sizes[sizes == 0] = 1
         variances, axes = np.linalg.eigh(self.covariance / np.outer(sizes, sizes))
         steps = (axes * np.sqrt(np.abs(variances))).T[variances > _NEGLIGIBLE] * sizes
         steps[:, HEIGHT] -= steps[:, GROUND_HEIGHT]
         pairs: list[list[Shot]] = [[] for _ in steps]
         for pair, step in zip(pairs, steps, strict=True):
-            for values in np.clip([self.values + step, self.values - step], unknowns.low, unknowns.high):
+            for values in np.clip([middle + step, middle - step], unknowns.low, unknowns.high):
                 try:
-                    pair.append(unknowns.shot(values, self.horizon))
+                    pair.append(unknowns.shot(values, horizon))
                 except InputError:
                     continue
         return pairs

@@ -1,12 +1,11 @@
 """What a fit can be trusted for: standard errors, what it left open, and signs that it is wrong."""
 
 import math
-from functools import lru_cache
 
 import numpy as np
 
 from carom.model.checks import Array
-from carom.model.launch import RPM, Launch, aimed_vectors
+from carom.model.launch import RPM, Launch
 from carom.solvers.fit.bounces import SeparateArcs
 from carom.solvers.fit.descent import SETTLE, SLIGHT_MISS, Candidate, information, inverted, spare_values
 from carom.solvers.fit.points import LEAST_NOISE
@@ -109,13 +108,13 @@ def extras(candidate: Candidate, vector: Array) -> Figures:
 
 def _spin_axes(launch: Launch) -> dict[str, Array]:
     """Unit vectors of backspin, sidespin and the spin about the line of flight."""
-    return _axes_at(launch.elevation_deg, launch.heading_deg)
-
-
-@lru_cache(maxsize=1)
-def _axes_at(elevation_deg: float, heading_deg: float) -> dict[str, Array]:
-    ahead, (back, side) = aimed_vectors(1.0, elevation_deg, heading_deg, (1, 0), (0, 1))
-    return {"backspin": back / RPM, "sidespin": side / RPM, "rifle spin": ahead[0]}
+    elevation, heading = math.radians(launch.elevation_deg), math.radians(launch.heading_deg)
+    rise, run = math.sin(elevation), math.cos(elevation)
+    left, ahead = math.sin(heading), math.cos(heading)
+    back, side, rifle = np.array(
+        [[left, -ahead, 0], [-rise * ahead, -rise * left, run], [run * ahead, run * left, rise]]
+    )
+    return {"backspin": back, "sidespin": side, "rifle spin": rifle}
 
 
 def _deviation(covariance: Array, direction: Array) -> float:

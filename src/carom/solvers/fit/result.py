@@ -1,7 +1,7 @@
 """What `fit` returns."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -12,10 +12,11 @@ from carom.model.checks import Array, number
 from carom.model.errors import InputError
 from carom.model.launch import Launch
 from carom.model.tabular import Columns, Tabular, by_axis
+from carom.solvers.fit import report
 from carom.solvers.fit.bounces import Rebound, SeparateArcs
 from carom.solvers.fit.descent import Candidate
 from carom.solvers.fit.points import Indices, Mask
-from carom.solvers.fit.prediction import Neighbours, Prediction
+from carom.solvers.fit.prediction import Ending, Neighbours, Prediction
 
 _LAUNCH_FIGURES = {
     "speed": "",
@@ -36,9 +37,6 @@ class Fit(Tabular):
         shot: The whole motion, past the end of the track. Its `ball` and `scene` hold the estimates.
         rms: The root mean square distance from the points to the path, outliers aside, in m.
         estimates: What was fitted beside the launch, by name.
-        errors: Standard errors of the estimates and of the launch's attributes, by name.
-        undetermined: What the track leaves open, of "backspin", "sidespin", "rifle spin" and the estimates.
-        notes: What was assumed, left out or left open.
         warnings: Why the result should not be trusted. Empty for a sound fit.
         ground_height: The z of the ground that `shot` meets, or None if there is none.
         start_time: The first of the given times.
@@ -47,17 +45,12 @@ class Fit(Tabular):
         residuals: Measured less fitted, with shape (N, 3).
         outliers: True for each point that was left out of the fit.
         rows: Each point's index in the given arrays.
-        covariance: Of the launch's position, velocity and spin, and then of the estimates, in SI units.
-        parameters: The names of its rows.
     """
 
     launch: Launch
     shot: Shot
     rms: float
     estimates: Mapping[str, float | Array]
-    errors: Mapping[str, float | Array]
-    undetermined: tuple[str, ...]
-    notes: tuple[str, ...]
     warnings: tuple[str, ...]
     ground_height: float | None
     start_time: float
@@ -66,10 +59,57 @@ class Fit(Tabular):
     residuals: Array
     outliers: Mask
     rows: Indices
-    covariance: Array
-    parameters: tuple[str, ...]
-    _candidate: Candidate = field(kw_only=True)
-    _neighbours: Neighbours = field(kw_only=True)
+    _candidate: Candidate
+    _ending: Ending
+    _remarks: tuple[str, ...]
+    _scale_error: float
+    _usual_gravity: float
+
+    # The errors are worked out when they are first asked for, as a live tracker may want only the path.
+    @cached_property
+    def _scatter(self) -> Array:
+        """The covariance of all entries, if the scale is true."""
+        return report.covariance(self._candidate)
+
+    @cached_property
+    def _whole_covariance(self) -> Array:
+        stretch = self._scale_error * report.stretch(self._candidate.values)
+        return np.asarray(self._scatter + np.outer(stretch, stretch))
+
+    @cached_property
+    def _neighbours(self) -> Neighbours:
+        return Neighbours(self._ending, self._scatter, self._scale_error)
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        """The names of the rows of `covariance`."""
+        return tuple(report.parameters(self._candidate))
+
+    @cached_property
+    def covariance(self) -> Array:
+        """Of the launch's position, velocity and spin, and then of the estimates, in SI units."""
+        entries = list(report.parameters(self._candidate).values())
+        return self._whole_covariance[np.ix_(entries, entries)]
+
+    @cached_property
+    def errors(self) -> Mapping[str, float | Array]:
+        """Standard errors of the estimates and of the launch's attributes, by name."""
+        return report.standard_errors(self._candidate, self.launch, self._whole_covariance)
+
+    @cached_property
+    def undetermined(self) -> tuple[str, ...]:
+        """What the track leaves open, of "backspin", "sidespin", "rifle spin" and the estimates."""
+        return tuple(report.undetermined(self._candidate, self.launch, self._scatter))
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """What was assumed, left out or left open."""
+        said = [*self._remarks, *report.notes(self._candidate, list(self.undetermined))]
+        if "gravity" in self.estimates:
+            said += report.gravity_notes(
+                float(self.estimates["gravity"]), self._usual_gravity, float(self.errors["gravity"])
+            )
+        return tuple(said)
 
     @cached_property
     def bounces(self) -> tuple[Rebound, ...]:

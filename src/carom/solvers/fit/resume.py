@@ -1,7 +1,5 @@
 """Goes on from an earlier fit of the same flight, as when a tracker adds points, with no search."""
 
-import numpy as np
-
 from carom.engine.shot import Shot
 from carom.solvers.fit.chart import Chart
 from carom.solvers.fit.descent import FOLLOW, HARMLESS_RUN, REACH, SETTLE, SIFT, Candidate, attempt, descend
@@ -19,6 +17,7 @@ def resumed(
     """The minimum near the earlier fit, whose motion is `shot`. None if that doesn't explain the points."""
     before, lapse = earlier.unknowns, points.start_time - earlier.points.start_time
     same = (before.seen == points.seen).all() and (before.ball, before.scene) == (unknowns.ball, unknowns.scene)
+    same = same and (earlier.points.positions[0] == points.positions[0])[~points.seen].all()
     if not same or not 0 <= lapse < earlier.points.times[-1] or len(earlier.points) < _FEWEST_POINTS:
         return None
     free_ground = ground_may_move and "ground_height" in before.extras
@@ -27,16 +26,22 @@ def resumed(
         unknowns = unknowns.varied(grounded=grounded, free_ground=free_ground, supported=before.supported)
     values = unknowns.centre.copy()
     values[unknowns.free] = earlier.values[unknowns.free]
-    state = shot.at(lapse) if lapse else shot.launch
-    values[POSITION], values[VELOCITY], values[SPIN] = state.position, state.velocity, state.spin
-    values[HEIGHT] -= values[GROUND_HEIGHT]
-    held = np.ones(len(values), bool)
-    held[unknowns.free], held[: SPIN.start] = False, False
-    values[held] = unknowns.centre[held]
+    values[: SPIN.start] = earlier.values[: SPIN.start]
+    if lapse:
+        state, turning = shot.at(lapse), unknowns.free[(unknowns.free >= SPIN.start) & (unknowns.free < SPIN.stop)]
+        values[POSITION], values[VELOCITY], values[turning] = (
+            state.position,
+            state.velocity,
+            state.spin[turning - SPIN.start],
+        )
+        values[HEIGHT] -= values[GROUND_HEIGHT]
     chart = earlier.chart
     if not lapse and (chart is None or not chart.serves(unknowns, values, points)):
         chart = Chart(unknowns, values, points)
-    if (guess := attempt(unknowns, points, values, chart)) is None:
+    guess: Candidate | None
+    if before.grounded and grounded and (values == earlier.values).all() and points.times[-1] < shot.end.time:
+        guess = Candidate(unknowns, points, values, shot.sample(points.times).position, chart)
+    elif (guess := attempt(unknowns, points, values, chart)) is None:
         return None
     for efforts in ((FOLLOW,), (REACH, SIFT, SETTLE)):
         if _explains(candidate := descend(guess, *efforts), earlier):

@@ -1,6 +1,5 @@
 """The launch that best explains a tracked flight."""
 
-import math
 import warnings
 from collections.abc import Iterable
 from dataclasses import replace
@@ -20,7 +19,7 @@ from carom.solvers.fit.arcs import odd_fall
 from carom.solvers.fit.bounces import SeparateArcs
 from carom.solvers.fit.descent import INSIST, SETTLE, SIFT, Candidate, attempt, descend
 from carom.solvers.fit.points import Points, usable_points
-from carom.solvers.fit.prediction import Neighbours
+from carom.solvers.fit.prediction import Ending
 from carom.solvers.fit.result import Fit
 from carom.solvers.fit.resume import resumed
 from carom.solvers.fit.search import best_fit
@@ -66,6 +65,8 @@ def fit(
     """
     ball, points = presets.ball(ball), usable_points(times, positions)
     scene = DEFAULT_SCENE if scene is None else instance("scene", scene, Scene)
+    if isinstance(scene.gravity, tuple):
+        scene = replace(scene, gravity=scene._downward("A fit"))
     if ground_height is not None and scene.ground is None:
         raise InputError(f"ground_height is {ground_height}, but the scene has no ground. Drop one of them.")
     may_move = ground_height is None and scene.ground is not None and not scene.solids
@@ -132,13 +133,7 @@ def _result(candidate: Candidate, given: int, ground_may_move: bool, scale_error
         uneven = bool(doubts) and report.is_uneven(candidate, arcs)
     points, (unknowns, values, ground_notes) = candidate.points, _settle_ground(candidate, ground_may_move)
     horizon = points.times[-1] + _OPEN_FLIGHT
-    shot, scatter = unknowns.shot(values, horizon), report.covariance(candidate)
-    undetermined = report.undetermined(candidate, shot.launch, scatter)
-    stretch = scale_error * report.stretch(candidate.values)
-    covariance, parameters = scatter + np.outer(stretch, stretch), report.parameters(candidate)
-    entries = list(parameters.values())
-    remarks = [report.UNEVEN] * uneven + report.notes(candidate, undetermined)
-    remarks += report.gravity_notes(candidate.values[GRAVITY], gravity, math.sqrt(covariance[GRAVITY, GRAVITY]))
+    shot = unknowns.shot(values, horizon)
     gaps = [f"Left out for lack of a number: {given - len(points)} of {given} rows."] * (given > len(points))
     estimates = report.extras(candidate, candidate.values)
     if "wind" in estimates and shot.scene.air is not None:
@@ -148,9 +143,6 @@ def _result(candidate: Candidate, given: int, ground_may_move: bool, scale_error
         shot=shot,
         rms=candidate.rms,
         estimates=estimates,
-        errors=report.standard_errors(candidate, shot.launch, covariance),
-        undetermined=tuple(undetermined),
-        notes=(*gaps, *ground_notes, *remarks),
         warnings=() if uneven else tuple(doubts),
         ground_height=float(values[GROUND_HEIGHT]) if unknowns.grounded else None,
         start_time=points.start_time,
@@ -159,10 +151,11 @@ def _result(candidate: Candidate, given: int, ground_may_move: bool, scale_error
         residuals=(points.positions - candidate.path) * points.seen,
         outliers=~candidate.inliers,
         rows=points.rows,
-        covariance=covariance[np.ix_(entries, entries)],
-        parameters=tuple(parameters),
         _candidate=candidate,
-        _neighbours=Neighbours(unknowns, values, scatter, horizon, scale_error),
+        _ending=Ending(unknowns, values, horizon),
+        _remarks=(*gaps, *ground_notes, *[report.UNEVEN] * uneven),
+        _scale_error=scale_error,
+        _usual_gravity=gravity,
     )
 
 

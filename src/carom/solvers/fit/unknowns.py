@@ -85,6 +85,7 @@ class Unknowns:
         self.spread[SPIN], self.spread[GROUND_HEIGHT] = across, points.extent + abs(points.smooth[0, 2])
         for name, spread in _SPREADS.items():
             self.spread[EXTRAS[name]] = spread
+        self.spread[GRAVITY] = max(self.spread[GRAVITY], scene.gravity / 2)
         self.spread[POSITION] = _VAGUE * self.spread[GROUND_HEIGHT]
         self.spread[VELOCITY] = _VAGUE * (speed + scene.gravity * points.times[-1])
         self.nudge = _NUDGE * self.spread

@@ -51,6 +51,7 @@ class Clip:
     rate: float = 30
     slow_motion: float = 1
     uneven: bool = False
+    repeats: int = 1
     shutter: float = 0.4
     gamma: float = 2.2
     wall: tuple = (120, 130, 150)
@@ -82,6 +83,7 @@ class Clip:
     def write(self, path):
         random = np.random.default_rng(self.seed)
         room, times = self._room(random), np.arange(round(self.seconds * self.rate)) / self.rate
+        times = np.repeat(times[:: self.repeats], self.repeats)
         if self.uneven:
             times = np.delete(times, np.s_[4::5])
             times[1:] += random.uniform(-0.2, 0.2, len(times) - 1) / self.rate

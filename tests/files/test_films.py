@@ -19,6 +19,7 @@ CLIPS = {
     "dark-shadowed.mp4": Clip(
         (Throw(colour=(25, 35, 70), radius=0.045),), wall=(225, 220, 210), shadow=0.4, clutter=8, **SHORT
     ),
+    "doubled-rate.mp4": Clip(rate=60, repeats=2, grain=0, **SHORT),
     "shaking.mp4": Clip(shake=1, flicker=0.08, seed=3, **SHORT),
     "slanted.mp4": Clip((Throw(radius=0.05),), pitch_deg=18, roll_deg=2, seed=12, **SHORT),
 }

@@ -1,9 +1,11 @@
-"""Tells whether the camera moved, from small grey copies of the frames."""
+"""Tells whether the camera moved, and which frames are repeats, from small grey copies of the frames."""
 
 import math
+from functools import cached_property
 from itertools import pairwise, product
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import ndimage
 
 from carom.files.films.video import Picture
@@ -14,6 +16,8 @@ _MOST_SHAKE = 0.02
 """Of the picture's longer side."""
 _LEAST_SHIFT = 1.5
 """Pixels of the copies, which are half as wide as the searched pictures."""
+_NO_CHANGE, _CLEAR_CHANGE = 12, 45
+"""Of 255, at the pixel that changes most. A frame with none, among frames with a clear one, is a repeat."""
 _TILES = 4
 """Along each side of a quarter of the picture."""
 _FEWEST_VOTES = 10
@@ -28,15 +32,26 @@ class Camera:
     def __init__(self, count: int, size: tuple[int, int]) -> None:
         self._stride, self._most_shake = math.ceil(count / _MOST_KEPT), _MOST_SHAKE * max(size)
         self.shifts: list[Array] = []
+        self._changes: list[int] = []
+        self._last: NDArray[np.int16] | None = None
         self._copies: list[Picture] = []
 
     def record(self, picture: Picture, shift: Array) -> None:
         """Take in each frame in turn."""
         self.shifts.append(shift)
+        green = picture[..., 1].astype(np.int16)
+        copy = (green[::2, ::2] + green[1::2, ::2] + green[::2, 1::2] + green[1::2, 1::2]) // 4
+        self._changes.append(_NO_CHANGE if self._last is None else int(np.abs(copy - self._last).max()))
+        self._last = copy
         if (len(self.shifts) - 1) % self._stride == 0:
-            green = picture[..., 1].astype(np.uint16)
-            total = green[::2, ::2] + green[1::2, ::2] + green[::2, 1::2] + green[1::2, 1::2]
-            self._copies.append((total // 4).astype(np.uint8))
+            self._copies.append(copy.astype(np.uint8))
+
+    @cached_property
+    def repeats(self) -> NDArray[np.bool_]:
+        """For each frame, whether it shows the last one again, as after a change of frame rate."""
+        changes = np.array(self._changes)
+        before, after = (ndimage.maximum_filter1d(changes, 3, origin=side) for side in (1, -1))
+        return np.asarray((changes < _NO_CHANGE) & (np.minimum(before, after) > _CLEAR_CHANGE))
 
     def shake(self, first: int, last: int) -> float:
         """The range of the shifts between these frames."""

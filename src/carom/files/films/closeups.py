@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
+from carom.files.films.camera import Camera
 from carom.files.films.flights import FEWEST_IN_ARC, RADIUS, Arc, Flight
 from carom.files.films.outline import Outline, measure
 from carom.files.films.steadying import steadied
@@ -65,13 +66,16 @@ class Closeups:
         pixel: The size of the pixels that are measured, in the film's own.
     """
 
-    def __init__(self, video: Video, flight: Flight, times: Array, shifts: list[Array]) -> None:
+    def __init__(self, video: Video, flight: Flight, times: Array, camera: Camera) -> None:
         self.flight, self.times, self.size = flight, times, np.array(video.size)
         self.radius = float(np.median(flight.rows[:, RADIUS]))
         self.pixel = max(self.radius / _CLOSE_RADIUS, max(video.size) / _LONGEST_SIDE, 1)
         self._steps = np.gradient(times)
         first, last = flight.arcs[0].frames[0], flight.arcs[-1].frames[-1]
-        wanted = _spread(first, last, _MOST_MEASURED)
+        wanted, shifts = (
+            _spread(first, last, _MOST_MEASURED) - set(np.flatnonzero(camera.repeats).tolist()),
+            camera.shifts,
+        )
         backdrops, shown = _spread(first, last, _BACKGROUND_FRAMES), int(np.median(flight.arcs[0].frames))
         self._closeups: list[_Closeup] = []
         self._backdrops: dict[int, Picture] = {}

@@ -4,6 +4,7 @@ A held, carried or rolling ball, a hand and a reflection follow no arc that bend
 """
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -155,9 +156,9 @@ class Flight:
         return int(np.searchsorted(self.bounces, time))
 
 
-def find_flights(sightings: list[Array], times: Array, pixel: float) -> list[Flight]:
-    """Every flight, the likeliest first. `pixel` is the size of one of the searched pictures' pixels."""
-    arcs = sorted(_Tracer(sightings, times, pixel).arcs(), key=lambda arc: -arc.merit)
+def find_flights(sightings: list[Array], frames: list[int], times: Array, pixel: float) -> list[Flight]:
+    """Every flight in these frames, the likeliest first. `pixel` is the size of one of the searched pictures' pixels."""
+    arcs = sorted(_Tracer(sightings, frames, times, pixel).arcs(), key=lambda arc: -arc.merit)
     flights = []
     while arcs:
         chain = [arcs.pop(0)]
@@ -178,21 +179,22 @@ def _alike(rows: Array, look: Array) -> NDArray[np.bool_]:
 class _Tracer:
     """Grows an arc from each pair of like sightings in successive frames, unless an arc already has them."""
 
-    def __init__(self, sightings: list[Array], times: Array, pixel: float) -> None:
-        self.sightings, self.times, self.pixel = sightings, times, pixel
+    def __init__(self, sightings: list[Array], frames: list[int], times: Array, pixel: float) -> None:
+        self.sightings, self.frames, self.times, self.pixel = sightings, frames, times, pixel
 
     def arcs(self) -> list[Arc]:
         found, traced = [], set[tuple[int, int]]()
-        for frame, (now, following) in enumerate(pairwise(self.sightings)):
-            for index, row in enumerate(now):
+        for frame, later in pairwise(self.frames):
+            following = self.sightings[later]
+            for index, row in enumerate(self.sightings[frame]):
                 steps = np.linalg.norm(following[:, PLACE] - row[PLACE], axis=1)
                 near = np.flatnonzero(_alike(following, row) & (steps < _LONGEST_STEP * row[RADIUS]))
                 for other in near[np.argsort(steps[near])][:2].tolist():
                     if steps[other] < 0.05 * row[RADIUS] + 0.3 * self.pixel:
                         break  # it lies still
-                    if {(frame, index), (frame + 1, other)} <= traced:
+                    if {(frame, index), (later, other)} <= traced:
                         break
-                    members = {frame: index, frame + 1: other}
+                    members = {frame: index, later: other}
                     arc = self._grown(members)
                     if len(members) > FEWEST_IN_ARC:
                         # The ends may belong to the next arc, or to a hand.
@@ -208,12 +210,12 @@ class _Tracer:
     def _grown(self, members: dict[int, int]) -> Arc:
         arc = self._arc(members)
         for way in (1, -1, 1):
-            frame = end = arc.frames[-1 if way > 0 else 0]
-            while 0 <= (frame := frame + way) < len(self.times):
-                if abs(frame - end) > min(len(members) - 1, _LONGEST_GAP + len(members) // 4):
+            step = end = bisect_left(self.frames, arc.frames[-1 if way > 0 else 0])
+            while 0 <= (step := step + way) < len(self.frames):
+                if abs(step - end) > min(len(members) - 1, _LONGEST_GAP + len(members) // 4):
                     break
-                if (index := self._match(arc, frame)) is not None:
-                    members[frame], end = index, frame
+                if (index := self._match(arc, self.frames[step])) is not None:
+                    members[self.frames[step]], end = index, step
                     if len(members) < 20 or len(members) > 1.1 * len(arc.frames):
                         arc = self._arc(members)
             if len(members) > len(arc.frames):

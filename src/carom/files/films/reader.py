@@ -25,6 +25,7 @@ _POINTING_SECONDS = 2.0
 """A miss by this long counts as much as the greatest miss in the picture."""
 _NOTABLE_SLANT, _NOTABLE_SHAKE = 3.0, 2.0
 """Degrees, and pixels."""
+_NOTABLE_REPEATS = 0.08
 _EARTH, _SLOWED = 9.81, 0.4
 """m/s², and the share of it under which a film seems to be in slow motion."""
 
@@ -88,17 +89,16 @@ def read_film(
     wanted = (times >= between[0]) & (times <= between[1])
     if not wanted.any():
         raise InputError(f"--from and --to leave none of the frames, from 0 to {times[-1]:g} s.")
-    sightings = [rows if kept else rows[:0] for rows, kept in zip(sightings, wanted, strict=True)]
-    flights = find_flights(sightings, times, max(max(video.size) / SEARCH_SIDE, 1))
+    frames = np.flatnonzero(wanted & ~camera.repeats).tolist()
+    flights = find_flights(sightings, frames, times, max(max(video.size) / SEARCH_SIDE, 1))
     for flight in (flights if pointer is None else _pointed_at(flights, pointer, video))[:_MOST_TRIED]:
-        _check_still(camera, flight.arcs[0].frames[0], flight.arcs[-1].frames[-1], video)
-        closeups = Closeups(video, flight, times, camera.shifts)
+        first, last = flight.arcs[0].frames[0], flight.arcs[-1].frames[-1]
+        _check_still(camera, first, last, video)
+        closeups = Closeups(video, flight, times, camera)
         if measured := closeups.measured():
             rivals = [other for other in flights if other.rivals(flight)]
             film = _film(video, closeups, measured, rivals[:_MOST_TRIED], radius, scale)
-            shake = camera.shake(flight.arcs[0].frames[0], flight.arcs[-1].frames[-1])
-            steadying = [f"The camera shakes by {shake:.0f} pixels, which was taken out."] * (shake > _NOTABLE_SHAKE)
-            return replace(film, notes=(*film.notes, *steadying))
+            return replace(film, notes=(*film.notes, *_camera_notes(camera, first, last)))
     _check_still(camera, np.flatnonzero(wanted)[0], np.flatnonzero(wanted)[-1], video)
     raise InputError(
         f"Found no ball in free flight in {path}. It must be dropped or thrown across an upright picture, "
@@ -142,6 +142,18 @@ def _pointer_to(flight: Flight) -> str:
     time = (arc.first + arc.last) / 2
     x, y = arc.at(time)
     return f"--ball-at {x:.0f},{y:.0f},{time:.2f}"
+
+
+def _camera_notes(camera: Camera, first: int, last: int) -> list[str]:
+    notes = []
+    if (shake := camera.shake(first, last)) > _NOTABLE_SHAKE:
+        notes.append(f"The camera shakes by {shake:.0f} pixels, which was taken out.")
+    if camera.repeats[first : last + 1].mean() > _NOTABLE_REPEATS:
+        notes.append(
+            "Frames that repeat the one before were left out. The film's rate was changed, which may have "
+            "spoiled its times, so use the camera's own file if you can."
+        )
+    return notes
 
 
 def _check_still(camera: Camera, first: int, last: int, video: Video) -> None:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from carom.files.films.camera import Camera
-from carom.files.films.steadying import Landmarks, steadied
+from carom.files.films.steadying import Landmarks, smoothed, steadied
 from carom.files.films.video import Picture, Video
 from carom.model.checks import Array
 
@@ -116,7 +116,7 @@ class _Background:
         along = np.einsum("cyx,cyx->yx", change, self.hue)
         shade = np.clip(along, (_DEEPEST_SHADOW - 1) * self.brightness, 0)
         squares = np.einsum("cyx,cyx->yx", change, change) - (1 - _SHADOW_WEIGHT**2) * shade * (2 * along - shade)
-        return np.asarray(ndimage.uniform_filter(np.sqrt(np.abs(squares)), 3))
+        return smoothed(np.sqrt(np.abs(squares)))
 
     def sightings(self, picture: Picture, pixel: Array) -> Array:
         layers = _layers(picture) + 1

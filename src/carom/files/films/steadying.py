@@ -60,8 +60,15 @@ class Landmarks:
         return shift if np.hypot(*shift) > _LEAST_SHIFT else np.zeros(2)
 
 
-def _grey(picture: Picture) -> Array:
-    return np.asarray(ndimage.uniform_filter(picture[..., 1].astype(np.float32), 3))
+def smoothed(values: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The mean of each 3 by 3 pixels. SciPy's filter takes far longer."""
+    padded = np.pad(values, 1, mode="edge")
+    rows = padded[:-2] + padded[1:-1] + padded[2:]
+    return (rows[:, :-2] + rows[:, 1:-1] + rows[:, 2:]) * np.float32(1 / 9)
+
+
+def _grey(picture: Picture) -> NDArray[np.float32]:
+    return smoothed(picture[..., 1].astype(np.float32))
 
 
 def steadied(picture: Picture, shift: Array, box: tuple[slice, slice] = np.s_[:, :]) -> Picture:

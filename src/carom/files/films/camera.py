@@ -16,8 +16,8 @@ _MOST_SHAKE = 0.02
 """Of the picture's longer side."""
 _LEAST_SHIFT = 1.5
 """Pixels of the copies, which are half as wide as the searched pictures."""
-_NO_CHANGE, _CLEAR_CHANGE = 12, 45
-"""Of 255, at the pixel that changes most. A frame with none, among frames with a clear one, is a repeat."""
+_CLEAR_CHANGE, _REPEAT_SHARE = 45, 0.25
+"""Of 255, at the pixel that changes most. A repeat has a small share of that, as the encoder sharpens it."""
 _TILES = 4
 """Along each side of a quarter of the picture."""
 _FEWEST_VOTES = 10
@@ -41,7 +41,7 @@ class Camera:
         self.shifts.append(shift)
         green = picture[..., 1].astype(np.int16)
         copy = (green[::2, ::2] + green[1::2, ::2] + green[::2, 1::2] + green[1::2, 1::2]) // 4
-        self._changes.append(_NO_CHANGE if self._last is None else int(np.abs(copy - self._last).max()))
+        self._changes.append(0 if self._last is None else int(np.abs(copy - self._last).max()))
         self._last = copy
         if (len(self.shifts) - 1) % self._stride == 0:
             self._copies.append(copy.astype(np.uint8))
@@ -51,7 +51,8 @@ class Camera:
         """For each frame, whether it shows the last one again, as after a change of frame rate."""
         changes = np.array(self._changes)
         before, after = (ndimage.maximum_filter1d(changes, 3, origin=side) for side in (1, -1))
-        return np.asarray((changes < _NO_CHANGE) & (np.minimum(before, after) > _CLEAR_CHANGE))
+        around = np.minimum(before, after)
+        return np.asarray((changes < _REPEAT_SHARE * around) & (around > _CLEAR_CHANGE) & (np.arange(len(changes)) > 0))
 
     def shake(self, first: int, last: int) -> float:
         """The range of the shifts between these frames."""

@@ -157,7 +157,7 @@ class Flight:
 
 
 def find_flights(sightings: list[Array], frames: list[int], times: Array, pixel: float) -> list[Flight]:
-    """Every flight in these frames, the likeliest first. `pixel` is the size of one of the searched pictures' pixels."""
+    """Every flight in these frames, the likeliest first. `pixel` is the size of a searched picture's pixel."""
     arcs = sorted(_Tracer(sightings, frames, times, pixel).arcs(), key=lambda arc: -arc.merit)
     flights = []
     while arcs:

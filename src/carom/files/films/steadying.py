@@ -64,7 +64,7 @@ def smoothed(values: NDArray[np.float32]) -> NDArray[np.float32]:
     """The mean of each 3 by 3 pixels. SciPy's filter takes far longer."""
     padded = np.pad(values, 1, mode="edge")
     rows = padded[:-2] + padded[1:-1] + padded[2:]
-    return (rows[:, :-2] + rows[:, 1:-1] + rows[:, 2:]) * np.float32(1 / 9)
+    return np.asarray((rows[:, :-2] + rows[:, 1:-1] + rows[:, 2:]) * np.float32(1 / 9))
 
 
 def _grey(picture: Picture) -> NDArray[np.float32]:

@@ -1,5 +1,6 @@
 """Table tennis: drag, lift and the bounce, fitted to half of the tracked flights and tried on the rest."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,7 +20,7 @@ _AHEAD = 0.15
 """s after the bounce."""
 _CLIMB_BIAS = 0.17
 """m/s. The rallies' vertical speeds read this much too low: without it, their flights don't reach their own bounces."""
-_GROUPS = {"`fit`, one flight": 1, "`calibrate`, 5 in a row": 5, "`calibrate`, 10 in a row": 10}
+_GROUPS = (1, 3, 5, 10)
 _PARTS = ("position", "velocity", "spin")
 _STATE = ("x_m", "y_m", "z_m", "vx_mps", "vy_mps", "vz_mps", "wx_radps", "wy_radps", "wz_radps")
 _QUOTED = (
@@ -63,14 +64,14 @@ def _rally_checks(ball: Ball, events: pl.DataFrame) -> dict[str, np.ndarray]:
 def _honesty(flights: list[Track]) -> str:
     """How far the drags of separate groups of flights scatter, beside the errors that they claim."""
     wanted, rows = ["drag", "restitution", "friction"], []
-    for name, size in _GROUPS.items():
-        groups = (flights[start : start + size] for start in range(0, len(flights) - size + 1, size))
-        found = [
-            carom.calibrate("table-tennis", group, estimate=wanted)
-            if size > 1
-            else carom.fit("table-tennis", group[0].times, group[0].positions, estimate=wanted)
-            for group in groups
-        ]
+    fits = [carom.fit("table-tennis", track.times, track.positions, estimate=wanted) for track in flights]
+    methods: dict[str, list] = {"`fit`, one flight": fits}
+    for size in _GROUPS:
+        found = methods[f"`calibrate`, {size} in a row" if size > 1 else "`calibrate`, one flight"] = []
+        for start in range(0, len(flights) - size + 1, size):
+            with suppress(carom.InputError):  # a lone track that no flight fits
+                found.append(carom.calibrate("table-tennis", flights[start : start + size], estimate=wanted))
+    for name, found in methods.items():
         if len(found) > 1:
             drags, errors = np.transpose([(each.estimates["drag"], each.errors["drag"]) for each in found])
             within = (np.abs(drags - np.median(drags)) < 2 * errors).mean()

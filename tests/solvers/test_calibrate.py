@@ -114,9 +114,10 @@ def test_a_track_of_something_else_is_left_out_and_named():
     assert (shares == sorted(shares), shares[-1]) == (True, 1)
 
 
-def test_one_track_has_nothing_to_hold_out():
+def test_one_track_has_nothing_to_hold_out_and_claims_no_more_than_real_tracks_bear_out():
     result = calibrate(START, Track(*flights(TRUE, 1)[0]), estimate="drag", scene=NO_GROUND)
-    assert (result.held_out_error, "fewer than" in result.notes[-1]) == (None, True)
+    assert (result.held_out_error, "One flight" in result.notes[-1]) == (None, True)
+    assert result.errors["drag"] > 0.1 * 0.4
 
 
 def test_a_table_of_carries_with_a_misreading_and_a_blank():

@@ -20,6 +20,7 @@ from carom.model.checks import Vector, number
 from carom.model.errors import InputError, unknown
 from carom.model.launch import Launch
 from carom.model.scene import Scene
+from carom.model.surface import adjusted
 from carom.presets.spins import typical_backspin_rpm
 
 LAUNCH, BALL, SCENE, OUTPUT = (
@@ -141,7 +142,7 @@ class SceneOptions:
         contact = typed_values(self, restitution="", friction="", rolling="")
         if ground is not None:
             surface = presets.surface(ground, ball)
-            ground = replace(surface, **contact) if contact else ground
+            ground = adjusted(surface, **contact) if contact else ground
         elif contact:
             raise InputError(f"--{next(iter(contact))} describes the ground, but there is none.")
         return replace(scene, gravity=self._gravity(scene.gravity), air=self._air(scene.air), ground=ground)

@@ -1,6 +1,6 @@
 """The coefficients of a contact between a ball and the ground or a solid."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from carom.model.aero import Curve
 from carom.model.checks import FASTEST, number, store
@@ -56,6 +56,11 @@ def _restitution(given: float | Curve) -> float | Curve:
     for value in given.values:
         number("Each value of restitution", value, low=0, high=1)
     return given
+
+
+def adjusted(surface: Surface, **figures: float) -> Surface:
+    """With some figures set anew. A restitution that is set says all about the rebound, so that ground doesn't give."""
+    return replace(surface, **figures, give=0.0 if "restitution" in figures else surface.give)
 
 
 def check_surface(name: str, surface: object) -> None:

@@ -13,7 +13,7 @@ from carom.model.ball import Ball
 from carom.model.checks import Array
 from carom.model.errors import InputError, unknown
 from carom.model.scene import GROUND, USUAL, Scene
-from carom.model.surface import MOST_FRICTION
+from carom.model.surface import MOST_FRICTION, Surface, adjusted
 from carom.presets.surfaces import ground_name
 from carom.solvers.calibrate.joint import Law, Setting
 
@@ -49,11 +49,11 @@ def _scaled(value: float | Curve, factor: float, high: float = math.inf) -> floa
 
 
 class Constants:
-    """Some constants of a ball and its ground, as a `Law`."""
+    """Some constants of a ball and its ground, as a `Law`. `ground` has figures to start from, if not the scene's."""
 
-    def __init__(self, ball: Ball, scene: Scene, names: Sequence[str]) -> None:
+    def __init__(self, ball: Ball, scene: Scene, names: Sequence[str], ground: Surface | None = None) -> None:
         self.ball, self.scene, self.names = ball, scene, names
-        self._ground = None if scene.ground is None else presets.surface(scene.ground, ball)
+        self._ground = ground or (None if scene.ground is None else presets.surface(scene.ground, ball))
         self._lifts = [term for term in _LIFT_TERMS if _level(getattr(ball.aero, term))] or ["lift_slope"]
         self.given = {name: self._given(name) for name in names}
         levels = np.array([_level(value) for value in self.given.values()])
@@ -81,10 +81,14 @@ class Constants:
             scene = replace(scene, ground=replace(self._ground, **ground))  # type: ignore[arg-type]
         return ball, scene
 
-    def with_constant_drag(self) -> "Constants":
-        """The same constants and values, for a ball whose drag is the mean of this one's."""
-        aero = replace(self.ball.aero, drag=_level(self.ball.aero.drag))
-        return Constants(replace(self.ball, aero=aero), self.scene, self.names)
+    def flattened(self, name: str) -> "Constants":
+        """The same constants and values, with the mean of the drag's or the restitution's Curve in its place."""
+        ball, ground, level = self.ball, self._ground, _level(self.given[name])
+        if name == "drag":
+            ball = replace(ball, aero=replace(ball.aero, drag=level))
+        elif ground is not None:
+            ground = adjusted(ground, restitution=level)
+        return Constants(ball, self.scene, self.names, ground)
 
     def opening(self) -> Setting:
         """For the first look at each track. Under a high friction every bounce grips, and shows no way down."""

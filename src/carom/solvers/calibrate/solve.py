@@ -1,5 +1,6 @@
 """The constants of a ball that best explain many of its flights."""
 
+import math
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -28,7 +29,10 @@ if TYPE_CHECKING:
 E = TypeVar("E", bound=Evidence)
 
 _CLEARLY_BETTER = 10
-"""The fall in chi-squared, beyond one for each flight, for which a constant drag takes the place of a curve."""
+"""The fall in chi-squared, beyond one for each flight, for which a constant takes the place of a curve."""
+_MAY_BE_FLAT = ("drag", "restitution")
+_LONE_SHARE, _LONE_RESTITUTION_SHARE = 0.15, 0.05
+"""How far one flight's figures are from its ball's, as a standard deviation: that of real table-tennis tracks."""
 _MOST_SPHERE_DRAG = 1.0
 _FEW = 5
 _MOST_NAMED = 8
@@ -193,41 +197,48 @@ def _from_tables(constants: Constants, sources: Sources, batch: "Batch | None", 
 def _best_law(
     constants: Constants, evidence: E, found: Mapping[str, Sequence[float]], bar: _Progress
 ) -> tuple[Constants, Joint[E]]:
-    """A ball that is unlike its preset may not have the preset's drag crisis, so a constant drag is tried too."""
+    """A ball may lack its preset's drag crisis, and a floor the softness of turf, so constants are tried too."""
     joint = Joint.starting(constants.law, evidence, constants.start(found)).descended(bar.step)
-    if not isinstance(constants.given.get("drag"), Curve):
-        return constants, joint
-    plain = constants.with_constant_drag()
-    other = Joint.starting(plain.law, joint.evidence, joint.values).descended(bar.step)
-    better = -other.evidence.gain(joint.evidence) > _CLEARLY_BETTER + len(joint.evidence.misses())
-    return (plain, other) if better else (constants, joint)
+    for name in _MAY_BE_FLAT:
+        if isinstance(constants.given.get(name), Curve):
+            plain = constants.flattened(name)
+            other = Joint.starting(plain.law, joint.evidence, joint.values).descended(bar.step)
+            if -other.evidence.gain(joint.evidence) > _CLEARLY_BETTER + len(joint.evidence.misses()):
+                constants, joint = plain, other
+    return constants, joint
 
 
 def _result(
     constants: Constants, joint: Joint[E], given: Setting, shots: Sequence[Shot], notes: list[str]
 ) -> Calibration:
     estimates, errors, count = {}, {}, len(joint.evidence.misses())
+    before = Constants(*given, constants.names).given
     columns = constants.names, joint.values.tolist(), joint.errors().tolist(), joint.law.given, joint.free
     for name, value, error, level, free in zip(*columns, strict=True):
         estimates[name] = constants.figure(name, value, shots)
         doubt = error if free else max(error, abs(value - float(level)))
         errors[name] = doubt * abs(estimates[name] / value) if value else doubt
+        if count == 1:
+            share = _LONE_RESTITUTION_SHARE if name == "restitution" else _LONE_SHARE
+            errors[name] = math.hypot(errors[name], share * estimates[name])
         called = name.replace("_", " ")
         if not free:
             fate = "so it was kept" if value == level else "but rule out its given value"
             notes.append(f"The flights don't determine the {called}, {fate}. That takes {_WHY_OPEN[name]}.")
         elif isinstance(constants.given[name], Curve):
             notes.append(f"The {called} is a curve, scaled by {value / level:.3f}. Its figure is the flights' median.")
-    if isinstance(given[0].aero.drag, Curve) and not isinstance(constants.ball.aero.drag, Curve):
-        notes.append("A constant drag fits clearly better than the ball's curve, and takes its place.")
+        elif isinstance(before[name], Curve):
+            notes.append(f"A constant {called} fits clearly better than the given curve, and takes its place.")
     if estimates.get("drag", 0) > _MOST_SPHERE_DRAG:
         notes.append("No sphere has so much drag. Check the ball's mass and size, the units and the frame rate.")
     held_out = float(np.nanmedian(joint.held_out())) if count > 1 else None
     original = float(np.nanmedian(joint.evidence.under(given).misses()))
     if held_out is not None and held_out > original:
         notes.append("The ball as it was given meets these flights at least as well, so you may as well keep it.")
-    if count < _FEW:
-        notes.append(f"With fewer than {_FEW} flights, the errors may miss how much real flights differ.")
+    if count == 1:
+        notes.append("One flight can't show how flights differ, so the errors assume as much as real tracks show.")
+    elif count < _FEW:
+        notes.append(f"With fewer than {_FEW} flights, the errors are themselves rough.")
     return Calibration(
         *constants.finished(joint.values),
         estimates=estimates,

@@ -166,6 +166,8 @@ def notes(candidate: Candidate, open_names: list[str]) -> list[str]:
         for name in open_names
         if name in EXTRAS
     ]
+    if "drag" in candidate.unknowns.extras and "drag" not in open_names:
+        said.append("The drag's error is for this track alone. Real flights differ by more: `calibrate` takes many.")
     if strays := int((~candidate.inliers).sum()):
         said.append(f"Left out as outliers: {strays} of {len(candidate.points)} points.")
     if candidate.redundancy > 1:

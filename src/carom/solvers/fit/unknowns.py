@@ -18,7 +18,7 @@ from carom.model.errors import InputError
 from carom.model.launch import Launch
 from carom.model.scene import GROUND, Scene
 from carom.model.shapes import Plane
-from carom.model.surface import Surface
+from carom.model.surface import Surface, adjusted
 from carom.solvers.fit.points import Indices, Points
 
 POSITION, VELOCITY, SPIN, WIND = slice(0, 3), slice(3, 6), slice(6, 9), slice(9, 11)
@@ -172,7 +172,7 @@ class Unknowns:
         if not self.grounded:
             return ball, scene if scene.ground is None else replace(scene, ground=None)
         if contact := {name: float(values[EXTRAS[name]]) for name in _SURFACE if name in extras}:
-            scene = replace(scene, ground=replace(self.surface, **contact))
+            scene = replace(scene, ground=adjusted(self.surface, **contact))
         if values[GROUND_HEIGHT] != 0:
             floor = Plane((0, 0, values[GROUND_HEIGHT]), (0, 0, 1), name=GROUND, surface=scene.ground)
             scene = replace(scene, ground=None, solids=(floor, *scene.solids))

@@ -13,11 +13,13 @@ if TYPE_CHECKING:
     from carom import venues as venues
     from carom.engine.batch import Shots as Shots
     from carom.engine.batch import simulate_many as simulate_many
+    from carom.engine.pose import Pose as Pose
     from carom.engine.results import Event as Event
     from carom.engine.results import Events as Events
     from carom.engine.results import Forces as Forces
     from carom.engine.results import Samples as Samples
     from carom.engine.results import State as State
+    from carom.engine.set_down import set_down as set_down
     from carom.engine.shot import Shot as Shot
     from carom.engine.simulate import simulate as simulate
     from carom.engine.warm import warm_up as warm_up
@@ -68,6 +70,8 @@ _EXPORTS = {
     "engine.results": ("Event", "Events", "Forces", "Samples", "State"),
     "engine.shot": ("Shot",),
     "engine.simulate": ("simulate",),
+    "engine.pose": ("Pose",),
+    "engine.set_down": ("set_down",),
     "engine.warm": ("warm_up",),
     "engine.world": ("World",),
     "files.batches.frames": ("batch",),

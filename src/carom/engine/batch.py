@@ -14,12 +14,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from carom.engine.columns import shots_columns
-from carom.engine.memory import Block, Records
-from carom.engine.packing import PackedBall, pack
-from carom.engine.runner import Goal, Runner, checked_tolerance, goal_of
-from carom.kernel import layout
+from carom.engine.memory import Records
+from carom.engine.runner import Goal, LaneRunner, Runner, checked_tolerance, goal_of
+from carom.engine.scenery import Scenery, scene_or_default, scenery_of
+from carom.kernel.state.results import INVALID, STATUS_NAMES, Encounters, Ending
 from carom.kernel.tolerances import BOUNCING_SHARE
-from carom.kernel.volley import Volley, run_volley
 from carom.model.ball import Ball
 from carom.model.checks import Array
 from carom.model.errors import InputError
@@ -35,10 +34,10 @@ _CHUNKS_PER_TASK, _MOST_PENDING_TASKS = 8, 256
 
 
 class _Results(NamedTuple):
-    """The kernel's output. Flights in lanes have no courses."""
+    """The kernel's output. Flights in lanes have no encounters."""
 
     endings: Records
-    courses: Records
+    encounters: Records
     refused: int = 0
 
 
@@ -55,7 +54,7 @@ class Shots(Tabular):
     landing_position: Array
 
     def __init__(self, results: _Results, names: tuple[str, ...], labels: Any = None) -> None:
-        endings, courses, _ = self._results = results
+        endings, encounters, _ = self._results = results
         self._names, self._labels = names, labels
         self.carry = endings["carry"]
         self.apex = endings["apex"]
@@ -63,13 +62,13 @@ class Shots(Tabular):
         self.end_position = endings["state"]["position"]
         self.end_velocity = endings["state"]["velocity"]
         self.end_spin = endings["state"]["spin"]
-        self.flight_time = courses["flight_time"] if len(courses) else self.end_time
-        self.landing_position = courses["landing_position"] if len(courses) else self.end_position
+        self.flight_time = encounters["flight_time"] if len(encounters) else self.end_time
+        self.landing_position = encounters["landing_position"] if len(encounters) else self.end_position
 
     @cached_property
     def status(self) -> NDArray[np.str_]:
         """As for a Shot, or "invalid" for a launch that is not finite or starts inside something."""
-        return np.take(layout.STATUS_NAMES, self._results.endings["status"])
+        return np.take(STATUS_NAMES, self._results.endings["status"])
 
     @cached_property
     def first_solid(self) -> NDArray[np.str_]:
@@ -82,8 +81,8 @@ class Shots(Tabular):
         return self._named("sensor")
 
     def _named(self, field: str) -> NDArray[np.str_]:
-        courses = self._results.courses
-        return np.array([*self._names, ""])[courses[field]] if len(courses) else np.full(len(self), "")
+        encounters = self._results.encounters
+        return np.array([*self._names, ""])[encounters[field]] if len(encounters) else np.full(len(self), "")
 
     def _columns(self) -> Columns:
         return shots_columns(self)
@@ -95,8 +94,8 @@ class Shots(Tabular):
         return len(self._results.endings)
 
     def __repr__(self) -> str:
-        counts = np.bincount(self._results.endings["status"], minlength=len(layout.STATUS_NAMES))
-        return f"Shots({', '.join(f'{n:,} {name}' for name, n in zip(layout.STATUS_NAMES, counts, strict=True) if n)})"
+        counts = np.bincount(self._results.endings["status"], minlength=len(STATUS_NAMES))
+        return f"Shots({', '.join(f'{n:,} {name}' for name, n in zip(STATUS_NAMES, counts, strict=True) if n)})"
 
 
 class _Job(NamedTuple):
@@ -116,9 +115,7 @@ class _Job(NamedTuple):
 
     def blank_results(self) -> _Results:
         count = len(self.velocity)
-        return _Results(
-            np.zeros(count, layout.Ending.dtype), np.zeros(0 if self.in_lanes else count, layout.Course.dtype)
-        )
+        return _Results(np.zeros(count, Ending.dtype), np.zeros(0 if self.in_lanes else count, Encounters.dtype))
 
     @property
     def in_lanes(self) -> bool:
@@ -129,9 +126,9 @@ class _Job(NamedTuple):
         return _FLIGHTS_PER_CHUNK if self.in_lanes else _SHOTS_PER_CHUNK
 
 
-def _work(job: _Job, packed: PackedBall, results: _Results, starts: deque[int], stop: threading.Event) -> int:
+def _work(job: _Job, scenery: Scenery, results: _Results, starts: deque[int], stop: threading.Event) -> int:
     """Take chunks until none is left, and return the number of launches that were refused."""
-    runner = Runner(packed.scenery, Block(Volley), "solo") if job.in_lanes else Runner(packed.scenery)
+    runner, (packed, _) = (LaneRunner if job.in_lanes else Runner)(scenery.geometry), scenery.pack(job.ball)
     while not stop.is_set():
         try:
             start = starts.popleft()
@@ -139,29 +136,22 @@ def _work(job: _Job, packed: PackedBall, results: _Results, starts: deque[int], 
             break
         rows = slice(start, start + job.chunk)
         part = job.part(rows)
-        runner.load(part.position, part.velocity, part.spin, results.endings[rows], results.courses[rows])
+        runner.load(part.position, part.velocity, part.spin, results.endings[rows], results.encounters[rows])
         runner.prepare(packed, job.goal, job.tolerance * (1 if job.in_lanes else BOUNCING_SHARE))
-        done, resume = False, False
-        while not (done or stop.is_set()):
-            if job.in_lanes:
-                done, resume = run_volley.call(runner.block.address, resume), True
-            else:
-                resume = runner.run(resume) == layout.PAUSED
-                done = runner.launches["done"] == len(part.velocity)
+        while not (runner.run() or stop.is_set()):
+            pass
     return int(runner.launches["refused"])
 
 
 def _run_here(job: _Job, threads: int = 1) -> _Results:
     """The calling thread works too, and sees Ctrl-C. Threads end with the call, so a fork is safe."""
-    packed, results = pack(job.ball, job.scene), job.blank_results()
+    scenery, results = scenery_of(job.scene), job.blank_results()
     starts, stop = deque(range(0, len(job.velocity), job.chunk)), threading.Event()
-    # Compiling here, not in a thread that we must wait for, keeps Ctrl-C quick.
-    _ = (run_volley if job.in_lanes else Runner.entry_for(packed.scenery)).call
     extra = min(threads, len(starts)) - 1
     with ThreadPoolExecutor(max(extra, 1)) as pool:
-        helpers = [pool.submit(_work, job, packed, results, starts, stop) for _ in range(extra)]
+        helpers = [pool.submit(_work, job, scenery, results, starts, stop) for _ in range(extra)]
         try:
-            refused = _work(job, packed, results, starts, stop) + sum(helper.result() for helper in helpers)
+            refused = _work(job, scenery, results, starts, stop) + sum(helper.result() for helper in helpers)
         finally:
             stop.set()
     return results._replace(refused=refused)
@@ -176,7 +166,7 @@ def _run_on(executor: Executor, job: _Job) -> _Results:
             pending.append((rows, executor.submit(_run_here, job.part(rows))))
             while pending and (len(pending) >= _MOST_PENDING_TASKS or rows.stop >= len(job.velocity)):
                 done, part = pending[0][0], pending[0][1].result()
-                results.endings[done], results.courses[done] = part.endings, part.courses
+                results.endings[done], results.encounters[done] = part.endings, part.encounters
                 results = results._replace(refused=results.refused + part.refused)
                 pending.popleft()
     finally:
@@ -227,9 +217,11 @@ def simulate_many(
         executor: Runs the work in place of local threads: a process pool, or a Dask client's executor.
         speed: In place of velocity, this and the other terms of `Launch.aimed`: a number, or one for each shot.
     """
-    packed = pack(ball, scene)
+    scene = scene_or_default(scene)
+    scenery = scenery_of(scene)
+    packed, home = scenery.pack(ball)
     rows = launch_rows(
-        packed.home,
+        np.array(home),
         velocity=velocity,
         position=position,
         spin=spin,
@@ -240,17 +232,17 @@ def simulate_many(
         sidespin_rpm=sidespin_rpm,
     )
     goal, allowed = goal_of(until), checked_tolerance(tolerance)
-    job = _Job(packed.ball, packed.scenery.scene, goal, allowed, rows.position, rows.velocity, rows.spin)
+    job = _Job(packed.ball, scene, goal, allowed, rows.position, rows.velocity, rows.spin)
     if executor is not None and not hasattr(executor, "submit"):
         raise InputError(f"executor must be a concurrent.futures.Executor, but is {executor!r}.")
     thread_count = _thread_count(threads)
     results = _run_here(job, thread_count) if executor is None else _run_on(executor, job)
     if results.refused:
-        first = np.argmax(results.endings["status"] == layout.INVALID)
+        first = np.argmax(results.endings["status"] == INVALID)
         warnings.warn(
             f"{results.refused:,} of the launches, first row {first}, are not finite, are out of range or start inside "
             'something. Their status is "invalid".',
             RuntimeWarning,
             stacklevel=2,
         )
-    return Shots(results, packed.scenery.names, rows.labels)
+    return Shots(results, tuple(scenery.geometry.names[:-1]), rows.labels)

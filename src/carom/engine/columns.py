@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from carom.engine.memory import Records
-from carom.kernel import layout
+from carom.kernel.state.ball import NONE
+from carom.kernel.state.results import EVENT_NAMES, HIT, Record
 from carom.model.checks import Array
 from carom.model.tabular import Columns, by_axis
 
@@ -61,17 +62,23 @@ def event_columns(events: Sequence["Event"]) -> Columns:
 
 def _decoded(events: Sequence["Event"]) -> tuple[Records, Columns, Array]:
     """The events' records, their names, and the mass and moment of inertia of each one's two parties."""
-    records, bodies = np.empty(len(events), layout.Record.dtype), []
+    records, bodies = np.empty(len(events), Record.dtype), []
     names: list[tuple[str, str, str | None]] = []
-    for _, group in groupby(events, key=lambda event: id(event._records)):
+    for _, group in groupby(events, key=lambda event: id(event._log)):
         run = list(group)
-        cast, own = run[0]._cast, run[0]._records[[event._index for event in run]]
-        records[len(names) : len(names) + len(run)] = own
-        for code, ball, other in zip(*(own[field].tolist() for field in ("kind", "ball", "other")), strict=True):
-            kind = layout.EVENT_NAMES[code]
-            others = cast.names if kind == "hit" else cast.fixtures
-            names.append((kind, cast.names[ball], None if other == layout.NONE else others[other]))
-            for party in (cast.balls[ball], cast.balls[other if kind == "hit" else ball]):
+        rows, log = [event._index for event in run], run[0]._log
+        own = records[len(names) : len(names) + len(run)] = log.records[rows]
+        parties = (
+            own["kind"].tolist(),
+            own["other"].tolist(),
+            log.balls[rows],
+            log.other_balls[rows],
+            log.fixtures[rows],
+        )
+        for code, other, label, other_label, fixture in zip(*parties, strict=True):
+            other_name = other_label.name if code == HIT else None if other == NONE else fixture
+            names.append((EVENT_NAMES[code], label.name, other_name))
+            for party in (label.ball, (other_label if code == HIT else label).ball):
                 bodies.append((party.mass, party.inertia * party.mass * party.radius**2))
     texts = np.array(names, dtype=object).reshape(-1, 3).T
     return records, dict(zip(("kind", "ball", "other"), texts, strict=True)), np.reshape(bodies, (-1, 2, 2))

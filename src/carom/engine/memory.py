@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from carom.kernel.structs import CACHE_LINE, Struct
+from carom.kernel.structs import CACHE_LINE, SLOT, Struct
 
 Records = NDArray[np.void]
 
@@ -15,26 +15,32 @@ def span(array: NDArray[Any]) -> tuple[int, int]:
     return array.ctypes.data, len(array)
 
 
-def copied(records: Records) -> Records:
-    """A copy by bytes. NumPy's own goes field by field."""
-    return records.view(np.uint8).copy().view(records.dtype)
-
-
-def bytes_of(records: Records) -> memoryview:
+def bytes_of(records: NDArray[Any]) -> memoryview:
     """A live view of records. Using it is several times quicker than going through NumPy."""
     return records.view(np.uint8).data
 
 
-def slot_of(struct: type[Struct], field: str) -> int:
-    """A field's index among the struct's 8-byte slots."""
-    fields: Any = struct.dtype.fields
-    return int(fields[field][1]) // 8
+def slot_of(struct: type[Struct], *path: str) -> int:
+    """The index, among the struct's 8-byte slots, of the field at the end of a path of names."""
+    offset = 0
+    for name in path:
+        offset += struct.offsets[name]
+        struct = struct.layout[name].kind
+    return offset // SLOT
 
 
-def aligned_zeros(count: int, dtype: np.dtype[np.void]) -> Records:
+def aligned_zeros(count: int, dtype: np.dtype[Any]) -> NDArray[Any]:
     """Records that start on a cache line. A load that straddles two lines takes twice as long."""
     memory = np.zeros(count * dtype.itemsize + CACHE_LINE, np.uint8)
     return np.frombuffer(memory, dtype, count, -memory.ctypes.data % CACHE_LINE)
+
+
+def extended(records: NDArray[Any], count: int) -> NDArray[Any]:
+    """A copy with zeros added up to a count. It goes by bytes, where NumPy's own goes field by field."""
+    longer = aligned_zeros(count, records.dtype)
+    if len(records):
+        bytes_of(longer)[: records.nbytes] = bytes_of(records)
+    return longer
 
 
 class Block:
@@ -44,7 +50,7 @@ class Block:
         self.record = aligned_zeros(1, struct.dtype)
         self.address = self.record.ctypes.data
         self.fields: Any = self.record[0]
-        self._held: dict[tuple[str, ...], NDArray[Any]] = {}
+        self.held: dict[tuple[str, ...], NDArray[Any]] = {}
 
     def link(self, array: NDArray[Any], *path: str) -> None:
         """Point the span at the end of a path of field names at an array."""
@@ -52,4 +58,4 @@ class Block:
         for name in path[:-1]:
             owner = owner[name]
         owner[path[-1]] = span(array)
-        self._held[path] = array
+        self.held[path] = array

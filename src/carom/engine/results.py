@@ -1,14 +1,16 @@
 """States and events, as results give them."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from carom.engine.columns import event_columns, sample_columns
 from carom.engine.memory import Records
-from carom.kernel import layout
+from carom.kernel.state.ball import NONE
+from carom.kernel.state.results import EVENT_NAMES
 from carom.model.ball import Ball
 from carom.model.checks import Array
 from carom.model.tabular import Columns, Tabular
@@ -65,35 +67,42 @@ def kinetic_energy(ball: Ball, velocity: Array, spin: Array) -> Any:
     return 0.5 * ball.mass * (velocity * velocity + ball.inertia * ball.radius**2 * spin * spin).sum(axis=-1)
 
 
-def state_of(ball: Ball, time: float, snapshot: Any) -> State:
-    """From a kernel snapshot: a record, or its nine floats."""
-    position, velocity, spin = np.frombuffer(snapshot).reshape(3, 3) + 0.0
+def state_of(ball: Ball, time: float, kinematics: Any) -> State:
+    """From the kernel's Kinematics: a record, or its nine floats."""
+    position, velocity, spin = np.frombuffer(kinematics).reshape(3, 3) + 0.0
     return State(float(time), position, velocity, spin, float(kinetic_energy(ball, velocity, spin)))
 
 
-class Cast(NamedTuple):
-    """Who the indices in a kernel's records stood for when they were written."""
+class Label(NamedTuple):
+    name: str
+    ball: Ball
 
-    names: Mapping[int, str]
-    balls: Mapping[int, Ball]
-    fixtures: Sequence[str]
+
+class EventLog(NamedTuple):
+    """The kernel's records, and for each, what its indices stood for when it was written."""
+
+    records: Records
+    balls: NDArray[Any]  # Labels
+    other_balls: NDArray[Any]  # of a hit
+    fixtures: NDArray[Any]  # the other party's name, in any other event
 
 
 class Event:
     """Something that happened to a ball.
 
     `kind` is "bounce" (off the ground or a solid), "hit" (ball on ball), "enter" or "exit" (a sensor),
-    "roll", "rest" or "squeeze" (it stopped a moving solid). Fields are decoded when they are read, so a
-    frame with thousands of events costs little.
+    "roll", "rest", "squeeze" (it stopped a moving solid) or "break" (its bounce was a solid's last). Fields are
+    decoded when they are read, so a frame with thousands of events costs little.
     """
 
-    __slots__ = ("_cast", "_index", "_records")
+    __slots__ = ("_index", "_log")
 
-    def __init__(self, records: Records, cast: Cast, index: int) -> None:
-        self._records, self._cast, self._index = records, cast, index
+    def __init__(self, log: EventLog, index: int) -> None:
+        self._log = log
+        self._index = index
 
     def _field(self, name: str) -> Any:
-        return self._records[self._index][name]
+        return self._log.records[self._index][name]
 
     @property
     def time(self) -> float:
@@ -103,20 +112,22 @@ class Event:
     @property
     def kind(self) -> str:
         """What happened."""
-        return layout.EVENT_NAMES[int(self._field("kind"))]
+        return EVENT_NAMES[int(self._field("kind"))]
 
     @property
     def ball(self) -> str:
         """The ball's name. In a hit, the one that brought more of the closing speed."""
-        return self._cast.names[int(self._field("ball"))]
+        name: str = self._log.balls[self._index].name
+        return name
 
     @property
     def other(self) -> str | None:
         """The name of the other ball, the solid or the sensor. The ground is "ground"."""
-        index = int(self._field("other"))
-        if index == layout.NONE:
+        if self._field("other") == NONE:
             return None
-        return self._cast.names[index] if self.kind == "hit" else self._cast.fixtures[index]
+        log, index = self._log, self._index
+        name: str = log.other_balls[index].name if self.kind == "hit" else log.fixtures[index]
+        return name
 
     @property
     def position(self) -> Array:
@@ -128,7 +139,7 @@ class Event:
         """The point of contact. For a sensor, the centre."""
         if self.kind in ("enter", "exit"):
             return self.position
-        radius = self._cast.balls[int(self._field("ball"))].radius
+        radius: float = self._log.balls[self._index].ball.radius
         return self.position - self.normal * radius
 
     @property
@@ -144,25 +155,25 @@ class Event:
     @property
     def before(self) -> State:
         """The ball just before."""
-        return self._state("ball", "before")
+        return self._state(self._log.balls, "before")
 
     @property
     def after(self) -> State:
         """The ball just after."""
-        return self._state("ball", "after")
+        return self._state(self._log.balls, "after")
 
     @property
     def other_before(self) -> State | None:
         """In a hit, the other ball just before."""
-        return self._state("other", "other_before") if self.kind == "hit" else None
+        return self._state(self._log.other_balls, "other_before") if self.kind == "hit" else None
 
     @property
     def other_after(self) -> State | None:
         """In a hit, the other ball just after."""
-        return self._state("other", "other_after") if self.kind == "hit" else None
+        return self._state(self._log.other_balls, "other_after") if self.kind == "hit" else None
 
-    def _state(self, who: str, when: str) -> State:
-        return state_of(self._cast.balls[int(self._field(who))], self.time, self._field(when))
+    def _state(self, labels: NDArray[Any], when: str) -> State:
+        return state_of(labels[self._index].ball, self.time, self._field(when))
 
     def _key(self) -> tuple[object, ...]:
         return self.time, self.kind, self.ball, self.other, self.impulse
@@ -193,5 +204,10 @@ class Events(list[Event], Tabular):
         return {name: values for name, values in self._columns().items() if not name.startswith(hidden)}
 
 
-def events_of(records: Records, cast: Cast) -> list[Event]:
-    return [Event(records, cast, index) for index in range(len(records))]
+def events_of(records: Records, labels: NDArray[Any], fixtures: NDArray[Any]) -> list[Event]:
+    """`labels` are the balls by slot, and `fixtures` the names of the solids and sensors."""
+    others = records["other"]
+    log = EventLog(
+        records, labels.take(records["ball"]), labels.take(others, mode="clip"), fixtures.take(others, mode="clip")
+    )
+    return list(map(Event, repeat(log), range(len(records))))

@@ -1,25 +1,22 @@
-"""Runs launches one after another in the kernel that suits the scene."""
+"""Runs launches in the kernel: one after another in a scene, or side by side over open ground."""
 
 import math
 from numbers import Real
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from carom.engine.hall import Hall
-from carom.engine.memory import Block, Records, bytes_of, slot_of
-from carom.engine.packing import PackedBall
-from carom.engine.scenery import Scenery
+from carom.engine.memory import Block, Records, slot_of
+from carom.engine.packed_ball import PackedBall
+from carom.engine.scenery import Geometry
 from carom.kernel import tolerances
-from carom.kernel.dialect import Entry
-from carom.kernel.layout import Launches, Record
-from carom.kernel.loop import run_arena
-from carom.kernel.open_ground import Solo, run_open_ground
+from carom.kernel.move.flights import Flights, run_flights
+from carom.kernel.schedule.shots import run_shots
+from carom.kernel.state.ball import NONE
+from carom.kernel.state.results import PAUSED
+from carom.kernel.state.world import World
 from carom.model.checks import FASTEST, LARGEST, Array, number, positive
 from carom.model.errors import InputError, unknown
 
-_EVENT_ROOM = 256
-_DONE = slot_of(Launches, "done")
+_DONE = slot_of(World, "trace", "launches", "done")
 
 
 class Goal(NamedTuple):
@@ -54,56 +51,73 @@ def checked_tolerance(tolerance: float) -> float:
 def overlap_error(name: str, other: str, depth: float) -> InputError:
     return InputError(
         f"{name} starts {depth:.3g} m inside {other!r}. A position is the ball's centre, "
-        "so keep it at least one radius clear."
+        "so keep it at least one radius clear. carom.set_down finds where a ball lies."
     )
 
 
-class Runner:
-    """Memory for running shots in one scene, or in any scene of open ground. It serves one thread."""
+class _Launcher:
+    """Holds a block with launches at a path."""
 
-    def __init__(self, scenery: Scenery, block: Block | None = None, *path: str) -> None:
-        """A block that holds a `Solo` at the path can be given for open ground."""
-        self.scenery, self._path = scenery, path
-        self._entry = self.entry_for(scenery)
-        self.events: Records
-        self.block = block or (Block(Solo) if scenery.is_open else Hall(scenery, 1))
-        root = self.block.record
+    def __init__(self, block: Block, *path: str) -> None:
+        self.block, self._path = block, path
+        self.launches: Any = block.fields
         for name in path:
-            root = root[name]
-        self.bench, self.launches, self._bench_record = root["bench"][0], root["launches"][0], root["bench"]
-        if isinstance(self.block, Hall):
-            self.events, self._body = self.block.events, self.block.bodies[0]
-        else:
-            self.events, self._body = np.empty(_EVENT_ROOM, Record.dtype), root["body"][0]
-            self.block.link(self.events, *path, "bench", "events")
-        self.bench["tracing"] = True
+            self.launches = self.launches[name]
         self.launches["farthest"], self.launches["fastest"] = 2 * LARGEST, 4 * FASTEST
-        self._progress = bytes_of(root["launches"]).cast("q")
-        self._settings: tuple[Any, ...] = ()
 
-    @staticmethod
-    def entry_for(scenery: Scenery) -> Entry[int]:
-        return run_open_ground if scenery.is_open else run_arena
-
-    def load(self, position: Array, velocity: Array, spin: Array, endings: Records, courses: Records) -> None:
-        arrays = {"position": position, "velocity": velocity, "spin": spin, "endings": endings, "courses": courses}
+    def load(self, position: Array, velocity: Array, spin: Array, endings: Records, encounters: Records) -> None:
+        arrays = {
+            "position": position,
+            "velocity": velocity,
+            "spin": spin,
+            "endings": endings,
+            "encounters": encounters,
+        }
         for name, array in arrays.items():
-            self.block.link(array, *self._path, "launches", name)
+            self.block.link(array, *self._path, name)
+
+
+class Runner(_Launcher):
+    """Memory for running shots in one geometry. It serves one thread at a time."""
+
+    def __init__(self, geometry: Geometry) -> None:
+        self.memory = memory = geometry.new_world(1)
+        super().__init__(memory, "trace", "launches")
+        self._shapes, self.names = geometry.fixtures, geometry.names
+        self.run_fields, trace = memory.fields["run"], memory.fields["trace"]
+        trace["active"], trace["ground"] = True, geometry.ground
+        memory.link(geometry.memory.fixtures, "trace", "first_fixtures")
+        self._settings: tuple[Any, ...] = ()
+        self._paused = False
 
     def prepare(self, packed: PackedBall, goal: Goal, tolerance: float) -> None:
-        self._progress[_DONE] = 0
+        self.memory.ints[_DONE], self._paused = 0, False
         if self._settings != (packed, goal, tolerance):
             self._settings = packed, goal, tolerance
-            bench = self.bench
-            self._body["kind"], bench["ground"], bench["tolerance"] = (packed.address, packed.scenery.ground, tolerance)
-            bench["until"], bench["open_ended"], bench["to_landing"], bench["budget"] = goal
+            run = self.run_fields
+            self.memory.bodies[0]["kind"], self.memory.fields["tolerance"] = packed.address, tolerance
+            run["until"]["time"], run["open_ended"], run["to_landing"], run["budget"] = goal
 
-    def run(self, resume: bool) -> int:
-        return self._entry.call(self.block.address, resume)
+    def run(self) -> bool:
+        """Do a slice of work, and return whether all launches are done."""
+        memory = self.memory
+        self._paused = run_shots.call(memory.address, memory.scratch.address, self._paused) == PAUSED
+        return memory.ints[_DONE] == len(memory.held["trace", "launches", "velocity"])
 
-    def overlap(self, packed: PackedBall, height: float) -> InputError:
-        """The error for the launch that was last refused."""
-        if self.scenery.is_open:
-            return overlap_error("The ball", "ground", packed.ball.radius - height)
-        contact = self.bench["contact"]
-        return overlap_error("The ball", self.scenery.names[contact["fixture"]], -contact["gap"])
+
+class LaneRunner(_Launcher):
+    """The same for flights to their landing where there are no solids or sensors."""
+
+    def __init__(self, geometry: Geometry) -> None:
+        super().__init__(Block(Flights), "launches")
+        self.block.fields["has_ground"] = geometry.ground != NONE
+        self._started = False
+
+    def prepare(self, packed: PackedBall, goal: Goal, tolerance: float) -> None:
+        fields = self.block.fields
+        fields["kind"], fields["tolerance"], fields["until"] = packed.address, tolerance, goal.time
+        fields["budget"], self.launches["done"], self._started = goal.budget, 0, False
+
+    def run(self) -> bool:
+        resume, self._started = self._started, True
+        return run_flights.call(self.block.address, resume)

@@ -8,11 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from carom.engine.memory import Block, Records, slot_of
-from carom.engine.packing import pack, scenery_of
 from carom.engine.readout import along_pieces
-from carom.engine.results import Cast, Events, Forces, Samples, State, events_of, kinetic_energy, state_of
-from carom.kernel import layout
-from carom.kernel.readout import AirAccelerations, air_accelerations
+from carom.engine.results import Events, Forces, Label, Samples, State, events_of, kinetic_energy, state_of
+from carom.engine.scenery import scenery_of
+from carom.engine.scratch import shared
+from carom.kernel.schedule.readout import AirAccelerations, read_air
+from carom.kernel.state.ball import FLYING, Piece
+from carom.kernel.state.results import STATUS_NAMES, Encounters, Ending, Record
 from carom.model.ball import Ball
 from carom.model.checks import Array, floats, number, positive
 from carom.model.errors import InputError
@@ -23,7 +25,7 @@ from carom.model.tabular import Columns, Tabular
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_STATUS, _CARRY, _APEX = (slot_of(layout.Ending, field) for field in ("status", "carry", "apex"))
+_STATUS, _CARRY, _APEX = (slot_of(Ending, field) for field in ("status", "carry", "apex"))
 _PATH_POINTS, _POINTS_PER_PIECE = 400, 24
 _MOST_SAMPLES = 10_000_000
 _TABLE_STEP, _MOST_TABLE_ROWS = 0.01, 1_000_000
@@ -36,7 +38,7 @@ class Trace(NamedTuple):
     """The kernel's structs as bytes. They are decoded only if asked for."""
 
     ending: bytes
-    course: bytes
+    encounters: bytes
     landing: bytes
     pieces: bytearray
     events: bytearray
@@ -54,26 +56,27 @@ class Shot(Tabular):
 
     @cached_property
     def _ending(self) -> Any:
-        return np.frombuffer(self._trace.ending, layout.Ending.dtype)[0]
+        return np.frombuffer(self._trace.ending, Ending.dtype)[0]
 
     @cached_property
-    def _course(self) -> Any:
-        return np.frombuffer(self._trace.course, layout.Course.dtype)[0]
+    def _encounters(self) -> Any:
+        return np.frombuffer(self._trace.encounters, Encounters.dtype)[0]
 
     @cached_property
     def _pieces(self) -> Records:
-        return np.frombuffer(self._trace.pieces, layout.Piece.dtype)
+        return np.frombuffer(self._trace.pieces, Piece.dtype)
 
     @property
     def status(self) -> str:
         """Why it ended: "landed", "rest", "time", "captured" (by a sensor), "endless" or "budget"."""
-        return layout.STATUS_NAMES[memoryview(self._trace.ending).cast("q")[_STATUS]]
+        return STATUS_NAMES[memoryview(self._trace.ending).cast("q")[_STATUS]]
 
     @cached_property
     def events(self) -> Events:
         """In time order. The ball's name in them is "ball"."""
-        records = np.frombuffer(self._trace.events, layout.Record.dtype)
-        return Events(events_of(records, Cast({0: "ball"}, {0: self.ball}, scenery_of(self.scene).names)))
+        records = np.frombuffer(self._trace.events, Record.dtype)
+        labels = np.fromiter([Label("ball", self.ball)], object)
+        return Events(events_of(records, labels, scenery_of(self.scene).geometry.names))
 
     @property
     def end(self) -> State:
@@ -83,7 +86,7 @@ class Shot(Tabular):
     @property
     def landing(self) -> State | None:
         """The state just before it first came down on the ground or on a solid's flat top, if it did."""
-        if not self._course["landed"]:
+        if not self._encounters["landed"]:
             return None
         return state_of(self.ball, self.flight_time, np.frombuffer(self._trace.landing))
 
@@ -100,7 +103,7 @@ class Shot(Tabular):
     @property
     def flight_time(self) -> float:
         """The time of the landing, or of the end if it never landed."""
-        return float(self._course["flight_time"])
+        return float(self._encounters["flight_time"])
 
     @property
     def distance(self) -> float:
@@ -121,13 +124,13 @@ class Shot(Tabular):
         return math.degrees(math.atan2(-z, math.hypot(x, y))) + 0.0
 
     def _level_travel(self, to: str) -> list[float]:
-        there = self._ending["state"]["position"] if to == "end" else self._course["landing_position"]
+        there = self._ending["state"]["position"] if to == "end" else self._encounters["landing_position"]
         return (there if self.launch.position is None else there - self.launch.position)[:2].tolist()  # type: ignore[no-any-return]
 
     def at(self, t: float) -> State:
         """The state at a time; at an impact, just after it. A ball at rest stays so past the end."""
         t = number("t (for many times, use sample)", t, low=0)
-        return state_of(self.ball, t, self._snapshots(np.array([t]))[0])
+        return state_of(self.ball, t, self._states(np.array([t]))[0])
 
     def crossing(
         self, *, x: float | None = None, y: float | None = None, z: float | None = None, after: float | None = None
@@ -160,7 +163,7 @@ class Shot(Tabular):
         if len(moments):
             number("The earliest of times", moments.min(), low=0)
             number("The latest of times", moments.max())
-        position, velocity, spin = self._snapshots(moments).swapaxes(0, 1)
+        position, velocity, spin = self._states(moments).swapaxes(0, 1)
         return Samples(moments, position, velocity, spin, kinetic_energy(self.ball, velocity, spin))
 
     def _own_times(self, step: float | None) -> Array:
@@ -171,10 +174,10 @@ class Shot(Tabular):
         knots = np.append(self._pieces["start"], end)
         shares = np.linspace(0, 1, _POINTS_PER_PIECE if len(knots) < _PATH_POINTS else 4, endpoint=False)
         within = knots[:-1, None] + np.diff(knots)[:, None] * shares
-        events = np.frombuffer(self._trace.events, layout.Record.dtype)["time"]
+        events = np.frombuffer(self._trace.events, Record.dtype)["time"]
         return np.unique(np.concatenate([within.ravel(), events, np.linspace(0, end, _PATH_POINTS)]))
 
-    def _snapshots(self, times: Array) -> Array:
+    def _states(self, times: Array) -> Array:
         end = self._ending["time"]
         ended = times >= end
         if not ended.any():
@@ -184,19 +187,17 @@ class Shot(Tabular):
                 f"This shot ends at t = {end:.6g} s ({self.status}), so it has no state at t = {times.max():.6g}. "
                 "Simulate with a later `until`."
             )
-        snapshots = np.empty((len(times), 3, 3))
-        snapshots[~ended] = along_pieces(self._pieces, times[~ended])
-        snapshots[ended] = np.frombuffer(self._ending["state"].tobytes()).reshape(3, 3)
-        return snapshots
+        states = np.empty((len(times), 3, 3))
+        states[~ended] = along_pieces(self._pieces, times[~ended])
+        states[ended] = np.frombuffer(self._ending["state"].tobytes()).reshape(3, 3)
+        return states
 
     def forces(self, t: float) -> Forces:
         """Gravity, drag and lift at a time. A ball in lasting contact has no lift."""
-        state, packed = self.at(t), pack(self.ball, self.scene)
-        body, lanes, air = Block(layout.Body), Block(layout.Lanes), Block(AirAccelerations)
-        piece, index = body.fields["piece"], np.searchsorted(self._pieces["start"], t, side="right") - 1
-        body.fields["kind"], piece["velocity"], piece["spin"] = packed.address, state.velocity, state.spin
-        piece["mode"] = self._pieces["mode"][index] if index >= 0 else layout.FLYING
-        air_accelerations.call(body.address, lanes.address, air.address)
+        state, (packed, _), air = self.at(t), scenery_of(self.scene).pack(self.ball), Block(AirAccelerations)
+        index = np.searchsorted(self._pieces["start"], t, side="right") - 1
+        flying = bool(index < 0 or self._pieces["mode"][index] == FLYING)
+        read_air.call(packed.address, shared.scratch.address, state.velocity, state.spin, flying, air.address)
         drag, lift = air.fields["drag"] * self.ball.mass, air.fields["lift"] * self.ball.mass
         return Forces(packed.fields["gravity"] * self.ball.mass, drag, lift)
 

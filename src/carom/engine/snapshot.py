@@ -1,36 +1,32 @@
 """A world as plain values, for files and for pickle.
 
 The plain values are enough to resume from, in any release. Beside them goes an image of the kernel's
-memory, with which the same release resumes bit for bit.
+memory, with which the same engine resumes bit for bit.
 """
 
-import copy
-import logging
+import math
+import warnings
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
-from carom.engine.clock import Clock
+import numpy as np
+
+from carom.engine.ground import Gap
 from carom.engine.image import Image, image_of, load_image
-from carom.engine.packing import PackedBall, scenery_of
+from carom.engine.live_world import LiveWorld
+from carom.engine.packed_ball import Meanings
+from carom.engine.pose import checked_axes
 from carom.engine.results import State
-from carom.engine.roster import Roster
-from carom.engine.scenery import Scenery
-from carom.kernel.layout import ROLLING
-from carom.kernel.tolerances import SKIN
+from carom.model.angles import Axes
 from carom.model.ball import Ball
 from carom.model.checks import Vector
-from carom.model.errors import InputError, unknown
-from carom.model.launch import Launch
 from carom.model.scene import Scene
-from carom.model.surface import Surface
 
-Surfaces = Mapping[str | None, Surface]
-"""What each surface that the scene gives by name, or leaves out, is like under one ball."""
+_IN_PLAY = -1.0
 
 
-class Entrant(NamedTuple):
-    """A ball by name. The time of its state is the world's, unless it was captured."""
+class NamedBall(NamedTuple):
+    """The time of its state is the world's, unless it was captured."""
 
     name: str
     ball: Ball
@@ -39,11 +35,15 @@ class Entrant(NamedTuple):
 
 
 class Moved(NamedTuple):
-    """A solid or sensor that has moved, at the world's time."""
+    """A solid or sensor that has moved, at the world's time. None stands for what its shapes say."""
 
     name: str
     offset: Vector
     velocity: Vector
+    rotation: Axes | None = None  # the rows of its matrix
+    spin: Vector | None = None
+    pivot: Vector | None = None
+    turn_left: float | None = None  # rad
 
 
 class Snapshot(NamedTuple):
@@ -54,107 +54,102 @@ class Snapshot(NamedTuple):
     time: float
     status: str
     names_made: int
-    kinds: Mapping[Ball, Surfaces]
-    balls: list[Entrant]
+    solid_names_made: int
+    kinds: Mapping[Ball, Meanings]
+    balls: list[NamedBall]
     moved: list[Moved]
+    bounces_left: dict[str, int]
+    ground_gaps: tuple[Gap, ...]
+    gone: list[str]
     image: Image | None
 
 
-def take(roster: Roster, clock: Clock, status: str) -> Snapshot:
-    scenery, time = roster.hall.scenery, clock.time
-    kinds = {
-        ball: {
-            given: resolved
-            for given, resolved in zip(scenery.surfaces, packed.surfaces, strict=True)
-            if not isinstance(given, Surface)
-        }
-        for ball, packed in roster.kinds.items()
-    }
-    moved = [
-        Moved(
-            name,
-            tuple((fixture["offset"] + fixture["velocity"] * (time - fixture["since"])).tolist()),
-            tuple(fixture["velocity"].tolist()),
-        )
-        for name, fixture in zip(scenery.names, roster.hall.fixtures, strict=True)
-        if fixture["loose"]
-    ]
-    tolerance, balls = float(roster.hall.bench["tolerance"]), _entrants(roster, time)
-    image = image_of(roster, clock)
-    return Snapshot(scenery.scene, tolerance, time, status, roster.names_made, kinds, balls, moved, image)
+def take(live: LiveWorld) -> Snapshot:
+    balls, solids, fixtures = live.balls, live.solids, live.memory.fixtures
+    present = np.array(list(solids.indices.values()), np.int64)
+    breakable = present[fixtures["bounces_left"][present] > 0]
+    return Snapshot(
+        live.scene,
+        float(live.memory.fields["tolerance"]),
+        live.time,
+        live.status,
+        balls.names_made,
+        solids.names_made,
+        {ball: kind.meanings for ball, kind in balls.kinds.items()},
+        _named_balls(live),
+        [_moved(live, index) for index in present[fixtures["placement"]["moved"][present] != 0].tolist()],
+        dict(zip(solids.names[breakable], fixtures["bounces_left"][breakable].tolist(), strict=True)),
+        solids.gaps,
+        [name for name, was_fixture in live.gone.items() if was_fixture],
+        image_of(live),
+    )
 
 
-def _entrants(roster: Roster, time: float) -> list[Entrant]:
+def _named_balls(live: LiveWorld) -> list[NamedBall]:
+    balls = live.balls
     return [
-        Entrant(name, roster.packed[slot].ball, roster.state(slot, time), name not in roster.in_play)
-        for name, slot in roster.slots.items()
+        NamedBall(name, balls.labels[slot].ball, balls.state(slot), name not in balls.in_play)
+        for name, slot in balls.slots.items()
     ]
 
 
-def restore(snapshot: Snapshot) -> tuple[Roster, Clock]:
-    if (image := snapshot.image) is not None:
-        roster, cast = _empty_roster(snapshot), [(entrant.name, entrant.ball) for entrant in snapshot.balls]
-        if load_image(roster, image, cast, snapshot.time) and _entrants(roster, snapshot.time) == snapshot.balls:
-            return roster, Clock(snapshot.time, image.remainder)
-        logging.getLogger("carom").info("The engine's exact state doesn't fit, so the plain values are used.")
-    roster = _empty_roster(snapshot)
-    _place_fixtures(roster, snapshot)
-    _place_balls(roster, snapshot)
-    return roster, Clock(snapshot.time)
+def _moved(live: LiveWorld, index: int) -> Moved:
+    pose, placement = live.pose(index), live.memory.fixtures[index]["placement"]
+    offset, velocity, spin, pivot, *rows = (
+        tuple(vector.tolist())
+        for vector in (pose.offset, placement["velocity"], placement["spin"], pose.pivot, *pose.rotation)
+    )
+    time_left = float(placement["stops_at"]) - live.time
+    turn_left = time_left * math.hypot(*spin) if time_left < math.inf else None
+    return Moved(live.solids.names[index], offset, velocity, (rows[0], rows[1], rows[2]), spin, pivot, turn_left)
 
 
-def _empty_roster(snapshot: Snapshot) -> Roster:
-    scenery = scenery_of(snapshot.scene)
-    roster = Roster(scenery, snapshot.tolerance)
-    roster.names_made = snapshot.names_made
-    roster.kinds = {ball: _pinned(ball, scenery, surfaces) for ball, surfaces in snapshot.kinds.items()}
-    return roster
-
-
-def _pinned(ball: Ball, scenery: Scenery, surfaces: Surfaces) -> PackedBall:
-    """Pack a ball with the surfaces that it had, whatever their names mean today."""
-    then = copy.copy(scenery)
-    then.surfaces = [given if isinstance(given, Surface) else surfaces[given] for given in scenery.surfaces]
-    return PackedBall(ball, then)
-
-
-def _place_fixtures(roster: Roster, snapshot: Snapshot) -> None:
-    hall = roster.hall
-    for name, offset, velocity in snapshot.moved:
-        if name not in hall.scenery.fixture_of:
-            raise unknown("moved solid", name, hall.scenery.fixture_of)
-        fixture = hall.fixtures[hall.scenery.fixture_of[name]]
-        fixture["offset"], fixture["since"] = offset, snapshot.time
-        fixture["velocity"], fixture["loose"] = velocity, True
-    hall.note_loose_shapes()
-
-
-def _place_balls(roster: Roster, snapshot: Snapshot) -> None:
-    """Balls in a pile overlap more than a new one may, so each enters a little small and then fills out."""
-    now, kinds = snapshot.time, roster.kinds
-    shrunk = {ball: _shrunk(ball) for ball in kinds}
-    scenery = roster.hall.scenery
-    roster.kinds = {small: _pinned(small, scenery, snapshot.kinds[ball]) for ball, small in shrunk.items()} | kinds
+def restore(snapshot: Snapshot) -> LiveWorld:
+    if snapshot.image is not None:
+        live = _without_balls(snapshot)
+        named = [(it.name, it.ball) for it in snapshot.balls]
+        if load_image(live, snapshot.image, named) and _named_balls(live) == snapshot.balls:
+            return live
+    live = _without_balls(snapshot)
+    _place_fixtures(live, snapshot)
     for name, ball, state, captured in snapshot.balls:
-        if captured:
-            roster.add_captured(name, ball, state, now)
-            continue
-        try:
-            launch = Launch((0, 0, 0), position=state.position)
-        except InputError as error:
-            raise InputError(f"The ball {name!r} can't be placed: {error}") from None
-        roster.add(name, shrunk[ball], launch, now)
-    for name, ball, state, captured in snapshot.balls:
-        if not captured:
-            roster.seat(name, ball, roster.slots[name])
-            roster.kick(roster.slots[name], tuple(state.velocity.tolist()), tuple(state.spin.tolist()), now)
-            if state.kinetic_energy > 0:  # one that rolls already must not be reported as starting to
-                roster.hall.bodies[roster.slots[name]]["announced"] = ROLLING
-    roster.kinds = kinds
+        motion = tuple(state.position.tolist()), tuple(state.velocity.tolist()), tuple(state.spin.tolist())
+        if not live.balls.add(name, ball, motion, state.time if captured else _IN_PLAY):
+            raise live.overlap(name)
+    if live.balls.in_play:
+        warnings.warn(
+            "This world was saved by another version of the engine, or edited since. It resumes from its positions "
+            "and velocities, but not bit for bit.",
+            RuntimeWarning,
+            stacklevel=5,  # the caller of World.load
+        )
+    return live
 
 
-def _shrunk(ball: Ball) -> Ball:
-    try:
-        return replace(ball, radius=ball.radius * (1 - SKIN))
-    except InputError:  # it is as small as a ball may be
-        return ball
+def _without_balls(snapshot: Snapshot) -> LiveWorld:
+    live = LiveWorld(snapshot.scene, snapshot.tolerance)
+    live.memory.fields["clock"]["time"], live.status = snapshot.time, snapshot.status
+    live.balls.names_made, live.solids.names_made = snapshot.names_made, snapshot.solid_names_made
+    live.balls.pinned, live.gone = snapshot.kinds, dict.fromkeys(snapshot.gone, True)
+    live.solids.cut_ground(snapshot.ground_gaps or live.solids.gaps)
+    return live
+
+
+def _place_fixtures(live: LiveWorld, snapshot: Snapshot) -> None:
+    fixtures = live.memory.fixtures
+    for moved in snapshot.moved:
+        placement = fixtures[live.solids.movable(moved.name)]["placement"]
+        placement["moved"], placement["since"] = True, snapshot.time
+        placement["offset"], placement["velocity"] = moved.offset, moved.velocity
+        if moved.rotation is not None:
+            axes = placement["x"], placement["y"], placement["z"] = checked_axes(moved.rotation, None)
+            placement["rotated"] = not np.array_equal(axes, np.eye(3))
+        if moved.spin is not None:
+            placement["spin"] = moved.spin
+        if moved.pivot is not None:
+            placement["anchor"] = moved.pivot
+        if moved.turn_left is not None and (rate := math.hypot(*placement["spin"])):
+            placement["turn_left"], placement["stops_at"] = moved.turn_left, snapshot.time + moved.turn_left / rate
+    for name, bounces in snapshot.bounces_left.items():
+        fixtures[live.solids.movable(name)]["bounces_left"] = bounces
+    live.solids.reindex()

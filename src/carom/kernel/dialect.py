@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from carom.kernel import loader
-from carom.kernel.loader import SOURCE_HASH as SOURCE_HASH
 
 P = ParamSpec("P")
 R = TypeVar("R")

@@ -17,6 +17,14 @@ LONGEST_STEP = 100.0
 """s. Keeps a quintic well conditioned when the forces have become steady."""
 MOST_ATTEMPTS = 60
 """Each failed attempt shortens the step, by up to ten times, so this covers any valid input."""
+KINKED_FROM = 1e-3
+"""m. The errors of kinks add up over the many steps of a tighter tolerance, so each step's share shrinks."""
+STEP_SAFETY, MOST_GROWTH, MOST_SHRINK = 0.8, 4.0, 0.1
+"""The share of the ideal step that is tried next, and the limits on its ratio to the last."""
+FIRST_STEP, SLOWEST_RATE = 1.3, 0.3
+"""A first step is this, times the fifth root of the tolerance, over the rate (1/s) at which the air acts."""
+SUMMIT_PRECISION = 3e-3
+"""Of a step, in a batch. Newton squares this error in time, and the flat summit squares it again."""
 LIFT_FADE = 0.01
 """rad. Lift fades within this angle of the spin axis, where its direction is undefined."""
 STOP_APPROACH = 0.8
@@ -33,29 +41,106 @@ CREEP_STEP = 0.01
 STILL = 1e-10
 """m/s. A smaller speed or slip is rounding error."""
 
+# Rolling on curves
+
+ROLL_TOLERANCE = 1e-4
+"""Radii. The tolerance on a curved support, where the world's is coarser."""
+STEP_TURN = 0.4
+"""rad. How far the normal may turn in a step, or a swing or a toppling advance in phase."""
+GRAIN_CELLS, GRAIN_SPANS = 4.0, 2.0
+"""The most travel in a step over a terrain or along a smooth profile. A bump is no narrower, so a stage meets it."""
+CHANGE_HALVINGS = 26
+"""Of a step, to find where a ball lifts off or loses its grip."""
+HELD_TWIST = 1e-7
+"""m/s at the equator. On a curve, a slower twist is the stepper's error."""
+LIFT_OFF = 1e-6
+"""A ball that has just settled is not pulled off again by less than this share of the forces on it."""
+SKID = 0.1
+"""A slip of this share of the speed ends a roll, so that another is reported."""
+FOOT_PRECISION, MOST_FOOT_STEPS = 1e-10, 60
+"""Newton's method for the nearest point stops at a step of this share of a span, or of the distance and a cell."""
+FOCUS = 1e-6
+"""A point is taken to be no nearer to a centre of curvature than this share of the radius."""
+ON_AXIS = 1e-7
+"""rad. A normal that is this near to a revolved shape's axis is along it."""
+GENTLE = 0.7
+"""A terrain's curvature times the distance from it, below which the nearest point is the only near one."""
+ROUGH_SAMPLES = 10.0
+"""The most samples, from a ball's centre to its side, of a terrain that is not gentle."""
+EXACT_WITHIN = 1.25
+"""Radii. Further from a terrain, a bound on the distance will do."""
+
+# Joints
+
+JOINT_ANGLE = 0.25
+"""rad. Facets whose normals differ by less are taken for a curve. A ring of 26 sides is one."""
+LEVEL_JOINT = 0.02
+"""rad. The same between any other solids."""
+JOINT_HOP = 0.25
+"""Radii. A ball that comes down on a facet from no higher is still following it."""
+ALONG_CHAIN = 0.9
+"""Cosine. A ball that skips along capsules runs this near to their line, unlike one among pegs."""
+ROCKING_TIME = 4e-3
+"""s. A ball that comes back to a facet so soon is in the valley between two, and rolls on both."""
+SAME_NORMAL, HANDOVER = 1e-6, 1e-5
+"""rad. A ball has left its part when the nearest normal differs by the first. It goes on without a kink on any
+part that is within the second, in radii too."""
+PART_STRIDE = 0.125
+"""Radii. How often a ball on a curved shape looks whether it is still on its part."""
+CONVEX_LOOKS = 8.0
+"""On a convex shape, which it can't run into, so many looks in a step will do."""
+
 # Detection
 
 ROUNDING = 1e-13
 """A part of a vector that is smaller than this share of the whole is rounding error."""
 TINY = 1e-150
 """Negligible in any unit, yet its square is a number. It keeps quotients finite and products above zero."""
+HUGE = 1e100
+"""Beyond any force or distance, yet its square is a number."""
 NOISE_SPEED = 1e-12
 """m/s. Closing slower than this moves under 4 nm in an hour, and is no approach."""
 SLACK = 1e-10
 """Radii. A path must go this far in to count as a hit, so that seams and exact grazes don't."""
+CURVED_SLACK = 1e-6
+"""Radii. The same for a ball on a curved support, whose path has the stepper's error."""
 FACE_MARGIN = 1e-7
 """Radii. A ball leaves a face this far past its edge, which puts it clearly on the next face."""
 ROOT_PRECISION = 1e-8
 """Root finding stops at a step of this share of the window. What remains is its square."""
 MOST_ROOT_STEPS = 200
 """Steps toward one root. A graze, the slowest case, halves the distance in each."""
+LEAST_STRIDE = 0.02
+"""Radii. The shortest stride toward a concave or turning shape, which may hide a graze of 5e-5 radii."""
+MOST_STRIDES, MOST_STILL_STRIDES = 256, 1_000_000
+"""In one look ahead. A ball at rest has more, so that it can see a whole turn and need never look again."""
+FEW_SHAPES, LEAST_LOOK = 32, 0.25
+"""A ball that finds more shapes ahead looks less far, down to this many radii."""
+PASSING_DEPTH = 1e-3
+"""Radii. A ball that is deeper in a one-way solid is passing through it."""
+SAME_INSTANT, SAME_GAP = 1e-12, 1e-9
+"""s and radii. Hits that differ by less come together."""
+TIE_SHARE, TIE_TIME = 1e-6, 1e-6
+"""A search finds a hit only once the path is past the slack, so to see a tie it looks this much further."""
+HIGHEST_SOLID = 1e10
+"""m. Above any solid, and low enough to compute with."""
 LOOK_AHEAD = 1e6
 """s. Stands in for for ever, so that bounds stay finite."""
 START_OVERLAP = 1e-5
 """Radii. A start may overlap by this much, because people round the positions that they type."""
+SAVED_OVERLAP = 0.1
+"""Radii. The same for a ball of a saved world, which may have lain in a pile."""
+CLEARING_STRIDES = 2000
+"""How far a ball may be pushed out of a new solid, in strides of up to a radius."""
 
-# Lasting contact
+# Impacts and lasting contact
 
+LANDING_SLOPE = 0.5
+"""Cosine of the steepest face that a ball is said to land on."""
+KICK_HEIGHT = 0.05
+"""Radii. A kick that would lift a ball less is left out, or it would chatter for ever."""
+GIVE_FADE = 0.5235987755982988
+"""rad. A crater's tilt is at most the square of the grazing angle over this, so turf throws no skimming ball up."""
 SETTLE_HEIGHT = 1e-8
 """m. A rebound that would rise less against the pressing force ends a chain of bounces."""
 CROWD_SETTLE_HEIGHT = 1e-3
@@ -70,12 +155,20 @@ HELD_PASSES = 12
 """Passes of the impulse law when a support couples its normal and tangential parts."""
 SKIN = 1e-3
 """Radii. Within this gap, a crowd's solver looks after a contact in place of the event search."""
-SHADOW = 1e-9
-"""Radii. A contact point less than this above a touched face is part of that face."""
+MERGE_ANGLE, GHOST_ANGLE = 1e-4, 0.05
+"""rad. Contacts within the first are one. Within the second, an edge may be only the border of the next facet."""
+MOST_SOLID_CONTACTS = 16
+"""For one ball. Of more, as in a snug cup, those that are most alike count as one."""
+PROBE = 4e-3
+"""Radii. A concave shape is looked at from this far aside too, to find its other parts within the skin."""
+UNSOLVED_DEPTH = 5e-5
+"""Radii. A crowd's step is cut when a ball sinks this much further into a solid."""
 CROWD_STEP = 2e-3
 """s. The longest step of a crowd. A change from slide to roll inside it costs about a micrometre."""
 CROWD_TURN = 3e-4
-"""rad. How far a lone ball's normal may turn in a step, which is about its relative error."""
+"""rad. How far the normal between balls may turn in a step, times the square of their number."""
+SOLID_TURN = 0.01
+"""rad. The same on a solid, where the error is its square."""
 CROWD_MOST_TURN = 0.03
 """rad. The same for a large crowd. The gap that a step opens, half its square, stays in the skin."""
 CROWD_TRAVEL = 0.25
@@ -92,6 +185,14 @@ LIVELY_SHARE, LIVELY_DRIFT = 1e-3, 3e-6
 """In a crowd that moves, contacts may close at this share of its top speed, up to these radii in a step."""
 MOST_SOLVER_PASSES = 3000
 """Contacts that still conflict after this many passes can't all hold."""
+PLAIN_PASSES, MOST_RISE = 2, 1.5
+"""Momentum starts after these passes, and starts anew if the squared residual rises this far over its least."""
+MOST_RESTARTS = 12
+"""After so many it is given up, as friction can keep it stirring for ever."""
+FRICTION_DAMPING, LEAST_FRICTION_SHARE = 0.9, 0.15
+"""Then friction takes ever smaller shares of its updates. Whole ones swing between floor and wall if it is strong."""
+CLAMP = 1e3
+"""A squeeze holds its balls with this many times the push that its passes got to."""
 SQUEEZE = 0.01
 """A moving solid stops when a contact still closes at this share of its speed after the last pass."""
 DEEPEST = 1e-4
@@ -107,6 +208,8 @@ TREMOR_SPEED, TREMOR_TIME = 4e-4, 0.5
 that long. On Earth such a speed would lift a ball by less than SETTLE_HEIGHT."""
 JAM_IMPACTS = 64
 """A ball that is passed back and forth this often without leaving its jam zone is jammed."""
+JAM_LOSS, INSTANT_WEIGHT = 0.1, 1 / 64
+"""An impact counts fully if its restitution is this far below 1. At one instant, any impact counts a little."""
 JAM_ZONE = 1e-3
 """Radii."""
 SQUEEZE_ZONE = 0.05
@@ -130,6 +233,10 @@ BUDGET_PER_BALL = 100_000
 """What each ball in a world adds to either."""
 MOST_BUDGET = 10_000_000
 """Bounds the memory that one call's events take."""
+CONTACTS_PER_WORK = 200
+"""Visits of the solver that make one unit."""
+CLOCK_SNAP = 32.0
+"""Units in the last place. A time this near to a whole microsecond is taken as that."""
 WORK_SLICE = 20_000
 """Work after which a kernel returns to Python, so that Ctrl-C is seen."""
 
@@ -141,3 +248,5 @@ CELL_MARGIN = 0.1
 """Cells. How far a ball may stray outside its cell, so that it never chatters on a boundary."""
 SMALLEST_CELL = 3.0
 """Largest radii. Two balls, their skin and two margins fit in one cell."""
+CELL_SPARE, LARGEST_CELL = 1.2, 40.0
+"""The fifth to spare saves a new grid for each slightly larger ball. Balls that start far apart may yet gather."""

@@ -31,7 +31,7 @@ else:
 
 
 ZERO = Vec(0.0, 0.0, 0.0)
-UP = Vec(0.0, 0.0, 1.0)
+X_AXIS, Y_AXIS, UP = Vec(1.0, 0.0, 0.0), Vec(0.0, 1.0, 0.0), Vec(0.0, 0.0, 1.0)
 INF = math.inf
 
 
@@ -65,3 +65,40 @@ def across(a: Vec, unit: Vec) -> Vec:
 def plus_scaled(a: Vec, b: Vec, factor: float) -> Vec:
     """a + b factor, with `fused`."""
     return Vec(fused(b.x, factor, a.x), fused(b.y, factor, a.y), fused(b.z, factor, a.z))
+
+
+@inlined
+def direction_of(vector: Vec, noise: float, otherwise: Vec) -> Vec:
+    length = norm(vector)
+    return vector / length if length > noise else otherwise
+
+
+@inlined
+def limited(vector: Vec, most: float) -> Vec:
+    square = vector @ vector
+    return vector * (most / math.sqrt(square)) if square > most * most else vector
+
+
+@inlined
+def is_zero(a: Vec) -> bool:
+    return (a.x == 0.0) & (a.y == 0.0) & (a.z == 0.0)
+
+
+@inlined
+def lower(a: Vec, b: Vec) -> Vec:
+    return Vec(min(a.x, b.x), min(a.y, b.y), min(a.z, b.z))
+
+
+@inlined
+def higher(a: Vec, b: Vec) -> Vec:
+    return Vec(max(a.x, b.x), max(a.y, b.y), max(a.z, b.z))
+
+
+@inlined
+def magnitudes(a: Vec) -> Vec:
+    return Vec(abs(a.x), abs(a.y), abs(a.z))
+
+
+@inlined
+def cube(side: float) -> Vec:
+    return Vec(side, side, side)

@@ -89,6 +89,11 @@ class Revolved(Shape):
         return self.center
 
     @property
+    def _is_closed(self) -> bool:
+        first, last = np.array(self.profile[0]), np.array(self.profile[-1])
+        return len(self._spans) > 1 and bool(np.abs(last - first).max() <= _ROUNDING * np.abs(self.profile).max())
+
+    @property
     def _is_whole(self) -> bool:
         """Whether it goes all the way round."""
         return self.arc_deg[1] - self.arc_deg[0] >= 360 * (1 - _ROUNDING)

@@ -2,7 +2,7 @@
 
 import copy
 from collections import Counter
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable, Sequence, Sized
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,7 +36,7 @@ class Scene:
         gravity: In m/s^2: a number, which pulls down, or a vector (x, y, z).
         air: None is a vacuum.
         ground: The surface of the plane z = 0, or its name. "usual" is each ball's own; None is no ground.
-            There is none over or under a Terrain.
+            It is left out where a Terrain lies that reaches down to it.
         solids: Shapes that balls bounce off and roll on.
         sensors: Planes, boxes and cylinders that report when a ball's centre enters and exits.
     """
@@ -68,11 +68,15 @@ class Scene:
             solids=named[: len(hard)],
             sensors=named[len(hard) :],
         )
-        self._check_roles()
+        for solid in self.solids:
+            check_solid(solid)
+        for sensor in self.sensors:
+            check_sensor(sensor)
+        Bulk().change(hard, soft, 1)
 
     @property
     def _gravity(self) -> Vector:
-        return self.gravity if isinstance(self.gravity, tuple) else (0.0, 0.0, -self.gravity)
+        return gravity_vector(self.gravity)
 
     def _downward(self, task: str) -> float:
         """The strength of gravity, for a task such as "Aiming" that needs it to point straight down."""
@@ -81,30 +85,38 @@ class Scene:
             raise InputError(f"{task} needs gravity that points straight down, but this scene's is {self.gravity}.")
         return abs(z)
 
-    def _check_roles(self) -> None:
-        bulk = Bulk()
-        for solid in self.solids:
-            check_solid(solid)
-            bulk.add(solid)
-        for sensor in self.sensors:
-            check_sensor(sensor)
-
 
 class Bulk:
-    """Counts a scene's triangles and heights, and refuses too many."""
+    """Counts a scene's shapes, triangles and heights, and refuses too many."""
 
     def __init__(self) -> None:
-        self._triangles = self._heights = 0
+        self._solids = self._sensors = self._triangles = self._heights = 0
 
     def add(self, shape: Shape) -> None:
-        if isinstance(shape, Mesh):
-            self._triangles += len(shape.faces)
-        elif isinstance(shape, Terrain):
-            self._heights += shape.heights.size
-        if self._triangles > MOST_TRIANGLES:
-            raise InputError(f"A scene may have {MOST_TRIANGLES:,} triangles, but this has {self._triangles:,}.")
+        self.change([shape], (), 1)
+
+    def change(self, solids: Sequence[Shape], sensors: Sequence[Shape], sign: int) -> None:
+        self._solids += sign * len(solids)
+        self._sensors += sign * len(sensors)
+        for shape in solids:
+            if isinstance(shape, Mesh):
+                self._triangles += sign * len(shape.faces)
+            elif isinstance(shape, Terrain):
+                self._heights += sign * shape.heights.size
+        _check_count("solids", self._solids, MOST_SOLIDS)
+        _check_count("sensors", self._sensors, MOST_SENSORS)
+        _check_count("triangles", self._triangles, MOST_TRIANGLES)
         if self._heights > MOST_HEIGHTS:
             raise InputError(f"A scene's terrains may have {MOST_HEIGHTS:,} heights, but these have {self._heights:,}.")
+
+
+def _check_count(what: str, count: int, most: int) -> None:
+    if count > most:
+        raise InputError(f"A scene may have {most:,} {what}, but this has {count:,}.")
+
+
+def gravity_vector(gravity: float | Vector) -> Vector:
+    return gravity if isinstance(gravity, tuple) else (0.0, 0.0, -gravity)
 
 
 def checked_gravity(gravity: object) -> float | Vector:
@@ -126,12 +138,25 @@ def check_sensor(sensor: Shape) -> None:
             raise InputError(f"The sensor {sensor.name!r} has {option}, which is for solids: no ball hits a sensor.")
 
 
+def checked_solids(given: Iterable[Shape]) -> tuple[Shape, ...]:
+    solids = _shapes("solids", given, SOLID_KINDS, MOST_SOLIDS)
+    for solid in solids:
+        check_solid(solid)
+    return solids
+
+
+def checked_sensors(given: Iterable[Shape]) -> tuple[Shape, ...]:
+    sensors = _shapes("sensors", given, SENSOR_KINDS, MOST_SENSORS)
+    for sensor in sensors:
+        check_sensor(sensor)
+    return sensors
+
+
 def _shapes(role: str, given: Iterable[Shape], kinds: tuple[type[Shape], ...], most: int) -> tuple[Shape, ...]:
     if not isinstance(given, Iterable):
         raise InputError(f"{role} must be a list of shapes, but is {given!r}. Put it in brackets.")
     shapes = tuple(given)
-    if len(shapes) > most:
-        raise InputError(f"A scene may have {most:,} {role}, but this has {len(shapes):,}.")
+    _check_count(role, len(shapes), most)
     for index, shape in enumerate(shapes):
         if not isinstance(shape, kinds):
             allowed = ", ".join(kind.__name__ for kind in kinds)

@@ -55,7 +55,7 @@ class _Grid:
 
 @dataclass(frozen=True, init=False, eq=False)
 class Terrain(BulkyShape):
-    """A smooth sheet through `heights[i, j]`, solid from both sides. It replaces the scene's ground where it lies.
+    """A smooth sheet through `heights[i, j]`, solid from both sides. It takes the place of any ground in its way.
 
     Attributes:
         heights: Above `center`, evenly spaced along x (i) and y (j): from 2 to 4,096 a side.
@@ -135,6 +135,12 @@ class Terrain(BulkyShape):
     @property
     def _centre(self) -> Vector:
         return self.center
+
+    @property
+    def _lowest(self) -> float:
+        """No part of it, or of its cups, is lower."""
+        floors = [self.height(x, y) - depth for x, y, _, depth in self.holes]
+        return min([self.center[2] + float(self._coefficients.min()), *floors])
 
     @property
     def _plan(self) -> tuple[Array, Array]:

@@ -6,7 +6,7 @@ Fields have the names of the model's, and no defaults that follow the model's: w
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from carom.files.worlds.saved_scene import AnyShape, SavedAir, Triple
 from carom.files.worlds.saved_scene import Record as Record
@@ -71,13 +71,18 @@ class SavedMove(Record):
     name: str
     offset: tuple[Finite, Finite, Finite]
     velocity: tuple[Rate, Rate, Rate]
+    rotation: tuple[Triple, Triple, Triple] | None = None
+    spin: tuple[Rate, Rate, Rate] | None = None
+    pivot: tuple[Finite, Finite, Finite] | None = None
+    turn_left: Annotated[float, Meta(ge=0, le=1e12)] | None = None
+    """In radians, if the turn has an end."""
 
 
 class SavedWorld(Record):
     format: int
     content: Literal["carom-world"]
     time: Time
-    status: Literal["time", "rest", "endless", "budget"]
+    status: Literal["time", "rest", "endless", "budget", "stopped"]
     tolerance: float
     names_made: Count
     gravity: float | Triple
@@ -88,5 +93,11 @@ class SavedWorld(Record):
     moved: list[SavedMove]
     kinds: list[SavedKind]
     balls: list[SavedBall]
+    solid_names_made: Count = 0
+    bounces_left: dict[str, Annotated[int, Meta(ge=1, le=2**62)]] = field(default_factory=dict)
+    ground_gaps: Annotated[tuple[tuple[Finite, Finite, Finite, Finite], ...], Meta(max_length=1000)] = ()
+    """The least x and y, then the greatest, of each place where a terrain has left no ground."""
+    gone: Annotated[list[str], Meta(max_length=1000)] = field(default_factory=list)
+    """The solids and sensors that were last removed or broken, which `stop_at` may still name."""
     engine: Any = None
     """Opaque: its layout belongs to the release that wrote it."""

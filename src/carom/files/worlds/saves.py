@@ -7,11 +7,13 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from carom.engine.image import FINGERPRINT, Image
+from carom.engine.balls import MOST_BALLS
+from carom.engine.image import Image, fingerprint
+from carom.engine.packed_ball import Meanings
 from carom.engine.results import State, kinetic_energy
-from carom.engine.roster import MOST_BALLS
 from carom.engine.runner import checked_tolerance
-from carom.engine.snapshot import Entrant, Moved, Snapshot, Surfaces
+from carom.engine.scenery import materials_of
+from carom.engine.snapshot import Moved, NamedBall, Snapshot
 from carom.engine.world import World
 from carom.files.atomic import written_whole
 from carom.files.worlds import save_format as saved
@@ -22,10 +24,11 @@ from carom.model.aero import Aero
 from carom.model.ball import Ball
 from carom.model.checks import instance
 from carom.model.errors import InputError
-from carom.model.scene import GROUND, Scene
+from carom.model.scene import Scene
 from carom.model.surface import Surface
 
 MOST_BYTES = 1_000_000_000
+_AS_THEY_ARE = ("time", "status", "tolerance", "names_made", "solid_names_made", "bounces_left", "ground_gaps", "gone")
 _BUILDER = Builder(MAKERS | {saved.SavedAero: Aero, saved.SavedConstants: Ball})
 
 
@@ -55,16 +58,17 @@ def load_world(path: str | os.PathLike[str]) -> World:
     record = document.typed(saved.SavedWorld)
     scene = _scene(document, record)
     kinds = [_kind(document, index, kind, scene) for index, kind in enumerate(record.kinds)]
-    balls = _entrants(document, record, [ball for ball, _ in kinds])
-    moved = [Moved(move.name, move.offset, move.velocity) for move in record.moved]
+    balls = _named_balls(document, record, [ball for ball, _ in kinds])
+    moved = [Moved(**msgspec.structs.asdict(move)) for move in record.moved]
     world = World.__new__(World)
     with document.at():
-        if scene.ground is not None and any(move.name == GROUND for move in moved):
-            raise InputError("The ground can't move.")
         if len(dict(kinds)) < len(kinds):
             raise InputError("Two kinds have the same ball. Merge them.")
         settings = checked_tolerance(record.tolerance), record.time, record.status, record.names_made
-        world.__setstate__(Snapshot(scene, *settings, dict(kinds), balls, moved, _image(record)))
+        edits = moved, record.bounces_left, record.ground_gaps, record.gone
+        world.__setstate__(
+            Snapshot(scene, *settings, record.solid_names_made, dict(kinds), balls, *edits, _image(record))
+        )
     return world
 
 
@@ -82,7 +86,7 @@ def _plain_part(snapshot: Snapshot) -> dict[str, Any]:
     return {
         "format": saved.FORMAT,
         "content": "carom-world",
-        **{key: getattr(snapshot, key) for key in ("time", "status", "tolerance", "names_made")},
+        **{key: getattr(snapshot, key) for key in _AS_THEY_ARE},
         **plain(snapshot.scene),
         "moved": [move._asdict() for move in snapshot.moved],
         "kinds": kinds,
@@ -107,30 +111,29 @@ def _scene(document: Document, record: saved.SavedWorld) -> Scene:
         return Scene(solids=solids, sensors=sensors, **_BUILDER.arguments(record, ("gravity", "air", "ground")))
 
 
-def _kind(document: Document, index: int, kind: saved.SavedKind, scene: Scene) -> tuple[Ball, Surfaces]:
+def _kind(document: Document, index: int, kind: saved.SavedKind, scene: Scene) -> tuple[Ball, Meanings]:
     with document.at("kinds", index):
         surfaces = {meaning.name: _BUILDER.build(meaning.surface) for meaning in kind.surfaces}
-        ground = [] if scene.ground is None else [scene.ground]
-        for given in (*ground, *(solid.surface for solid in scene.solids)):
+        for given in materials_of(scene):
             if not isinstance(given, Surface) and given not in surfaces:
                 raise InputError(f"Its surfaces lack {given!r}, which the scene uses. Add it.")
         return _BUILDER.build(kind.ball), surfaces
 
 
-def _entrants(document: Document, record: saved.SavedWorld, kinds: list[Ball]) -> list[Entrant]:
+def _named_balls(document: Document, record: saved.SavedWorld, kinds: list[Ball]) -> list[NamedBall]:
     if len(record.balls) > MOST_BALLS:
         raise document.error(["balls"], f"A world may have {MOST_BALLS:,} balls.")
-    entrants: dict[str, Entrant] = {}
+    named: dict[str, NamedBall] = {}
     for index, entry in enumerate(record.balls):
         if entry.kind >= len(kinds):
             raise document.error(["balls", index, "kind"], f"There are {len(kinds)} kinds, counted from 0.")
-        if entry.name in entrants:
+        if entry.name in named:
             raise document.error(["balls", index, "name"], f"There is a ball named {entry.name!r} already.")
         ball, (position, velocity, spin) = (kinds[entry.kind], np.array([entry.position, entry.velocity, entry.spin]))
         time = record.time if entry.captured_at is None else entry.captured_at
         state = State(time, position, velocity, spin, float(kinetic_energy(ball, velocity, spin)))
-        entrants[entry.name] = Entrant(entry.name, ball, state, entry.captured_at is not None)
-    return list(entrants.values())
+        named[entry.name] = NamedBall(entry.name, ball, state, entry.captured_at is not None)
+    return list(named.values())
 
 
 def _engine_section(record: saved.SavedWorld, image: Image) -> dict[str, Any]:
@@ -146,7 +149,7 @@ def _checksum(record: saved.SavedWorld, packed: dict[str, Any]) -> str:
 
 def _image(record: saved.SavedWorld) -> Image | None:
     """The engine's section, if this engine wrote it and nothing in the file has changed since."""
-    if not isinstance(record.engine, dict) or record.engine.get("fingerprint") != FINGERPRINT:
+    if not isinstance(record.engine, dict) or record.engine.get("fingerprint") != fingerprint():
         return None
     packed = dict(record.engine)
     try:

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from carom.engine.packing import pack
 from carom.engine.runner import Runner, goal_of
-from carom.kernel import layout
+from carom.engine.scenery import scenery_of
+from carom.kernel.state.results import TIME_UP, Encounters, Ending
 from carom.model.aero import Curve
 from carom.model.checks import FASTEST, Array, Vector
 from carom.solvers.aim.question import Answer, Shooter, flight_tolerance
@@ -36,14 +36,15 @@ class Flights:
 
     def __init__(self, shooter: Shooter, speed_scale: float, distance: float) -> None:
         self.shooter, self._scale = shooter, speed_scale
-        self._packed = pack(shooter.ball, shooter.open_air)
+        scenery = scenery_of(shooter.open_air)
+        self._packed, _ = scenery.pack(shooter.ball)
         self._tolerances = max(min(_ROUGH_SHARE * distance, 1.0), 1e-12), flight_tolerance(distance)
         self._velocity, self._spin = np.zeros((4, 3)), np.tile(shooter.spin, (4, 1))
-        endings, courses = np.zeros(4, layout.Ending.dtype), np.zeros(4, layout.Course.dtype)
+        endings, encounters = np.zeros(4, Ending.dtype), np.zeros(4, Encounters.dtype)
         self._ends, self._end_velocity = endings["state"]["position"], endings["state"]["velocity"][0]
         self._statuses = endings["status"]
-        self._runner = Runner(self._packed.scenery)
-        self._runner.load(np.zeros((1, 3)), self._velocity, self._spin, endings, courses)
+        self._runner = Runner(scenery.geometry)
+        self._runner.load(np.zeros((1, 3)), self._velocity, self._spin, endings, encounters)
         self._steps_left = _MOST_STEPS
         self._fastest = self.length_of(FASTEST)
         aero, feels_air = shooter.ball.aero, bool(self._packed.fields["feels_air"])
@@ -81,16 +82,16 @@ class Flights:
         self._velocity[:] = velocities = [self.velocity_of(near) for near in nudged]
         if self.shooter.spin_turns:
             self._spin[:] = [self.shooter.spin_for(velocity) for velocity in velocities]
-        runner, paused = self._runner, False
+        runner = self._runner
         runner.prepare(self._packed, _TIMED._replace(time=time), self._tolerances[exact])
-        while runner.launches["done"] < len(nudged):
-            paused = runner.run(paused) == layout.PAUSED
-        self._steps_left -= len(nudged) * int(runner.bench["work"])
+        while not runner.run():
+            pass
+        self._steps_left -= len(nudged) * int(runner.run_fields["work"])
         if self._steps_left < 0:
             raise LostError
         values, jacobian = np.zeros(4), np.zeros((4, 4))
         values[:3] = end = self._ends[0]
-        if self._statuses[0] != layout.TIME_UP:
+        if self._statuses[0] != TIME_UP:
             return values + math.nan, jacobian + math.nan, time
         jacobian[:3, :3] = (self._ends[1:] - end).T / nudge
         jacobian[:3, 3] = self._end_velocity * time

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from carom import presets
-from carom.engine.packing import DEFAULT_SCENE
+from carom.engine.scenery import DEFAULT_SCENE
 from carom.engine.shot import Shot
 from carom.model.aero import Curve
 from carom.model.ball import Ball

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from carom import presets
-from carom.engine.packing import DEFAULT_SCENE
+from carom.engine.scenery import DEFAULT_SCENE
 from carom.model.ball import Ball
 from carom.model.checks import FASTEST, Array, instance, number, vector
 from carom.model.errors import InputError, unknown

@@ -1,0 +1,104 @@
+"""What a world's memory must pass before the kernel sees it again.
+
+The kernel trusts its indices, and an image may come from anyone's file.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from carom.engine.live_world import LiveWorld
+from carom.engine.memory import Records
+from carom.kernel.detect.solids import WORD_BITS
+from carom.kernel.schedule.grid import UNFILED
+from carom.kernel.state import ball
+from carom.kernel.state.ball import NONE
+from carom.kernel.state.solids import SHAPE_BITS
+
+_UNBOUNDED = ("low", "high", "end", "stops_at", "step")
+_LARGEST_HINT = 1e12
+
+
+def is_sound(live: LiveWorld, slots: list[int], radii: list[float]) -> bool:
+    return all(np.all(holds) for holds in _conditions(live, slots, radii))
+
+
+def _conditions(live: LiveWorld, slots: list[int], radii: list[float]) -> Iterator[Any]:
+    """Each may count on the ones before it."""
+    memory = live.memory
+    bodies, extents, memories = memory.bodies, memory.held["extents",], memory.held["memories",]
+    yield from _fixtures(live)
+    yield bodies["index"] == np.arange(len(bodies))
+    yield _within(bodies["state"], 0, ball.VACANT + 1)
+    yield np.array_equal(np.flatnonzero(bodies["state"] != ball.VACANT), sorted(slots))
+    yield _within(memories["count"], 0, ball.REMEMBERED_CONTACTS + 1) & np.isfinite(memories["trembled"])
+    yield bodies["crowd"]["listed"] == 0
+    in_play = bodies["state"] < ball.CAPTURED
+    playing = bodies[in_play]
+    yield (extents["low"][~in_play] == np.inf) & (extents["high"][~in_play] == -np.inf)  # so no search finds them
+    yield bodies["radius"][slots] == radii
+    yield from _real_numbers(playing)
+    yield from _real_numbers(extents)
+    yield (extents["cell"][in_play] != UNFILED) | (memory.fields["cell_size"] == 0)
+    yield _within(playing["piece"]["mode"], 0, ball.RESTING + 1) & _within(playing["announced"], 0, ball.RESTING + 1)
+    yield from _supports(live, playing)
+    crowded = playing[np.isin(playing["state"], (ball.CROWDED, ball.ASLEEP))]
+    yield np.sort(crowded["crowd"]["next"]) == crowded["index"]  # closed rings of balls in play
+    yield from _next_events(live, playing, in_play)
+
+
+def _fixtures(live: LiveWorld) -> Iterator[Any]:
+    packed, memory = live.solids.packed, live.memory
+    fixtures, sensors = memory.fixtures[list(packed)], np.array([len(it.sensors) for it in packed.values()])
+    yield from _real_numbers(fixtures["placement"])
+    yield fixtures["placement"]["stops_at"] >= live.time
+    yield fixtures["bounces_left"] >= 0
+    yield _within(fixtures["first_sensor"], 0, WORD_BITS * memory.sensor_words - sensors + 1)
+
+
+def _are_shapes(live: LiveWorld, keys: NDArray[np.int64], *, sensors: bool) -> bool:
+    for key in np.unique(keys).tolist():
+        fixture, place = live.solids.packed.get(key >> SHAPE_BITS), key & (1 << SHAPE_BITS) - 1
+        if fixture is None or place >= len(fixture.rows) or (fixture.rows[place]["sensor"] != NONE) != sensors:
+            return False
+    return True
+
+
+def _supports(live: LiveWorld, playing: Records) -> Iterator[Any]:
+    supported = playing["support"]["shape"] != NONE
+    support = playing["support"][supported]
+    yield supported | (playing["state"] != ball.SUPPORTED)
+    yield _are_shapes(live, support["shape"], sensors=False)
+    yield _within(support["material"], 0, len(live.solids.surfaces))
+    yield _within(support["stops"], 0, ball.STOPS_TWIST + 1) & (support["feature"] >= 0)
+    yield np.abs(support["hint"]) <= _LARGEST_HINT
+
+
+def _next_events(live: LiveWorld, playing: Records, in_play: NDArray[np.bool_]) -> Iterator[Any]:
+    kinds, others = playing["due"]["kind"], playing["due"]["other"]
+    yield _within(kinds, 0, ball.CROSSES_SENSOR + 1)
+    yield _are_shapes(live, others[kinds == ball.MEETS_SHAPE], sensors=False)
+    yield _are_shapes(live, others[kinds == ball.CROSSES_SENSOR], sensors=True)
+    yield playing["state"][kinds == ball.LEAVES_PART] == ball.SUPPORTED
+    meeting = playing[kinds == ball.MEETS_BALL]
+    partners = meeting["due"]["other"]
+    yield _within(partners, 0, len(in_play)) & (partners != meeting["index"])
+    # A meeting with a ball that has left must be void, and stay so as that ball's version rises.
+    versions = live.memory.bodies["version"]
+    yield _within(versions, 0, np.iinfo(np.int64).max // 2)
+    yield meeting["due"]["version"] < versions[partners] + in_play[partners]
+
+
+def _within(values: NDArray[Any], low: int, beyond: int | NDArray[Any]) -> NDArray[np.bool_]:
+    return (low <= values) & (values < beyond)
+
+
+def _real_numbers(records: Records) -> Iterator[Any]:
+    for name in records.dtype.names or ():
+        values = records[name]
+        if values.dtype.names:
+            yield from _real_numbers(values)
+        elif values.dtype.kind == "f":
+            yield ~np.isnan(values) if name in _UNBOUNDED else np.isfinite(values)

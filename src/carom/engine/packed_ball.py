@@ -1,0 +1,103 @@
+"""Packs a sort of ball for the kernel."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from carom import presets
+from carom.engine.curves import PackedCurve, pack_curve
+from carom.engine.memory import Block, span
+from carom.kernel.move.forces import immerse
+from carom.kernel.state.ball import NONE
+from carom.kernel.state.kinds import Kind, Material, Table
+from carom.kernel.tolerances import LIFT_FADE
+from carom.model.aero import Aero, Curve
+from carom.model.air import Air
+from carom.model.ball import Ball
+from carom.model.checks import Vector
+from carom.model.surface import Surface
+
+GivenSurface = Surface | str | None
+Meanings = Mapping[str | None, Surface]
+"""What each surface that is given by name, or left out, is like under one ball."""
+_NO_AERO = Aero()
+_VACUUM = ((0.0, 0.0, 0.0), 0.0, 1.0)
+
+
+class Setting(NamedTuple):
+    """All that a packed ball depends on, besides the ball. Shapes refer to a surface by its place here."""
+
+    gravity: Vector
+    air: Air | None
+    surfaces: Sequence[GivenSurface]
+
+
+class PackedBall(Block):
+    """A ball as it is in one setting. It never changes, so threads and copies of a world share it."""
+
+    def __init__(self, ball: Ball, setting: Setting, known: Meanings | None = None) -> None:
+        """`known` overrides the presets, so that a saved world keeps the surfaces that it had."""
+        super().__init__(Kind)
+        self.ball, self._curves = ball, list[PackedCurve]()
+        self.meanings: Meanings = {
+            given: (known or {}).get(given) or presets.surface(given, ball)
+            for given in setting.surfaces
+            if not isinstance(given, Surface)
+        }
+        kind, air = self.fields, setting.air
+        for name in ("mass", "radius", "inertia", "restitution", "friction"):
+            kind[name] = getattr(ball, name)
+        kind["friction_floor"], kind["friction_speed"] = ball.friction_fade or (ball.friction, 1.0)
+        self._pack_surfaces([it if isinstance(it, Surface) else self.meanings[it] for it in setting.surfaces])
+        if ball.aero != _NO_AERO:
+            self._pack_aero()
+        immerse.call(
+            self.address, setting.gravity, *(_VACUUM if air is None else (air.wind, air.density, air.viscosity))
+        )
+
+    def _pack_surfaces(self, surfaces: list[Surface]) -> None:
+        curves: list[Curve] = []
+        materials = []
+        for surface in surfaces:
+            restitution, curve = surface.restitution, NONE
+            if isinstance(restitution, Curve):
+                curves.append(restitution)
+                restitution, curve = max(np.ravel(restitution.values)), len(curves) - 1
+            twist = surface.rolling if surface.spin_friction is None else surface.spin_friction
+            give = surface.give * (math.pi / 180)
+            tangential = surface.tangential_restitution
+            materials.append(
+                (restitution, surface.friction, surface.rolling, tangential, twist, surface.kick, give, curve)
+            )
+        self.link(np.array(materials, Material.dtype), "materials")
+        if curves:
+            tables = np.zeros(len(curves), Table.dtype)
+            for table, law in zip(tables, curves, strict=True):
+                self._pack_table(table, law)
+            self.link(tables, "restitutions")
+
+    def _pack_aero(self) -> None:
+        aero, kind = self.ball.aero, self.fields
+        kind["aero"] = True, aero.lift_slope, aero.magnus
+        kind["linear_drag"], kind["spin_damping"] = aero.linear_drag, aero.spin_damping
+        kind["smooth"] = aero.lift == 0 and not isinstance(aero.drag, Curve)
+        kind["lift_fade"] = 0 if _starts_from_zero(aero.lift) else LIFT_FADE
+        kind["spin_decay"] = aero.spin_decay / self.ball.radius
+        for name, law in (("drag", aero.drag), ("lift", aero.lift)):
+            if isinstance(law, Curve):
+                self._pack_table(kind[f"{name}_table"], law)
+            else:
+                kind[name] = law
+
+    def _pack_table(self, table: Any, law: Curve) -> None:
+        packed = pack_curve(law)
+        self._curves.append(packed)
+        table["patches"], table["by_reynolds"], table["speed_scale"] = span(packed.patches), bool(law.reynolds), 1.0
+        for name, axis in packed.axes.items():
+            table[name] = span(axis.knots), span(axis.buckets), axis.bucket_scale
+
+
+def _starts_from_zero(lift: float | Curve) -> bool:
+    return isinstance(lift, Curve) and lift.spin_ratio is not None and not np.asarray(lift.values)[..., 0].any()

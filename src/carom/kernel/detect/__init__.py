@@ -1,0 +1,1 @@
+"""Finds when a piece of motion meets something, or leaves it."""

@@ -1,0 +1,121 @@
+"""Lists the shapes near a box. What is found, and its order, don't depend on how the index was built."""
+
+from typing import NamedTuple
+
+from carom.kernel.dialect import inlined, kernel
+from carom.kernel.geometry.boxes import next_node, squared_gap
+from carom.kernel.geometry.poses import local_point, pose_at, swept_bounds
+from carom.kernel.state.ball import NONE
+from carom.kernel.state.solids import SHAPE_BITS, Fixture
+from carom.kernel.state.world import World
+from carom.kernel.structs import Span
+from carom.kernel.tolerances import HUGE
+from carom.kernel.vectors import Vec, across, cube, higher, is_zero, lower, magnitudes, norm
+
+
+class Search(NamedTuple):
+    """For what comes within a distance of a box, from the world's present time until a later one."""
+
+    low: Vec
+    high: Vec
+    distance: float
+    until: float
+
+
+@kernel
+def reaches(world: World, fixture: Fixture, search: Search) -> bool:
+    low, high = swept_bounds(fixture, world.now, search.until)
+    return squared_gap(search.low, search.high, low, high) <= search.distance**2
+
+
+@kernel
+def _local_box(world: World, fixture: Fixture, search: Search) -> tuple[Vec, Vec]:
+    """A box among the shapes as given, around all that the search's box covers as they move."""
+    placement, duration = fixture.placement, search.until - world.now
+    if not placement.moved:
+        return search.low, search.high
+    pose, travel = pose_at(placement, world.now), placement.velocity * duration
+    low, high = lower(search.low, search.low - travel), higher(search.high, search.high - travel)
+    centre, half = (low + high) * 0.5, (high - low) * 0.5
+    extent = Vec(magnitudes(pose.x) @ half, magnitudes(pose.y) @ half, magnitudes(pose.z) @ half)
+    if not is_zero(placement.spin):
+        rate = norm(placement.spin)
+        arm = norm(across(centre - pose.offset - pose.anchor, placement.spin / rate)) + norm(half)
+        extent += cube(arm * min(rate * duration, 2.0))
+    centre = local_point(pose, centre)
+    return centre - extent, centre + extent
+
+
+@kernel
+def _list_shapes(world: World, index: int, search: Search, count: int, most: int) -> int:
+    fixture, scratch = world.fixtures[index], world.scratch
+    if not fixture.present or not reaches(world, fixture, search):
+        return count
+    tree, found = fixture.tree, scratch.found
+    if tree.size == 0:
+        found[count] = index << SHAPE_BITS
+        return count + 1
+    low, high = _local_box(world, fixture, search)
+    scratch.searched = max(scratch.searched, norm(high - low))
+    leaves, square = tree.size // 2, min(search.distance**2, HUGE)
+    node = 1
+    while node > 0 and count <= most:
+        if squared_gap(low, high, tree[node].low, tree[node].high) <= square:
+            if node < leaves:
+                node *= 2
+                continue
+            found[count] = (index << SHAPE_BITS) + node - leaves
+            count += 1
+        node = next_node(node)
+    return count
+
+
+@inlined
+def _sift(found: Span[int], count: int, gap: int) -> None:
+    for end in range(gap, count):
+        item, place = found[end], end
+        while place >= gap and found[place - gap] > item:
+            found[place] = found[place - gap]
+            place -= gap
+        found[place] = item
+
+
+@kernel
+def sort_found(found: Span[int], count: int) -> None:
+    """Shell's sort, which is plain insertion for the usual few."""
+    gap = count // 9
+    while gap > 1:
+        _sift(found, count, gap)
+        gap = gap // 3 | 1
+    _sift(found, count, 1)
+
+
+@kernel
+def shapes_near(world: World, search: Search, most: int) -> int:
+    """List their keys in `found`, in rising order, and return their number. It gives up once that passes `most`."""
+    index, scratch = world.index, world.scratch
+    scratch.searched = norm(search.high - search.low) if index.root != NONE else 0.0
+    count = 0
+    for place in range(index.loose_count):
+        count = _list_shapes(world, index.loose[place], search, count, most)
+    scratch.stack[0] = index.root
+    waiting = int(index.root != NONE)
+    while waiting > 0 and count <= most:
+        waiting -= 1
+        branch = index.branches[scratch.stack[waiting]]
+        if squared_gap(search.low, search.high, branch.low, branch.high) > search.distance**2:
+            continue
+        if branch.second == NONE:
+            count = _list_shapes(world, branch.first, search, count, most)
+        else:
+            scratch.stack[waiting], scratch.stack[waiting + 1] = branch.second, branch.first
+            waiting += 2
+    if 1 < count <= most:
+        sort_found(scratch.found, count)
+    return count
+
+
+@inlined
+def shapes_at(world: World, position: Vec, distance: float) -> int:
+    """The same for all that may be within a distance of a point now."""
+    return shapes_near(world, Search(position, position, distance, world.now), world.scratch.found.size)

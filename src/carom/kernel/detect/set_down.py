@@ -1,0 +1,52 @@
+"""Where a ball that is lowered from above first touches a solid."""
+
+from carom.kernel.detect.convex import Leeway, first_contact
+from carom.kernel.detect.nearby import Search, shapes_near
+from carom.kernel.detect.strides import Approach, stride_to_contact
+from carom.kernel.dialect import Entry, kernel
+from carom.kernel.geometry.poses import pose_at, swept_bounds, turned_out, world_point
+from carom.kernel.move.pieces import make_local, make_parabola
+from carom.kernel.state.ball import NONE
+from carom.kernel.state.scratch import Scratch
+from carom.kernel.state.solids import PLANE, REVOLVED
+from carom.kernel.state.world import World, fixture_of, shape_of
+from carom.kernel.tolerances import HIGHEST_SOLID, LEAST_STRIDE, LEVEL, MOST_STILL_STRIDES, ROUNDING, SLACK
+from carom.kernel.vectors import INF, UP, ZERO, Vec, norm
+
+
+@kernel
+def _height_on(world: World, key: int, place: Vec, radius: float) -> float:
+    shape, fixture = shape_of(world, key), world.fixtures[fixture_of(key)]
+    pose = pose_at(fixture.placement, world.now)
+    if shape.form == PLANE:
+        normal = turned_out(pose, shape.w)
+        return (radius + (world_point(pose, shape.origin) - place) @ normal) / normal.z if normal.z > LEVEL else -INF
+    low, high = swept_bounds(fixture, world.now, world.now)
+    top = min(high.z, HIGHEST_SOLID) + 2.0 * radius
+    window = top - max(low.z, -HIGHEST_SOLID) + 2.0 * radius
+    path = world.scratch.path
+    path.position, path.velocity = place + UP * top, -UP
+    make_parabola(path, ZERO, ZERO)
+    make_local(path, pose, ZERO)
+    leeway = Leeway(SLACK * radius + 0.1 * ROUNDING * norm(path.position), 0.0, 0.0)
+    if shape.form < REVOLVED:
+        return top - first_contact(path, shape, radius, leeway, window)[0]
+    approach = Approach(path, ZERO, ZERO, INF)
+    return (
+        top
+        - stride_to_contact(approach, shape, 1.0, radius, LEAST_STRIDE * radius, leeway, window, MOST_STILL_STRIDES)[0]
+    )
+
+
+@Entry
+def resting_height(world: World, scratch: Scratch, x: float, y: float, radius: float) -> float:
+    """Of its centre, or minus infinity if nothing lies there."""
+    world.scratch = scratch
+    world.now = world.clock.time
+    column = Search(Vec(x, y, -HIGHEST_SOLID), Vec(x, y, HIGHEST_SOLID), radius, world.now)
+    height = -INF
+    for place in range(shapes_near(world, column, scratch.found.size)):
+        key = scratch.found[place]
+        if shape_of(world, key).sensor == NONE and world.fixtures[fixture_of(key)].one_way.z >= 0.0:
+            height = max(height, _height_on(world, key, Vec(x, y, 0.0), radius))
+    return height

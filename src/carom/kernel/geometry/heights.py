@@ -1,0 +1,132 @@
+"""A terrain's spline: its height and derivatives, and bounds on them."""
+
+import math
+from typing import NamedTuple
+
+from carom.kernel.dialect import inlined, kernel
+from carom.kernel.state.solids import TILE_CELLS, Sheet
+from carom.kernel.vectors import INF, Vec
+
+
+class Height(NamedTuple):
+    z: float
+    x: float  # its derivatives
+    y: float
+    xx: float
+    xy: float
+    yy: float
+
+
+@inlined
+def _blend(a: float, b: float, c: float, d: float, t: float) -> Vec:
+    """The value, slope and second derivative of a B-spline between its middle two control points."""
+    bend = (a - b) + (c - b)
+    change = (b - c) + (d - c) - bend
+    slope = 0.5 * (c - a)
+    value = b + bend / 6.0 + t * (slope + t * (0.5 * bend + t * change / 6.0))
+    return Vec(value, slope + t * (bend + 0.5 * t * change), bend + t * change)
+
+
+@inlined
+def _blend_row(sheet: Sheet, first: int, t: float) -> Vec:
+    points = sheet.coefficients
+    return _blend(points[first], points[first + 1], points[first + 2], points[first + 3], t)
+
+
+@inlined
+def _within(place: float, cells: int) -> float:
+    """NaN, from a step that is far too long, becomes 0."""
+    return min(place, float(cells)) if place > 0.0 else 0.0
+
+
+@kernel
+def height_at(sheet: Sheet, x: float, y: float) -> Height:
+    """Past the border, the surface goes on with the curvature that it has there."""
+    along, aside = (x - sheet.corner.x) / sheet.cell.x, (y - sheet.corner.y) / sheet.cell.y
+    s, t = _within(along, sheet.columns), _within(aside, sheet.rows)
+    past_x, past_y = along - s, aside - t
+    column, row = min(int(s), sheet.columns - 1), min(int(t), sheet.rows - 1)
+    s, t = s - column, t - row
+    stride = sheet.rows + 3
+    first = column * stride + row
+    a, b = _blend_row(sheet, first, t), _blend_row(sheet, first + stride, t)
+    c, d = _blend_row(sheet, first + 2 * stride, t), _blend_row(sheet, first + 3 * stride, t)
+    value, slope, bend = _blend(a.x, b.x, c.x, d.x, s), _blend(a.y, b.y, c.y, d.y, s), _blend(a.z, b.z, c.z, d.z, s)
+    slope_x = value.y + value.z * past_x + slope.y * past_y
+    slope_y = slope.x + slope.y * past_x + bend.x * past_y
+    z = value.x + 0.5 * ((value.y + slope_x) * past_x + (slope.x + slope_y) * past_y)
+    per_x, per_y = 1.0 / sheet.cell.x, 1.0 / sheet.cell.y
+    xx, xy, yy = value.z * per_x * per_x, slope.y * per_x * per_y, bend.x * per_y * per_y
+    return Height(sheet.corner.z + z, slope_x * per_x, slope_y * per_y, xx, xy, yy)
+
+
+@inlined
+def far_corner(sheet: Sheet) -> Vec:
+    return sheet.corner + Vec(sheet.cell.x * sheet.columns, sheet.cell.y * sheet.rows, 0.0)
+
+
+@inlined
+def _tiles_in(cells: int) -> int:
+    return (cells + TILE_CELLS - 1) // TILE_CELLS
+
+
+@inlined
+def _tile_of(offset: float, cell: float, cells: int) -> int:
+    return min(int(_within(offset / cell, cells)), cells - 1) // TILE_CELLS
+
+
+@kernel
+def roughness_near(sheet: Sheet, point: Vec, reach: float) -> tuple[float, float]:
+    """The greatest slope and bend within a level distance of a point."""
+    offset, cell = point - sheet.corner, sheet.cell
+    first_row, last_row = _tile_of(offset.y - reach, cell.y, sheet.rows), _tile_of(offset.y + reach, cell.y, sheet.rows)
+    first_column = _tile_of(offset.x - reach, cell.x, sheet.columns)
+    slope = bend = 0.0
+    for column in range(first_column, _tile_of(offset.x + reach, cell.x, sheet.columns) + 1):
+        for row in range(first_row, last_row + 1):
+            tile = sheet.tiles[column * _tiles_in(sheet.rows) + row]
+            slope, bend = max(slope, tile.slope), max(bend, tile.bend)
+    return slope, bend
+
+
+@kernel
+def _survey_tile(sheet: Sheet, column: int, row: int) -> tuple[float, float]:
+    """A B-spline's derivatives stay within the differences of its control points."""
+    points, stride = sheet.coefficients, sheet.rows + 3
+    last_i, last_j = min((column + 1) * TILE_CELLS, sheet.columns) + 2, min((row + 1) * TILE_CELLS, sheet.rows) + 2
+    x = y = xx = xy = yy = 0.0
+    for i in range(column * TILE_CELLS, last_i + 1):
+        for j in range(row * TILE_CELLS, last_j + 1):
+            at = i * stride + j
+            here = points[at]
+            sheet.lowest, sheet.highest = min(sheet.lowest, here), max(sheet.highest, here)
+            if i < last_i:
+                x = max(x, abs(points[at + stride] - here))
+            if j < last_j:
+                y = max(y, abs(points[at + 1] - here))
+            if i < last_i - 1:
+                xx = max(xx, abs(points[at + 2 * stride] - 2.0 * points[at + stride] + here))
+            if j < last_j - 1:
+                yy = max(yy, abs(points[at + 2] - 2.0 * points[at + 1] + here))
+            if i < last_i and j < last_j:
+                xy = max(xy, abs(points[at + stride + 1] - points[at + stride] - points[at + 1] + here))
+    cell = sheet.cell
+    return math.sqrt((x / cell.x) ** 2 + (y / cell.y) ** 2), max(xx / cell.x**2, yy / cell.y**2) + xy / (
+        cell.x * cell.y
+    )
+
+
+@kernel
+def survey_sheet(sheet: Sheet) -> None:
+    """Fill in its bounds."""
+    sheet.lowest, sheet.highest = INF, -INF
+    whole = sheet.whole
+    for column in range(_tiles_in(sheet.columns)):
+        for row in range(_tiles_in(sheet.rows)):
+            tile = sheet.tiles[column * _tiles_in(sheet.rows) + row]
+            tile.slope, tile.bend = _survey_tile(sheet, column, row)
+            whole.slope, whole.bend = max(whole.slope, tile.slope), max(whole.bend, tile.bend)
+    sheet.lowest += sheet.corner.z
+    sheet.highest += sheet.corner.z
+    for index in range(sheet.holes.size):
+        sheet.lowest = min(sheet.lowest, sheet.holes[index].centre.z)

@@ -1,0 +1,289 @@
+"""The nearest part of a terrain: its sheet, its border, or a cup.
+
+A feature is a sort, a flag for the underside or outside, and the index of a border or a cup. The hint is the way
+from the point to its foot, or on a lip, the foot's direction from the cup's axis.
+"""
+
+import math
+
+from carom.kernel.dialect import inlined, kernel
+from carom.kernel.geometry.convex import ring_patch, wall_patch
+from carom.kernel.geometry.heights import Height, far_corner, height_at, roughness_near
+from carom.kernel.geometry.patch import (
+    CURVED_FACE,
+    Patch,
+    corner_patch,
+    edge_patch,
+    flat_patch,
+    nearer,
+    no_nearer_than,
+)
+from carom.kernel.state.solids import Hole, Sheet
+from carom.kernel.tolerances import FOCUS, FOOT_PRECISION, GENTLE, GRAIN_CELLS, MOST_FOOT_STEPS, ROUGH_SAMPLES
+from carom.kernel.vectors import INF, UP, X_AXIS, Y_AXIS, ZERO, Vec, cross, direction_of, higher, lower, norm
+
+_SHEET, _BORDER, _CORNER, _LIP, _WALL, _FLOOR, _FLOOR_RIM = range(7)
+_SORT, _BACK, _INDEX = 7, 8, 16
+_LIP_STARTS = 8
+_SURE_STEP = 1e-4
+"""Of a search's scale. A shorter step is taken even if rounding makes it look no nearer."""
+
+
+@inlined
+def _level(vector: Vec) -> Vec:
+    return Vec(vector.x, vector.y, 0.0)
+
+
+@inlined
+def _grain(sheet: Sheet) -> float:
+    return GRAIN_CELLS * min(sheet.cell.x, sheet.cell.y) if sheet.whole.bend > 0.0 else INF
+
+
+@inlined
+def _bend_between(height: Height, a: Vec, b: Vec) -> float:
+    return a.x * b.x * height.xx + (a.x * b.y + a.y * b.x) * height.xy + a.y * b.y * height.yy
+
+
+@kernel
+def _find_foot(sheet: Sheet, point: Vec, start: Vec) -> tuple[Vec, Height]:
+    """Newton's method, which halves any step that ends further away."""
+    foot, step = start, ZERO
+    height = height_at(sheet, foot.x, foot.y)
+    least = INF
+    for _ in range(MOST_FOOT_STEPS):
+        offset = point - Vec(foot.x, foot.y, height.z)
+        distance = norm(offset)
+        scale = distance + min(sheet.cell.x, sheet.cell.y)
+        if distance > least and norm(step) > _SURE_STEP * scale:
+            step *= 0.5
+            foot -= step
+        else:
+            least = distance
+            a, b, c = 1.0 + height.x * height.x, height.x * height.y, 1.0 + height.y * height.y
+            bent_a, bent_b, bent_c = a - offset.z * height.xx, b - offset.z * height.xy, c - offset.z * height.yy
+            if bent_a > 0.0 and bent_a * bent_c - bent_b * bent_b > FOCUS:
+                a, b, c = bent_a, bent_b, bent_c
+            x, y = offset.x + offset.z * height.x, offset.y + offset.z * height.y
+            step = Vec(c * x - b * y, a * y - b * x, 0.0) / (a * c - b * b)
+            length = norm(step)
+            if not length > FOOT_PRECISION * scale:
+                break
+            step *= min(scale / length, 1.0)
+            foot += step
+        height = height_at(sheet, foot.x, foot.y)
+    return Vec(foot.x, foot.y, height.z), height
+
+
+@kernel
+def _sheet_patch(sheet: Sheet, feature: int, point: Vec, foot: Vec, height: Height) -> Patch:
+    upward = Vec(-height.x, -height.y, 1.0)
+    tilt = (-1.0 if feature & _BACK else 1.0) / norm(upward)
+    normal = upward * tilt
+    along = direction_of(Vec(1.0, 0.0, height.x), 0.0, X_AXIS)
+    aside = cross(normal, along)
+    distance = (point - foot) @ normal
+    own = Vec(
+        _bend_between(height, along, along), _bend_between(height, along, aside), _bend_between(height, aside, aside)
+    )
+    own *= -tilt
+    gauss, spread = distance * (own.x * own.z - own.y * own.y), distance * (own.x + own.z)
+    stretch = max(1.0 + spread + distance * gauss, FOCUS)
+    bend = Vec(own.x + gauss, own.y, own.z + gauss) / stretch if spread > -2.0 else own / FOCUS
+    return Patch(distance, normal, CURVED_FACE, feature, along, bend, _level(foot - point), _grain(sheet))
+
+
+@kernel
+def _is_on_sheet(sheet: Sheet, foot: Vec) -> bool:
+    far = far_corner(sheet)
+    if foot.x < sheet.corner.x or foot.y < sheet.corner.y or foot.x > far.x or foot.y > far.y:
+        return False
+    for index in range(sheet.holes.size):
+        hole = sheet.holes[index]
+        offset = _level(foot - hole.centre)
+        if offset @ offset < hole.radius * hole.radius:
+            return False
+    return True
+
+
+@kernel
+def _descend(sheet: Sheet, point: Vec, start: Vec, best: Patch) -> Patch:
+    """The nearer of `best` and the foot that is found from a start."""
+    foot, height = _find_foot(sheet, point, start)
+    offset = point - foot
+    if norm(offset) >= best.distance or not _is_on_sheet(sheet, foot):
+        return best
+    feature = _SHEET + _BACK * (offset.z < height.x * offset.x + height.y * offset.y)
+    return _sheet_patch(sheet, feature, point, foot, height)
+
+
+@kernel
+def _search_rough(sheet: Sheet, point: Vec, within: float, slope: float, best: Patch) -> Patch:
+    """Where the sheet bends more sharply than the ball, there may be several feet. Try from each likely sample."""
+    spacing = max(min(0.5 * min(sheet.cell.x, sheet.cell.y), within / 3.0), within / ROUGH_SAMPLES)
+    margin = spacing * spacing * (1.0 + slope * slope) / within
+    count = int(within / spacing)
+    for i in range(-count, count + 1):
+        for j in range(-count, count + 1):
+            offset = Vec(i * spacing, j * spacing, 0.0)
+            if norm(offset) < best.distance + margin:
+                rise = height_at(sheet, point.x + offset.x, point.y + offset.y).z - point.z
+                if norm(offset + UP * rise) < best.distance + margin:
+                    best = _descend(sheet, point, point + offset, best)
+    return best
+
+
+@kernel
+def _line_patch(sheet: Sheet, feature: int, point: Vec, centre: Vec, radius: float, start: Vec) -> tuple[Patch, Vec]:
+    """A line drawn on the sheet, and the foot on it.
+
+    With a radius it is a circle, and `start` a direction from its centre. Without, it runs through the centre along
+    `start`.
+    """
+    outward, place = start, centre
+    foot = slope = curve = ZERO
+    for _ in range(MOST_FOOT_STEPS):
+        heading, turn = start, ZERO
+        if radius > 0.0:
+            place, heading, turn = centre + outward * radius, cross(UP, outward), outward / -radius
+        height = height_at(sheet, place.x, place.y)
+        gradient = Vec(height.x, height.y, 0.0)
+        foot = Vec(place.x, place.y, height.z)
+        slope = heading + UP * (gradient @ heading)
+        curve = turn + UP * (gradient @ turn + _bend_between(height, heading, heading))
+        offset = point - foot
+        scale = radius if radius > 0.0 else norm(offset) + min(sheet.cell.x, sheet.cell.y)
+        step = offset @ slope / max(slope @ slope - offset @ curve, FOCUS)
+        if not abs(step) > FOOT_PRECISION * scale:
+            break
+        place += heading * min(max(step, -0.5 * scale), 0.5 * scale)
+        outward = direction_of(_level(place - centre), 0.0, X_AXIS)
+    hint = outward if radius > 0.0 else _level(foot - point)
+    return edge_patch(point - foot, slope, curve, 0.0, feature, hint, _grain(sheet)), foot
+
+
+@kernel
+def _border_patch(sheet: Sheet, border: int, point: Vec, start: Vec) -> tuple[Patch, Vec]:
+    """The borders are at the least x, the greatest x, the least y and the greatest y."""
+    corner = far_corner(sheet) if border & 1 else sheet.corner
+    through, heading = (Vec(corner.x, start.y, 0.0), Y_AXIS) if border < 2 else (Vec(start.x, corner.y, 0.0), X_AXIS)
+    return _line_patch(sheet, _BORDER + _INDEX * border, point, through, 0.0, heading)
+
+
+@kernel
+def _corner_patch(sheet: Sheet, corner: int, point: Vec) -> Patch:
+    far = far_corner(sheet)
+    x, y = far.x if corner & 1 else sheet.corner.x, far.y if corner & 2 else sheet.corner.y
+    return corner_patch(point - Vec(x, y, height_at(sheet, x, y).z), 0.0, _CORNER + _INDEX * corner)
+
+
+@kernel
+def _nearest_on_borders(sheet: Sheet, point: Vec, best: Patch) -> Patch:
+    low, high = sheet.corner, far_corner(sheet)
+    for border in range(4):
+        offset = point - (high if border & 1 else low)
+        if abs(offset.x if border < 2 else offset.y) < best.distance:
+            patch, foot = _border_patch(sheet, border, point, point)
+            if foot.x < low.x or foot.y < low.y or foot.x > high.x or foot.y > high.y:
+                patch = _corner_patch(sheet, int(foot.x >= high.x) + 2 * int(foot.y >= high.y), point)
+            best = nearer(best, patch)
+    return best
+
+
+@kernel
+def _cup_patch(hole: Hole, feature: int, point: Vec) -> Patch:
+    offset, side = point - hole.centre, -1.0 if feature & _BACK else 1.0
+    if feature & _SORT == _WALL:
+        return wall_patch(_level(offset), hole.radius, -side, feature)
+    if feature & _SORT == _FLOOR:
+        return flat_patch(side * offset.z, UP * side, feature)
+    return ring_patch(offset, hole.radius, feature)
+
+
+@kernel
+def _nearest_on_lip(sheet: Sheet, index: int, point: Vec, best: Patch) -> Patch:
+    hole, feature = sheet.holes[index], _LIP + _INDEX * index
+    offset = _level(point - hole.centre)
+    outward = direction_of(offset, 0.0, X_AXIS)
+    # From near the axis, any side of a sloping lip may be the nearest.
+    for _ in range(_LIP_STARTS if norm(offset) < 0.5 * hole.radius < best.distance else 1):
+        best = nearer(best, _line_patch(sheet, feature, point, hole.centre, hole.radius, outward)[0])
+        outward = direction_of(outward + cross(UP, outward), 0.0, X_AXIS)
+    return best
+
+
+@kernel
+def _nearest_in_cup(sheet: Sheet, index: int, point: Vec, best: Patch) -> Patch:
+    hole = sheet.holes[index]
+    offset = point - hole.centre
+    outside, below = norm(_level(offset)) > hole.radius, offset.z < 0.0
+    if not outside:
+        best = nearer(best, _cup_patch(hole, _FLOOR + _BACK * below + _INDEX * index, point))
+    if below:
+        return nearer(best, _cup_patch(hole, _FLOOR_RIM + _INDEX * index, point)) if outside else best
+    lip = hole.centre + direction_of(_level(offset), 0.0, X_AXIS) * hole.radius
+    if point.z <= height_at(sheet, lip.x, lip.y).z:
+        best = nearer(best, _cup_patch(hole, _WALL + _BACK * outside + _INDEX * index, point))
+    return best
+
+
+@inlined
+def is_gentle(slope: float, bend: float, rise: float, within: float) -> bool:
+    """Whether a point that is `rise` above a sheet with these bounds has only one foot within a distance."""
+    return bend * (rise + slope * within) < GENTLE
+
+
+@kernel
+def nearest_on_terrain(sheet: Sheet, point: Vec, within: float) -> Patch:
+    """Exact if it is within the distance. Otherwise it may be only a bound, which is no less than that."""
+    over = lower(higher(point, sheet.corner), far_corner(sheet))
+    aside, rise = norm(_level(point - over)), point.z - height_at(sheet, over.x, over.y).z
+    slope, bend = sheet.whole.slope, sheet.whole.bend
+    bound = max(math.sqrt(aside * aside + rise * rise / (1.0 + slope * slope)), point.z - sheet.highest)
+    if bound <= within and not is_gentle(slope, bend, abs(rise), within):
+        slope, bend = roughness_near(sheet, over, 2.0 * within)
+        bound = min(abs(rise) / math.sqrt(1.0 + slope * slope), 2.0 * within)
+    best = no_nearer_than(max(bound, within))
+    if bound <= within:
+        best = _descend(sheet, point, point, best)
+        if not is_gentle(slope, bend, abs(rise), within):
+            best = _search_rough(sheet, point, within, slope, best)
+        best = _nearest_on_borders(sheet, point, best)
+    for index in range(sheet.holes.size):
+        hole = sheet.holes[index]
+        clear = norm(_level(point - hole.centre)) - hole.radius
+        if clear < within:
+            best = _nearest_in_cup(sheet, index, point, best)
+            if bound <= within:
+                best = _nearest_on_lip(sheet, index, point, best)
+        elif rise < 0.0 or aside > 0.0:
+            best = nearer(best, no_nearer_than(max(clear, hole.centre.z - point.z)))
+    return best
+
+
+@kernel
+def terrain_patch(sheet: Sheet, feature: int, hint: Vec, point: Vec) -> Patch:
+    sort, index = feature & _SORT, feature // _INDEX
+    if sort == _SHEET or (sort >= _LIP and sheet.holes.size == 0):
+        foot, height = _find_foot(sheet, point, point + hint)
+        return _sheet_patch(sheet, feature, point, foot, height)
+    if sort == _BORDER:
+        return _border_patch(sheet, index, point, point + hint)[0]
+    if sort == _CORNER:
+        return _corner_patch(sheet, index, point)
+    hole = sheet.holes[min(index, sheet.holes.size - 1)]  # the feature may come from a saved file
+    if sort == _LIP:
+        return _line_patch(sheet, feature, point, hole.centre, hole.radius, hint)[0]
+    return _cup_patch(hole, feature, point)
+
+
+@kernel
+def open_room(sheet: Sheet, feature: int, point: Vec, radius: float) -> float:
+    """How far a ball on the feature can surely go before it touches another, or the same one twice."""
+    slope = sheet.whole.slope
+    if feature & _SORT != _SHEET or not is_gentle(slope, sheet.whole.bend, radius * (1.0 + slope), radius):
+        return 0.0
+    inward = lower(point - sheet.corner, far_corner(sheet) - point)
+    room = min(inward.x, inward.y)
+    for index in range(sheet.holes.size):
+        room = min(room, norm(_level(point - sheet.holes[index].centre)) - sheet.holes[index].radius)
+    return room - radius

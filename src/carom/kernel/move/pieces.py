@@ -1,0 +1,129 @@
+"""Evaluating and bounding pieces of motion."""
+
+from carom.kernel.dialect import inlined, kernel
+from carom.kernel.geometry.poses import Pose, local_point, turned_back
+from carom.kernel.polynomials import Poly, quadratic_root
+from carom.kernel.state.ball import Piece
+from carom.kernel.vectors import INF, ZERO, Vec, cube, higher, is_zero, lower, norm
+
+
+@kernel
+def position_at(piece: Piece, t: float) -> Vec:
+    """t counts from the start of the piece, here and below."""
+    bend = piece.p2
+    if piece.curved:
+        bend += (piece.p3 + (piece.p4 + piece.p5 * t) * t) * t
+    return piece.position + (piece.velocity + bend * t) * t
+
+
+@kernel
+def velocity_at(piece: Piece, t: float) -> Vec:
+    bend = piece.p2 * 2.0
+    if piece.curved:
+        bend += (piece.p3 * 3.0 + (piece.p4 * 4.0 + piece.p5 * (5.0 * t)) * t) * t
+    return piece.velocity + bend * t
+
+
+@kernel
+def spin_at(piece: Piece, t: float) -> Vec:
+    return piece.spin + (piece.w1 + (piece.w2 + piece.w3 * t) * t) * t
+
+
+@kernel
+def make_parabola(piece: Piece, acceleration: Vec, spin_rate: Vec) -> None:
+    piece.curved = False
+    piece.p2 = acceleration * 0.5
+    piece.w1 = spin_rate
+    piece.p3 = piece.p4 = piece.p5 = piece.w2 = piece.w3 = ZERO
+
+
+@inlined
+def add_motion(path: Piece, piece: Piece, t: float, sign: float) -> None:
+    """Add or subtract a piece, taken from t on, to build the path of one thing as seen from another."""
+    path.position += position_at(piece, t) * sign
+    path.velocity += velocity_at(piece, t) * sign
+    path.p2 += piece.p2 * sign
+    if piece.curved:
+        top = piece.p5 * t
+        path.curved = True
+        path.p2 += (piece.p3 * 3.0 + (piece.p4 * 6.0 + top * 10.0) * t) * (t * sign)
+        path.p3 += (piece.p3 + (piece.p4 * 4.0 + top * 10.0) * t) * sign
+        path.p4 += (piece.p4 + top * 5.0) * sign
+        path.p5 += piece.p5 * sign
+
+
+@inlined
+def start_path(path: Piece, piece: Piece, now: float) -> None:
+    """Make `path` the way of the piece's centre from now on."""
+    path.position = path.velocity = ZERO
+    make_parabola(path, ZERO, ZERO)
+    add_motion(path, piece, now - piece.start, 1.0)
+
+
+@kernel
+def make_local(path: Piece, pose: Pose, velocity: Vec) -> None:
+    """Restate a path among a fixture's shapes as given. The fixture travels, but any further turn is left out."""
+    path.position = local_point(pose, path.position)
+    path.velocity = turned_back(pose, path.velocity - velocity)
+    if pose.rotated:
+        path.p2, path.p3 = turned_back(pose, path.p2), turned_back(pose, path.p3)
+        path.p4, path.p5 = turned_back(pose, path.p4), turned_back(pose, path.p5)
+
+
+@inlined
+def is_still(path: Piece) -> bool:
+    return not path.curved and is_zero(path.velocity) and is_zero(path.p2)
+
+
+@kernel
+def most_acceleration(path: Piece, window: float) -> float:
+    most = 2.0 * norm(path.p2)
+    if path.curved:
+        most += (6.0 * norm(path.p3) + (12.0 * norm(path.p4) + 20.0 * norm(path.p5) * window) * window) * window
+    return most
+
+
+@kernel
+def along(path: Piece, direction: Vec, start: float) -> Poly:
+    """`start` plus the distance travelled in a direction."""
+    c1, c2 = path.velocity @ direction, path.p2 @ direction
+    if path.curved:
+        return Poly(start, c1, c2, path.p3 @ direction, path.p4 @ direction, path.p5 @ direction)
+    return Poly(start, c1, c2, 0.0, 0.0, 0.0)
+
+
+@inlined
+def _most_bend(path: Piece, window: float) -> float:
+    """Within the window, the path is no further from its tangent line than this times t squared."""
+    bend = norm(path.p2)
+    if path.curved:
+        bend += (norm(path.p3) + (norm(path.p4) + norm(path.p5) * window) * window) * window
+    return bend
+
+
+@kernel
+def time_to_travel(path: Piece, distance: float, window: float) -> float:
+    """A time by which the path has gone no further than the distance, or infinity if all the window is so."""
+    t = quadratic_root(distance, -norm(path.velocity), -_most_bend(path, window))
+    return t if t < window else INF
+
+
+@inlined
+def may_come_within(path: Piece, distance: float, window: float) -> bool:
+    """A quick test against the origin, which rules out most near misses."""
+    closing, square = -(path.position @ path.velocity), path.velocity @ path.velocity
+    nearest = path.position + path.velocity * (min(closing / square, window) if closing > 0.0 else 0.0)
+    return nearest @ nearest <= (distance + _most_bend(path, window) * window * window) ** 2
+
+
+@kernel
+def bounds(path: Piece, window: float, radius: float) -> tuple[Vec, Vec]:
+    """A box around a ball that follows the path: a parabola stays within its three Bezier points."""
+    middle = path.position + path.velocity * (0.5 * window)
+    end = path.position + (path.velocity + path.p2 * window) * window
+    low, high = lower(path.position, lower(middle, end)), higher(path.position, higher(middle, end))
+    if path.curved:
+        cubed = window * window * window
+        low += (lower(path.p3, ZERO) + (lower(path.p4, ZERO) + lower(path.p5, ZERO) * window) * window) * cubed
+        high += (higher(path.p3, ZERO) + (higher(path.p4, ZERO) + higher(path.p5, ZERO) * window) * window) * cubed
+    return low - cube(radius), high + cube(radius)

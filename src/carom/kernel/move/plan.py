@@ -1,0 +1,204 @@
+"""Starts, ends and makes the pieces of a ball that is not in a crowd."""
+
+from carom.kernel.dialect import inlined, kernel
+from carom.kernel.geometry.patch import no_nearer_than
+from carom.kernel.move.dense_output import fit_piece
+from carom.kernel.move.forces import free_acceleration
+from carom.kernel.move.pieces import make_parabola, position_at, spin_at, velocity_at
+from carom.kernel.move.stepper import attempt_flights, attempt_on_support
+from carom.kernel.move.support import (
+    first_footing,
+    is_tight,
+    keep_on_support,
+    longest_on_curve,
+    start_on_support,
+    time_in_mode,
+)
+from carom.kernel.state.ball import (
+    FLYING,
+    FREE,
+    HOPPING,
+    NONE,
+    PRESSED,
+    RESTING,
+    ROLLING,
+    SLIDING,
+    STOPS_NOTHING,
+    SUPPORTED,
+    Body,
+)
+from carom.kernel.state.journal import report, trace_piece
+from carom.kernel.state.results import REST, ROLL, Launches
+from carom.kernel.state.world import World, shape_of
+from carom.kernel.tolerances import LIFT_OFF, LONGEST_STEP, LOOK_AHEAD, MOST_ATTEMPTS, SKID, STILL
+from carom.kernel.vectors import INF, ZERO, Vec, cross, is_zero, norm
+
+
+@kernel
+def launch(body: Body, now: float, position: Vec, velocity: Vec, spin: Vec) -> None:
+    """Set a ball free with a new state. It needs a plan next."""
+    piece, kind = body.piece, body.kind
+    piece.start = piece.end = now
+    piece.position, piece.velocity, piece.spin = position, velocity, spin
+    piece.mode = FLYING
+    make_parabola(piece, ZERO, ZERO)
+    body.radius = kind.radius
+    body.inverse_mass = 1.0 / kind.mass
+    body.inverse_inertia = 1.0 / (kind.inertia * kind.mass * kind.radius * kind.radius)
+    body.state = FREE
+    body.support.shape = body.touched.shape = body.jam.partner = body.due.passing = NONE
+    body.step = body.jam.count = 0.0
+    body.due.horizon = LOOK_AHEAD
+    body.announced = RESTING if is_zero(velocity) and is_zero(spin) else FLYING
+
+
+@inlined
+def next_launch(launches: Launches) -> tuple[Vec, Vec, Vec, bool]:
+    """Its position, velocity and spin, and whether they can be used."""
+    row = launches.done
+    position = launches.position[min(row, launches.position.size - 1)]
+    velocity = launches.velocity[row]
+    spin = launches.spin[min(row, launches.spin.size - 1)]
+    near = position @ position <= launches.farthest**2
+    return position, velocity, spin, near & (velocity @ velocity + spin @ spin <= launches.fastest**2)
+
+
+@kernel
+def bring_to(world: World, body: Body, now: float) -> None:
+    """End the ball's piece now. What is left has no length, and holds its state and acceleration."""
+    piece = body.piece
+    t = now - piece.start
+    if t > 0.0:
+        if world.trace.active:
+            trace_piece(world.trace, body, now)
+        piece.position, piece.velocity, piece.spin = position_at(piece, t), velocity_at(piece, t), spin_at(piece, t)
+        if piece.curved:
+            piece.p2 += (piece.p3 * 3.0 + (piece.p4 * 6.0 + piece.p5 * (10.0 * t)) * t) * t
+    make_parabola(piece, piece.p2 * 2.0, ZERO)
+    supported = body.state == SUPPORTED
+    if supported and now < piece.end:
+        body.support.stops = STOPS_NOTHING
+    piece.start = piece.end = now
+    body.version += 1
+    if supported and t > 0.0 and not body.support.flat and piece.mode != RESTING:
+        keep_on_support(world, body)
+
+
+@kernel
+def leave_support(world: World, body: Body, state: int) -> None:
+    support, touched = body.support, body.touched
+    if support.shape != NONE:
+        touched.shape, touched.feature, touched.normal = support.shape, support.feature, support.normal
+        touched.form = shape_of(world, support.shape).form
+        support.shape = NONE
+    if body.state == SUPPORTED:
+        body.state = state
+
+
+@kernel
+def _take_step(world: World, body: Body, longest: float) -> float:
+    """Curve the piece by a Runge-Kutta step, and return its length."""
+    lanes = world.scratch.lanes
+    lanes.start.velocity[0], lanes.start.spin[0] = body.piece.velocity, body.piece.spin
+    lanes.step[0] = min(body.step, longest) if body.step > 0.0 else -min(longest, LONGEST_STEP)
+    for _ in range(MOST_ATTEMPTS):
+        if body.state == SUPPORTED:
+            attempt_on_support(world, body)
+        else:
+            attempt_flights(lanes, body.kind, 1, world.tolerance)
+        body.step = lanes.next_step[0]
+        if lanes.error[0] <= 1.0:
+            fit_piece(body.piece, lanes, 0)
+            return lanes.step[0]
+        lanes.step[0] = body.step
+    world.run.work += world.run.budget
+    return 0.0
+
+
+@kernel
+def _plan_flight(world: World, body: Body) -> float:
+    """Returns the length of the piece."""
+    piece, kind = body.piece, body.kind
+    piece.mode = FLYING
+    make_parabola(piece, kind.gravity, ZERO)
+    if is_zero(kind.gravity) and norm(piece.velocity) + norm(piece.spin) * body.radius + norm(kind.wind) <= STILL:
+        piece.velocity = piece.spin = ZERO
+        piece.mode = RESTING
+        return INF
+    return _take_step(world, body, INF) if kind.feels_air else INF
+
+
+@kernel
+def _is_pinned_by_lift(world: World, body: Body, inward: float) -> bool:
+    """A ball that has just settled stays for one piece if flight would only bring it straight back."""
+    piece = body.piece
+    if body.support.since != piece.start:
+        return False
+    free = free_acceleration(body.kind, world.scratch.lanes, piece.velocity, piece.spin, True)
+    return inward - free @ body.support.normal >= -LIFT_OFF * (abs(inward) + norm(free))
+
+
+@kernel
+def _plan_support(world: World, body: Body) -> float:
+    """Returns the length of the piece, unless the ball is no longer SUPPORTED."""
+    piece, support = body.piece, body.support
+    patch = no_nearer_than(0.0)
+    if not support.flat:
+        patch = keep_on_support(world, body)
+        if is_tight(patch, body.radius):
+            body.state = PRESSED
+            return 0.0
+    free = free_acceleration(body.kind, world.scratch.lanes, piece.velocity, piece.spin, False)
+    footing = first_footing(world, body, free)
+    if footing.load < 0.0 and not _is_pinned_by_lift(world, body, footing.inward):
+        leave_support(world, body, HOPPING)
+        body.step = 0.0
+        return 0.0
+    duration, curved = start_on_support(world, body, footing, free)
+    if not curved:
+        return duration
+    if support.flat:
+        taken = _take_step(world, body, duration)
+    else:
+        taken = _take_step(world, body, min(duration, longest_on_curve(world, body, patch)))
+        taken = time_in_mode(world, body, taken, footing.load >= 0.0)
+    if taken < duration:
+        support.stops = STOPS_NOTHING
+    return taken
+
+
+@kernel
+def announce(world: World, body: Body) -> None:
+    """Report that the ball has begun to roll or come to rest. A seam is neither, and nor is the slip at a joint."""
+    piece, support = body.piece, body.support
+    if piece.mode != body.announced and (piece.mode == ROLLING or piece.mode == RESTING):
+        report(
+            world,
+            ROLL if piece.mode == ROLLING else REST,
+            body,
+            NONE,
+            ZERO if support.shape == NONE else support.normal,
+        )
+    if piece.mode == FLYING:
+        if body.announced == RESTING and not is_zero(piece.velocity):
+            body.announced = FLYING
+    elif piece.mode == SLIDING and body.announced == ROLLING:
+        roll = piece.velocity - support.carrier
+        if support.flat and norm(roll - cross(piece.spin, support.normal) * body.radius) > SKID * norm(roll):
+            body.announced = SLIDING
+    else:
+        body.announced = piece.mode
+
+
+@kernel
+def plan(world: World, body: Body) -> None:
+    """Make the ball's next piece from the state at the start of its present one, or find that it is PRESSED."""
+    duration = _plan_support(world, body) if body.state == SUPPORTED else 0.0
+    if body.state == PRESSED:
+        return
+    if body.state != SUPPORTED:
+        duration = _plan_flight(world, body)
+    body.piece.end = body.piece.start + duration
+    body.version += 1
+    world.run.work += 1
+    announce(world, body)

@@ -1,0 +1,1 @@
+"""What happens at a contact: impacts, joints, shared hits and crowds."""

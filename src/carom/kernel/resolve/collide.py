@@ -1,0 +1,89 @@
+"""A contact that has just closed: a bounce, a joint, or the start of lasting contact."""
+
+from carom.kernel.detect.touch import approach_speed, blocks, touch_ball, touch_shape
+from carom.kernel.dialect import inlined, kernel
+from carom.kernel.geometry.patch import FLAT_FACE
+from carom.kernel.geometry.shapes import is_facet
+from carom.kernel.move.footing import patch_under, sway
+from carom.kernel.resolve.impact import kick_of, restitution_at, strike, too_low
+from carom.kernel.resolve.jams import count_impact
+from carom.kernel.resolve.joints import cross_joint, is_joint, note_touch, settle
+from carom.kernel.resolve.shared import is_striker, share_hit
+from carom.kernel.resolve.waking import wake
+from carom.kernel.schedule.queue import has_rival
+from carom.kernel.state.ball import HOPPING, MEETS_BALL, NONE, PRESSED, Body
+from carom.kernel.state.scratch import Contact
+from carom.kernel.state.world import World, shape_of
+from carom.kernel.tolerances import CROWD_SETTLE_HEIGHT, SETTLE_HEIGHT
+from carom.kernel.vectors import across, is_zero
+
+
+@kernel
+def _inward(world: World, body: Body, contact: Contact) -> float:
+    """The acceleration along the normal that would keep the ball on a solid that curves or turns."""
+    piece, normal = body.piece, contact.normal
+    patch, carrier = patch_under(world, contact.shape, contact.feature, contact.hint, piece.start, piece.position)
+    swing, carry = sway(patch, world.fixtures[contact.fixture].placement, piece.velocity, carrier)
+    return carry @ normal - swing @ across(piece.velocity - carrier, normal)
+
+
+@inlined
+def _press(world: World, body: Body, other: Body, contact: Contact) -> float:
+    """The acceleration that would close the contact again."""
+    press = (other.piece.p2 - body.piece.p2) @ contact.normal * 2.0
+    if contact.other != NONE:
+        return press
+    if body.support.shape != NONE:  # it would leave its support, and fall back
+        press = max(press, -(body.kind.gravity @ contact.normal))
+    if contact.feature != NONE and not (contact.part == FLAT_FACE and is_zero(contact.turning)):
+        press += _inward(world, body, contact)
+    return press
+
+
+@kernel
+def meet(world: World, body: Body, other: Body, contact: Contact) -> None:
+    """The balls must be awake."""
+    approach, solid = approach_speed(body, other, contact), contact.other == NONE
+    restitution = restitution_at(world, body, contact, approach)
+    joint = solid and contact.material.kick == 0.0 and is_joint(world, body, contact, approach)
+    jammed = count_impact(body, other, contact, 0.0 if joint else restitution)
+    if joint and not jammed:
+        cross_joint(world, body, contact)
+        return
+    crowded, flying = body.state == PRESSED or other.state == PRESSED, body.state <= HOPPING
+    height = CROWD_SETTLE_HEIGHT * body.radius if crowded else SETTLE_HEIGHT
+    press = _press(world, body, other, contact)
+    faint = too_low(approach, press, height)
+    kick = 0.0 if faint or jammed else kick_of(body, contact, restitution * approach, press)
+    pressing = press > 0.0 or (press == 0.0 and solid and flying and is_facet(shape_of(world, contact.shape)))
+    lasts = jammed or faint or (pressing and too_low(restitution * approach + kick, press, height))
+    strike(world, body, other, contact, not lasts, kick, not (faint or joint))
+    if solid and not world.fixtures[contact.fixture].present:
+        return
+    if lasts and flying and solid and not jammed:
+        settle(world, body, contact)
+    elif lasts:
+        body.state = PRESSED
+    elif solid:
+        note_touch(world, body, contact)
+
+
+@kernel
+def collide(world: World, body: Body) -> None:
+    """Handle the hit that a ball is due."""
+    contact, partner = world.scratch.contact, body.due.other
+    two_balls = body.due.kind == MEETS_BALL
+    other = world.bodies[partner] if two_balls else world.scratch.wall
+    if (body.due.shared or (two_balls and has_rival(world, body, other))) and share_hit(world, body):
+        return
+    wake(world, body)
+    if two_balls:
+        wake(world, other)
+        if not is_striker(body, other):
+            body, other = other, body
+        touch_ball(body, other, contact)
+        meet(world, body, other, contact)
+    else:
+        touch_shape(world, body, partner, contact)
+        if blocks(world, body, contact):
+            meet(world, body, other, contact)

@@ -1,0 +1,213 @@
+"""The one impulse law, for ground, wall, bat and ball."""
+
+import math
+
+from carom.kernel.detect.touch import approach_speed, contact_velocity
+from carom.kernel.dialect import inlined, kernel
+from carom.kernel.move.plan import leave_support
+from carom.kernel.move.resistance import resisting_torque
+from carom.kernel.move.tables import value_at_speed
+from carom.kernel.state.ball import FLYING, FREE, HOPPING, NONE, STOPS_NOTHING, Body
+from carom.kernel.state.journal import close_record, note_state, open_record, report, trace_contact
+from carom.kernel.state.results import BOUNCE, BROKE, HIT, Record
+from carom.kernel.state.scratch import Contact
+from carom.kernel.state.world import World
+from carom.kernel.tolerances import (
+    GIVE_FADE,
+    HELD_PASSES,
+    HOP_HEIGHT,
+    KICK_HEIGHT,
+    LEVEL,
+    NOISE_SPEED,
+    QUIET_SPEED,
+    STEEP,
+)
+from carom.kernel.vectors import ZERO, Vec, across, cross, direction_of, is_zero, limited, norm
+
+
+@inlined
+def too_low(speed: float, press: float, height: float) -> bool:
+    """Whether a ball parting at this speed would rise less than `height` against the pressing acceleration."""
+    return speed <= NOISE_SPEED or speed * speed <= 2.0 * press * height
+
+
+@inlined
+def turning_give(body: Body, other: Body) -> float:
+    """Slip per unit of tangential impulse, from spin alone."""
+    return body.radius**2 * body.inverse_inertia + other.radius**2 * other.inverse_inertia
+
+
+@inlined
+def apply_impulse(body: Body, other: Body, normal: Vec, impulse: Vec) -> None:
+    twist = cross(impulse, normal)
+    body.piece.velocity += impulse * body.inverse_mass
+    body.piece.spin += twist * (body.radius * body.inverse_inertia)
+    other.piece.velocity -= impulse * other.inverse_mass
+    other.piece.spin += twist * (other.radius * other.inverse_inertia)
+
+
+@inlined
+def restitution_at(world: World, body: Body, contact: Contact, approach: float) -> float:
+    if contact.material.curve == NONE:
+        return contact.material.restitution
+    return value_at_speed(body.kind.restitutions[contact.material.curve], world.scratch.lanes, approach)
+
+
+@inlined
+def kick_of(body: Body, contact: Contact, rebound: float, press: float) -> float:
+    """A kick that would only keep a ball chattering is left out."""
+    kick = contact.material.kick
+    return 0.0 if too_low(rebound + kick, press, KICK_HEIGHT * body.radius) else kick
+
+
+@inlined
+def _response(body: Body, other: Body, normal: Vec, held: Vec, other_held: Vec, impulse: Vec) -> Vec:
+    """The change in contact velocity. A held ball can't move along its support's normal."""
+    moving = across(impulse, held) * body.inverse_mass + across(impulse, other_held) * other.inverse_mass
+    return moving + across(impulse, normal) * turning_give(body, other)
+
+
+@kernel
+def _held_impulse(body: Body, other: Body, contact: Contact, wanted: Vec, held: Vec, other_held: Vec) -> Vec:
+    """A support couples the normal and tangential parts, and passes settle them."""
+    normal, velocity = contact.normal, contact_velocity(body, other, contact)
+    normal_give = _response(body, other, normal, held, other_held, normal) @ normal
+    tangent_give = body.inverse_mass + other.inverse_mass + turning_give(body, other)
+    push, grip = max(wanted @ normal, 0.0) / normal_give, ZERO
+    for _ in range(HELD_PASSES):
+        missing = wanted - _response(body, other, normal, held, other_held, normal * push + grip)
+        grip = limited(grip + across(missing, normal) / tangent_give, contact.material.friction * push)
+        push = max((wanted - _response(body, other, normal, held, other_held, grip)) @ normal, 0.0) / normal_give
+    impulse = normal * push + grip
+    # Coupled, this law can add energy (Kane's paradox). The impulse is then cut to one that adds none.
+    taken = -(impulse @ velocity)
+    given = 0.5 * (impulse @ _response(body, other, normal, held, other_held, impulse))
+    return impulse * (max(taken, 0.0) / given) if given > taken and given > 0.0 else impulse
+
+
+@inlined
+def holding_normal(body: Body, push: Vec) -> Vec:
+    """The support's normal if a push from this side presses the ball onto it at a slant, else zero."""
+    if body.inverse_mass > 0.0 and body.support.shape != NONE and -STEEP < push @ body.support.normal < -LEVEL:
+        return body.support.normal
+    return ZERO
+
+
+@inlined
+def _impulse(body: Body, other: Body, contact: Contact, restitution: float, kick: float) -> Vec:
+    """Newton's restitution along the normal, and Coulomb's friction up to what reverses the slip."""
+    normal, material = contact.normal, contact.material
+    velocity = contact_velocity(body, other, contact)
+    wanted = normal * (-(1.0 + restitution) * (velocity @ normal))
+    wanted -= across(velocity, normal) * (1.0 + material.tangential_restitution)
+    held, other_held = holding_normal(body, normal), holding_normal(other, -normal)
+    while not (is_zero(held) and is_zero(other_held)):
+        impulse = _held_impulse(body, other, contact, wanted, held, other_held)
+        # A support can push but not pull.
+        if impulse @ held > 0.0:
+            held = ZERO
+        elif impulse @ other_held < 0.0:
+            other_held = ZERO
+        else:
+            return impulse + normal * (kick / (_response(body, other, normal, held, other_held, normal) @ normal))
+    give = body.inverse_mass + other.inverse_mass
+    push = max(wanted @ normal, 0.0) / give
+    grip = limited(across(wanted, normal) / (give + turning_give(body, other)), material.friction * push)
+    return normal * (push + kick / give) + grip
+
+
+@kernel
+def _resist(body: Body, contact: Contact, impulse: Vec) -> None:
+    """Once a ball has gripped a solid, the rest of the push meets rolling and twisting resistance, as a load does."""
+    piece, normal, inertia = body.piece, contact.normal, body.kind.inertia
+    load = (impulse @ normal - norm(across(impulse, normal)) / contact.material.friction) * body.inverse_mass
+    if not load > 0.0:
+        return
+    spin = (piece.spin - contact.turning) * body.radius
+    frame = contact.carrier + cross(contact.turning, normal) * body.radius
+    momentum = cross(normal, piece.velocity - frame) + across(spin, normal) * inertia  # about the contact point
+    roll, twist = resisting_torque(contact.material, inertia, load, -momentum, -(spin @ normal) * inertia)
+    piece.velocity += cross(roll, normal) / (1.0 + inertia)
+    piece.spin += (roll / (1.0 + inertia) + normal * (twist / inertia)) / body.radius
+
+
+@kernel
+def _crater_normal(body: Body, contact: Contact) -> Vec:
+    """Turf gives way, so the ball meets a slope that leans against it (Penner 2002)."""
+    normal, velocity = contact.normal, body.piece.velocity - contact.carrier
+    onward = across(velocity, normal)
+    angle = math.atan2(norm(onward), -(velocity @ normal))
+    grazing = 0.5 * math.pi - angle
+    tilt = min(contact.material.give * norm(velocity) * angle / (0.25 * math.pi), angle, grazing * grazing / GIVE_FADE)
+    return normal * math.cos(tilt) - direction_of(onward, 0.0, ZERO) * math.sin(tilt)
+
+
+@kernel
+def after_impact(world: World, body: Body, push: Vec) -> None:
+    """Keep a ball on its support after a level or downward hit, unless friction has thrown it clear."""
+    support = body.support
+    body.step = 0.0
+    if body.state == HOPPING:
+        body.state = FREE
+    if support.shape == NONE:
+        return
+    support.stops, support.gripping = STOPS_NOTHING, False
+    rise = (body.piece.velocity - support.carrier) @ support.normal
+    weight = abs(body.kind.gravity @ support.normal)
+    if -STEEP < push @ support.normal <= LEVEL and rise * abs(rise) <= 2.0 * weight * HOP_HEIGHT * body.radius:
+        body.piece.velocity -= support.normal * rise
+    else:
+        leave_support(world, body, FREE)
+
+
+@inlined
+def open_impact(world: World, body: Body, other: Body, contact: Contact) -> Record:
+    if contact.other == NONE:
+        return open_record(world, BOUNCE, body, contact.fixture, contact.normal)
+    record = open_record(world, HIT, body, contact.other, contact.normal)
+    note_state(record.other_before, other.piece)
+    return record
+
+
+@kernel
+def close_impact(world: World, record: Record, body: Body, other: Body, impulse: float) -> None:
+    """Report an impact, and count it toward breaking a solid. The loop clears a broken one away."""
+    body.announced = FLYING
+    record.impulse = impulse
+    if record.kind == HIT:
+        other.announced = FLYING
+        note_state(record.other_after, other.piece)
+    close_record(world, record, body)
+    if record.kind == BOUNCE and world.fixtures[record.other].bounces_left > 0:
+        index = record.other
+        fixture = world.fixtures[index]
+        fixture.bounces_left -= 1
+        world.altered = True
+        if fixture.bounces_left == 0:
+            fixture.present = False
+            fixture.next_broken, world.broken = world.broken, index
+            report(world, BROKE, body, index, record.normal)
+
+
+@kernel
+def strike(world: World, body: Body, other: Body, contact: Contact, rebounds: bool, kick: float, loud: bool) -> None:
+    """Resolve one impact. `other` is the scratch's wall for a solid."""
+    normal, material = contact.normal, contact.material
+    record = open_impact(world, body, other, contact)
+    loud = loud and approach_speed(body, other, contact) > QUIET_SPEED
+    trace_contact(world.trace, body, contact)
+    restitution = 0.0
+    if rebounds:
+        if material.give > 0.0 and body.support.shape == NONE:
+            contact.normal = _crater_normal(body, contact)
+        restitution = restitution_at(world, body, contact, approach_speed(body, other, contact))
+    impulse = _impulse(body, other, contact, restitution, kick)
+    apply_impulse(body, other, contact.normal, impulse)
+    if material.rolling > 0.0 and contact.other == NONE:
+        _resist(body, contact, impulse)
+    contact.normal = normal
+    after_impact(world, body, normal)
+    if contact.other != NONE:
+        after_impact(world, other, -normal)
+    if loud:
+        close_impact(world, record, body, other, norm(impulse))

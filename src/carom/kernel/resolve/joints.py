@@ -1,0 +1,160 @@
+"""Passes a rolling ball from one part of the ground to the next, so that facets act as the curve that they stand for.
+
+Meeting the next facet is an impact without rebound and without an event. Its push brings the friction and the
+resistance that the curve's extra load would.
+"""
+
+import math
+
+from carom.kernel.detect.nearby import shapes_at
+from carom.kernel.detect.touch import approach_speed, blocks, is_solid, touch_shape
+from carom.kernel.dialect import inlined, kernel
+from carom.kernel.geometry.patch import FLAT_FACE
+from carom.kernel.geometry.poses import pose_at, turned_out
+from carom.kernel.geometry.shapes import is_facet
+from carom.kernel.move.plan import leave_support
+from carom.kernel.move.support import take_support
+from carom.kernel.resolve.impact import strike, too_low
+from carom.kernel.state.ball import FREE, HOPPING, NONE, PRESSED, SUPPORTED, Body
+from carom.kernel.state.journal import trace_contact
+from carom.kernel.state.scratch import Contact
+from carom.kernel.state.solids import CAPSULE
+from carom.kernel.state.world import World, shape_of
+from carom.kernel.tolerances import (
+    ALONG_CHAIN,
+    HANDOVER,
+    JOINT_ANGLE,
+    JOINT_HOP,
+    LEVEL_JOINT,
+    NOISE_SPEED,
+    ROCKING_TIME,
+    SKIN,
+    START_OVERLAP,
+)
+from carom.kernel.vectors import Vec, across, cross, norm
+
+
+@inlined
+def _roll_over(body: Body, contact: Contact) -> Vec:
+    frame = contact.carrier + cross(contact.turning, contact.normal) * body.radius
+    return across(body.piece.velocity - frame, contact.normal)
+
+
+@inlined
+def is_underfoot(body: Body, contact: Contact) -> bool:
+    """Whether a contact faces about the way that the ball's support does."""
+    return body.support.shape != NONE and norm(contact.normal - body.support.normal) <= JOINT_ANGLE
+
+
+@kernel
+def is_joint(world: World, body: Body, contact: Contact, approach: float) -> bool:
+    """Whether the ball is following a surface that goes on in this solid."""
+    touched, underfoot = body.touched, is_underfoot(body, contact)
+    if not underfoot and touched.shape == NONE:
+        return False
+    shape, roll = shape_of(world, contact.shape), _roll_over(body, contact)
+    form = shape_of(world, body.support.shape).form if underfoot else touched.form
+    turn = contact.normal - (body.support.normal if underfoot else touched.normal)
+    faceted = is_facet(shape) and form == shape.form
+    limit = JOINT_ANGLE if faceted else LEVEL_JOINT
+    if norm(turn) > limit or approach > 1.1 * limit * norm(roll) + NOISE_SPEED:
+        return False
+    if underfoot:
+        return True
+    low = too_low(approach, norm(body.kind.gravity), JOINT_HOP * body.radius)
+    if body.state == HOPPING:
+        return (faceted or contact.part == FLAT_FACE) and (low or approach <= -1.5 * (turn @ roll))
+    # A ball that skips along facets has no end of bounces, where on the curve they would die away.
+    if not (faceted and low and contact.material.rolling > 0.0 and approach <= 2.0 * norm(turn) * norm(roll)):
+        return False
+    axis = turned_out(pose_at(world.fixtures[contact.fixture].placement, world.now), shape.u)
+    return shape.form != CAPSULE or abs(axis @ roll) > ALONG_CHAIN * norm(axis) * norm(roll)
+
+
+@kernel
+def note_touch(world: World, body: Body, contact: Contact) -> None:
+    touched = body.touched
+    touched.shape, touched.feature, touched.normal = contact.shape, contact.feature, contact.normal
+    touched.form = shape_of(world, contact.shape).form
+
+
+@kernel
+def settle(world: World, body: Body, contact: Contact) -> None:
+    """Put a ball on a part of a solid, to slide or roll there."""
+    trace_contact(world.trace, body, contact)
+    if contact.feature == NONE:
+        body.state = PRESSED
+        return
+    if contact.gap >= -2.0 * START_OVERLAP * body.radius:  # lifting it out of a deeper overlap would add energy
+        body.piece.position -= contact.normal * contact.gap
+        contact.gap = 0.0
+    take_support(body, contact, world.now)
+    body.state = SUPPORTED
+
+
+@kernel
+def turn_at_joint(world: World, body: Body, contact: Contact) -> None:
+    """Without resistance, what a rebound would have kept goes into the roll, so an elastic ball loses nothing."""
+    piece, wall = body.piece, world.scratch.wall
+    rebound = contact.material.restitution * max(approach_speed(body, wall, contact), 0.0)
+    strike(world, body, wall, contact, False, 0.0, False)
+    roll, spin = _roll_over(body, contact), across(piece.spin - contact.turning, contact.normal)
+    if contact.material.rolling == 0.0 and 0.0 < rebound < norm(roll):
+        gain = math.sqrt(1.0 + rebound**2 / (roll @ roll + body.kind.inertia * body.radius**2 * (spin @ spin))) - 1.0
+        piece.velocity += roll * gain
+        piece.spin += spin * gain
+
+
+@kernel
+def cross_joint(world: World, body: Body, contact: Contact) -> None:
+    touched = body.touched
+    if body.state == PRESSED or (body.state == SUPPORTED and not is_underfoot(body, contact)):
+        turn_at_joint(world, body, contact)
+        note_touch(world, body, contact)
+        return
+    returns = contact.shape == touched.shape and contact.feature == touched.feature
+    rocks = body.state == SUPPORTED and returns and world.now - body.support.since < ROCKING_TIME
+    leave_support(world, body, FREE)
+    turn_at_joint(world, body, contact)
+    if rocks:
+        body.state = PRESSED
+    else:
+        settle(world, body, contact)
+
+
+@kernel
+def _goes_on_in(world: World, body: Body, key: int, contact: Contact) -> bool:
+    support = body.support
+    if not (is_solid(world, key) and touch_shape(world, body, key, contact) and blocks(world, body, contact)):
+        return False
+    roll = body.piece.velocity - contact.carrier
+    level = (
+        abs(contact.gap - support.gap) <= HANDOVER * body.radius and norm(contact.normal - support.normal) <= HANDOVER
+    )
+    return level and abs(roll @ contact.normal) <= 2.0 * HANDOVER * norm(roll) + NOISE_SPEED
+
+
+@kernel
+def leave_part(world: World, body: Body) -> bool:
+    """At the end of its part, give a ball what goes on from there without a kink: a face, if there is one.
+
+    If it has run into another part of the same shape, this returns False, and the scratch's contact tells of that.
+    """
+    contact, support = world.scratch.contact, body.support
+    best, best_part = NONE, 0
+    for place in range(shapes_at(world, body.piece.position, body.radius * (1.0 + SKIN))):
+        key = world.scratch.found[place]
+        if _goes_on_in(world, body, key, contact) and (best == NONE or contact.part < best_part):
+            best, best_part = key, contact.part
+            if best_part == FLAT_FACE:
+                break
+    own = support.shape
+    touch_shape(world, body, own, contact)
+    if contact.gap - support.gap <= HANDOVER * body.radius and norm(contact.normal - support.normal) > HANDOVER:
+        return False
+    leave_support(world, body, HOPPING)
+    if best != NONE:
+        touch_shape(world, body, best, contact)
+        body.piece.velocity += contact.normal * approach_speed(body, world.scratch.wall, contact)
+        settle(world, body, contact)
+    return True

@@ -1,0 +1,209 @@
+"""Changes to a world's balls from outside, at the time on its clock."""
+
+from carom.kernel.detect.nearby import shapes_at
+from carom.kernel.detect.solids import sensor_bit
+from carom.kernel.detect.touch import centre_now, is_solid, point_seen_by, touch_shape
+from carom.kernel.dialect import Entry, inlined, kernel
+from carom.kernel.geometry.convex import distance_to
+from carom.kernel.move.plan import launch
+from carom.kernel.resolve.waking import forget_forces, wake
+from carom.kernel.schedule.grid import UNFILED, choose_cell_size, file_under, neighbours, refile, unfile
+from carom.kernel.schedule.queue import enqueue, look_again, park, skin_box
+from carom.kernel.state.ball import CAPTURED, NONE, RESTING, ROLLING, VACANT, Body
+from carom.kernel.state.kinds import Kind
+from carom.kernel.state.scratch import Scratch
+from carom.kernel.state.world import World, fixture_of, shape_of
+from carom.kernel.tolerances import GRID_FROM, HUGE, SAVED_OVERLAP, SMALLEST_CELL, START_OVERLAP
+from carom.kernel.vectors import INF, Vec, cube, is_zero, norm
+
+OVERLAPS, FULL = -1, -2
+"""Why a ball is not added."""
+
+
+@inlined
+def begin(world: World, scratch: Scratch) -> None:
+    """Every entry that may change a world starts with this."""
+    world.scratch = scratch
+    world.now = world.clock.time
+
+
+@kernel
+def note_sensors(world: World, body: Body) -> None:
+    """A ball that is put inside a sensor has not entered it, and likewise one that a sensor is put around."""
+    words = world.inside.size // world.bodies.size
+    if words == 0:
+        return
+    for word in range(words):
+        world.inside[body.index * words + word] = 0
+    position = centre_now(world, body)
+    for place in range(shapes_at(world, position, 0.0)):
+        key = world.scratch.found[place]
+        if (
+            not is_solid(world, key)
+            and distance_to(shape_of(world, key), point_seen_by(world, key, world.now, position))[0] < 0.0
+        ):
+            word, mask = sensor_bit(world, body, key)
+            world.inside[word] |= mask
+
+
+@kernel
+def _overlaps(world: World, body: Body, allowed: float) -> bool:
+    """If it does, the scratch's contact tells what, and by how much. A ball may start partway through a gate."""
+    scratch = world.scratch
+    contact = scratch.contact
+    for place in range(shapes_at(world, body.piece.position, body.radius * max(1.0 - allowed, 0.0))):
+        key = scratch.found[place]
+        if is_solid(world, key) and is_zero(world.fixtures[fixture_of(key)].one_way):
+            touch_shape(world, body, key, contact)
+            if contact.gap < -allowed * body.radius:
+                return True
+    low, high = skin_box(body)
+    for place in range(neighbours(world, body, low, high)):
+        other = world.bodies[scratch.found[place]]
+        contact.other = other.index
+        contact.gap = norm(body.piece.position - centre_now(world, other)) - body.radius - other.radius
+        if contact.gap < -allowed * min(body.radius, other.radius):
+            return True
+    return False
+
+
+@kernel
+def admit(world: World, body: Body, allowed: float) -> bool:
+    """Bring a launched ball into play, unless it overlaps something by more radii than are allowed."""
+    if world.cell_size > 0.0:
+        refile(world, body, body.piece.position)
+    if _overlaps(world, body, allowed):
+        unfile(world, body.index)
+        body.state = VACANT
+        return False
+    note_sensors(world, body)
+    forget_forces(world, body)
+    park(world, body)
+    return True
+
+
+@kernel
+def retire(world: World, body: Body, state: int) -> None:
+    """Take a ball out of play."""
+    if body.state < CAPTURED:
+        wake(world, body)
+        world.in_play -= 1
+    unfile(world, body.index)
+    extent = world.extents[body.index]
+    extent.low, extent.high = cube(INF), cube(-INF)
+    body.state = state
+    body.due.time = INF
+    body.version += 1
+    enqueue(world, body)
+
+
+@kernel
+def _relink(world: World, regrid: bool) -> None:
+    """Fill the queue and grid anew. Unless the grid has changed, every ball keeps its cell and its event."""
+    for node in range(world.queue.size):
+        world.queue[node].time, world.queue[node].ball = INF, 0
+    for bucket in range(world.cells.size):
+        world.cells[bucket] = NONE
+    world.in_play = world.first_vacant = 0
+    for ball in range(world.bodies.size):
+        body, extent = world.bodies[ball], world.extents[ball]
+        cell, extent.cell = extent.cell, UNFILED
+        if body.state >= CAPTURED:
+            continue
+        world.in_play += 1
+        if regrid:
+            refile(world, body, centre_now(world, body))
+            look_again(world, body)
+        elif world.cell_size > 0.0:
+            file_under(world, ball, cell, centre_now(world, body).z)
+        enqueue(world, body)
+
+
+@Entry
+def refit(world: World, scratch: Scratch, filled: int) -> None:
+    """Set up the slots from `filled` on, which the host has just added as zeros, and rebuild the queue and grid."""
+    begin(world, scratch)
+    for ball in range(filled, world.bodies.size):
+        body, extent = world.bodies[ball], world.extents[ball]
+        body.index = ball
+        body.state = VACANT
+        body.due.time = INF
+        body.support.shape = NONE
+        extent.low, extent.high = cube(INF), cube(-INF)
+    regrid = filled < world.bodies.size and world.bodies.size >= GRID_FROM and world.largest_radius > 0.0
+    if regrid:
+        world.cell_size = choose_cell_size(world)
+    _relink(world, regrid)
+
+
+@kernel
+def _add(world: World, kind: Kind, position: Vec, velocity: Vec, spin: Vec, allowed: float) -> int:
+    while world.first_vacant < world.bodies.size and world.bodies[world.first_vacant].state != VACANT:
+        world.first_vacant += 1
+    slot = world.first_vacant
+    if slot == world.bodies.size:
+        return FULL
+    world.largest_radius = max(world.largest_radius, kind.radius)
+    if world.bodies.size >= GRID_FROM and world.cell_size < SMALLEST_CELL * kind.radius:
+        world.cell_size = choose_cell_size(world)
+        _relink(world, True)
+    body = world.bodies[slot]
+    body.kind = kind
+    body.watched = False
+    launch(body, world.now, position, velocity, spin)
+    if not admit(world, body, allowed):
+        return OVERLAPS
+    world.in_play += 1
+    return slot
+
+
+@Entry
+def add_ball(world: World, scratch: Scratch, kind: Kind, position: Vec, velocity: Vec, spin: Vec) -> int:
+    """Returns its slot, which is the lowest vacant one; or OVERLAPS; or FULL, if the host must add slots first."""
+    begin(world, scratch)
+    return _add(world, kind, position, velocity, spin, START_OVERLAP)
+
+
+@Entry
+def restore_ball(
+    world: World, scratch: Scratch, kind: Kind, position: Vec, velocity: Vec, spin: Vec, captured_at: float
+) -> int:
+    """The same for a ball of a saved world. The time of its capture is negative if it is in play."""
+    begin(world, scratch)
+    slot = _add(world, kind, position, velocity, spin, SAVED_OVERLAP if captured_at < 0.0 else HUGE)
+    if slot < 0:
+        return slot
+    body = world.bodies[slot]
+    if captured_at >= 0.0:
+        retire(world, body, CAPTURED)
+        body.piece.start = captured_at
+    elif body.announced != RESTING:  # one that rolls already must not be reported as starting to
+        body.announced = ROLLING
+    return slot
+
+
+@Entry
+def kick_ball(world: World, scratch: Scratch, slot: int, velocity: Vec, spin: Vec, keeps_spin: bool) -> None:
+    """The ball must be in play."""
+    begin(world, scratch)
+    body = world.bodies[slot]
+    wake(world, body)
+    launch(body, world.now, body.piece.position, velocity, body.piece.spin if keeps_spin else spin)
+
+
+@Entry
+def remove_ball(world: World, scratch: Scratch, slot: int) -> None:
+    begin(world, scratch)
+    retire(world, world.bodies[slot], VACANT)
+    world.first_vacant = min(world.first_vacant, slot)
+
+
+@Entry
+def wake_all(world: World, scratch: Scratch) -> None:
+    """After the balls' kinds have changed."""
+    begin(world, scratch)
+    for ball in range(world.bodies.size):
+        body = world.bodies[ball]
+        if body.state < CAPTURED:
+            wake(world, body)
+            body.step = 0.0

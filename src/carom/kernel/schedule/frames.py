@@ -1,0 +1,86 @@
+"""Runs a world to a time on its clock, which doesn't depend on how it was cut into frames.
+
+Each entry returns a status in its low STATUS_BITS, and above them the number of events in the scratch. After PAUSED,
+the host takes the events and calls `resume`.
+"""
+
+from carom.kernel.dialect import Entry, inlined, kernel
+from carom.kernel.elementary import bits_of, floor, from_bits
+from carom.kernel.schedule.ball_edits import begin
+from carom.kernel.schedule.loop import run_events
+from carom.kernel.state.results import AT_REST, ENDLESS, TIME_UP
+from carom.kernel.state.scratch import Scratch
+from carom.kernel.state.world import World
+from carom.kernel.tolerances import BUDGET_PER_BALL, CLOCK_SNAP, ENDLESS_AFTER, MOST_BUDGET, SHOT_BUDGET, TIMED_BUDGET
+
+STATUS_BITS = 4
+_MICROSECONDS = 1e6
+
+
+@inlined
+def _lost_in_sum(a: float, b: float) -> float:
+    part = (a + b) - a
+    return (a - ((a + b) - part)) + (b - part)
+
+
+@kernel
+def _go_on(world: World) -> int:
+    run, clock = world.run, world.clock
+    run.event_count = 0
+    status = run_events(world)
+    if status == AT_REST and run.open_ended:
+        clock.time, clock.remainder = run.last_event, 0.0
+    elif status == AT_REST or status == TIME_UP:
+        world.clock = run.until
+    else:
+        clock.time, clock.remainder = world.now, 0.0
+    if status == TIME_UP and run.open_ended:
+        status = ENDLESS
+    return status + (run.event_count << STATUS_BITS)
+
+
+@kernel
+def _start(world: World, time: float, remainder: float, open_ended: bool) -> int:
+    run = world.run
+    run.until.time, run.until.remainder = time, remainder
+    run.open_ended = open_ended
+    run.budget = min((SHOT_BUDGET if open_ended else TIMED_BUDGET) + BUDGET_PER_BALL * world.in_play, MOST_BUDGET)
+    run.work = 0
+    run.last_event = world.now
+    run.stopping = False
+    return _go_on(world)
+
+
+@Entry
+def advance(world: World, scratch: Scratch, dt: float) -> int:
+    """A sum within rounding error of a whole microsecond is taken as that, so 60 sixtieths are 1."""
+    begin(world, scratch)
+    clock = world.clock
+    if dt == 0.0:
+        return _start(world, clock.time, clock.remainder, False)
+    rough, lost = clock.time + dt, _lost_in_sum(clock.time, dt) + clock.remainder
+    time = rough + lost
+    whole = floor(time * _MICROSECONDS + 0.5) / _MICROSECONDS
+    if whole > clock.time and abs(whole - time) <= CLOCK_SNAP * (from_bits(bits_of(time) + 1) - time):
+        time = whole
+    time = max(time, clock.time)
+    return _start(world, time, (rough - time) + lost, False)
+
+
+@Entry
+def run_until(world: World, scratch: Scratch, time: float) -> int:
+    """The time must not be before the clock's."""
+    begin(world, scratch)
+    return _start(world, time, 0.0, False)
+
+
+@Entry
+def run_to_rest(world: World, scratch: Scratch) -> int:
+    begin(world, scratch)
+    return _start(world, world.now + ENDLESS_AFTER, 0.0, True)
+
+
+@Entry
+def resume(world: World, scratch: Scratch) -> int:
+    begin(world, scratch)
+    return _go_on(world)

@@ -1,0 +1,142 @@
+"""The event loop.
+
+A handler only changes states and parks the balls that it touched. Planning and looking ahead happen
+when a parked ball comes up, which is at the same instant.
+"""
+
+from carom.kernel.detect.predict import predict
+from carom.kernel.detect.solids import sensor_bit
+from carom.kernel.dialect import inlined, kernel
+from carom.kernel.geometry.convex import distance_to
+from carom.kernel.geometry.poses import local_point, pose_at, turned_out
+from carom.kernel.move.pieces import position_at, spin_at, velocity_at
+from carom.kernel.move.plan import bring_to, plan
+from carom.kernel.resolve.collide import collide, meet
+from carom.kernel.resolve.crowd import step_crowd
+from carom.kernel.resolve.joints import leave_part
+from carom.kernel.resolve.waking import wake
+from carom.kernel.schedule.ball_edits import retire
+from carom.kernel.schedule.prefetch import expect_bodies, expect_neighbours
+from carom.kernel.schedule.solid_edits import end_turns, halt, take_away
+from carom.kernel.state.ball import (
+    CAPTURED,
+    CROSSES_SENSOR,
+    LEAVES_PART,
+    MEETS_BALL,
+    MEETS_SHAPE,
+    NONE,
+    PIECE_ENDS,
+    PRESSED,
+    RESTING,
+    Body,
+    in_crowd,
+)
+from carom.kernel.state.journal import close_record, open_record
+from carom.kernel.state.results import AT_REST, ENTER, EXIT, LANDED, OVER_BUDGET, PAUSED, STOPPED, TIME_UP
+from carom.kernel.state.world import World, fixture_of, shape_of
+from carom.kernel.tolerances import MOST_CASCADE_EVENTS, WORK_SLICE
+
+EVENTS_PER_STEP = 3 * MOST_CASCADE_EVENTS + 4
+"""With one for each ball, the most room in the log that a handler needs."""
+
+
+@kernel
+def _cross_sensor(world: World, body: Body) -> None:
+    """Report it without cutting the piece, so that a sensor never changes a path."""
+    piece, key = body.piece, body.due.other
+    sensor, fixture = shape_of(world, key), fixture_of(key)
+    word, mask = sensor_bit(world, body, key)
+    world.inside[word] ^= mask
+    entered = world.inside[word] & mask != 0
+    t = world.now - piece.start
+    pose, position = pose_at(world.fixtures[fixture].placement, world.now), position_at(piece, t)
+    normal = turned_out(pose, distance_to(sensor, local_point(pose, position))[1])
+    record = open_record(world, ENTER if entered else EXIT, body, fixture, normal)
+    close_record(world, record, body)
+    record.time = world.now
+    record.before.position, record.before.velocity, record.before.spin = (
+        position,
+        velocity_at(piece, t),
+        spin_at(piece, t),
+    )
+    record.after = record.before
+    if entered and world.trace.encounters.sensor == NONE:
+        world.trace.encounters.sensor = fixture
+    if entered and sensor.captures:
+        retire(world, body, CAPTURED)
+    else:
+        predict(world, body)
+
+
+@inlined
+def _renew(world: World, body: Body) -> None:
+    """Give the next piece to a ball whose own has ended, and to its crowd."""
+    scratch = world.scratch
+    if in_crowd(body):
+        wake(world, body)
+    else:
+        bring_to(world, body, world.now)
+    if body.state != PRESSED:
+        plan(world, body)
+    if body.state != PRESSED:
+        predict(world, body)
+        return
+    squeezing = step_crowd(world, body)
+    if squeezing != NONE:
+        halt(world, squeezing)
+    for place in range(scratch.member_count):
+        predict(world, world.bodies[scratch.members[place].ball])
+
+
+@inlined
+def _handle(world: World, body: Body) -> None:
+    kind = body.due.kind
+    if kind == PIECE_ENDS:
+        _renew(world, body)
+    elif kind == MEETS_SHAPE or (kind == MEETS_BALL and world.bodies[body.due.other].version == body.due.version):
+        collide(world, body)
+    elif kind == LEAVES_PART:
+        wake(world, body)
+        if not leave_part(world, body):
+            meet(world, body, world.scratch.wall, world.scratch.contact)
+    elif kind == CROSSES_SENSOR:
+        _cross_sensor(world, body)
+    else:
+        predict(world, body)
+        return
+    world.run.last_event = world.now
+    while world.broken != NONE:
+        index = world.broken
+        world.broken = world.fixtures[index].next_broken
+        take_away(world, index)
+
+
+@kernel
+def run_events(world: World) -> int:
+    """Handle every event up to the run's end time, or until there is a reason to stop."""
+    run, trace = world.run, world.trace
+    run.pause_at = run.work + WORK_SLICE
+    event_room = world.scratch.events.size - EVENTS_PER_STEP - world.bodies.size
+    while min(world.queue[1].time, world.next_stop) <= run.until.time:
+        if run.work >= run.budget:
+            return OVER_BUDGET
+        if run.work >= run.pause_at or run.event_count >= event_room or 0 < trace.pieces.size <= trace.piece_count + 1:
+            return PAUSED
+        if world.next_stop <= world.queue[1].time:
+            world.now = world.next_stop
+            end_turns(world)
+            continue
+        world.now = world.queue[1].time
+        if world.cell_size > 0.0:
+            expect_bodies(world)
+        _handle(world, world.bodies[world.queue[1].ball])
+        if world.cell_size > 0.0:
+            expect_neighbours(world)
+        if run.stopping:
+            return STOPPED
+        if run.to_landing and trace.encounters.landed:
+            return LANDED
+    for ball in range(world.bodies.size):
+        if world.bodies[ball].state < CAPTURED and world.bodies[ball].piece.mode != RESTING:
+            return TIME_UP
+    return AT_REST

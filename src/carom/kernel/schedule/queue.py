@@ -1,0 +1,69 @@
+"""The event queue: a tournament tree with each ball's next event. Ties go to the lower index."""
+
+from carom.kernel.detect.due import instant, is_hit
+from carom.kernel.dialect import inlined, kernel
+from carom.kernel.state.ball import LOOK_AGAIN, NONE, PIECE_ENDS, Body
+from carom.kernel.state.world import World
+from carom.kernel.tolerances import SKIN
+from carom.kernel.vectors import Vec, cube
+
+
+@kernel
+def enqueue(world: World, body: Body) -> None:
+    queue = world.queue
+    node = queue.size // 2 + body.index
+    time, ball = body.due.time, body.index
+    while node > 0:
+        slot = queue[node]
+        slot.time, slot.ball = time, ball
+        rival = queue[node ^ 1]
+        wins = (rival.time < time) | ((rival.time == time) & (rival.ball < ball))
+        if wins & (node > 1):
+            time, ball = rival.time, rival.ball
+        node >>= 1
+
+
+@inlined
+def _beaten_by(world: World, ball: int, partner: int, limit: float) -> bool:
+    queue = world.queue
+    node = queue.size // 2 + ball
+    tied = False
+    while node > 1:
+        rival = queue[node ^ 1]
+        tied |= (rival.time <= limit) & (rival.ball != partner)
+        node >>= 1
+    return tied
+
+
+@kernel
+def has_rival(world: World, body: Body, other: Body) -> bool:
+    """Whether anything but the hit of these two balls is due at this instant."""
+    limit = world.now + instant(world.now)
+    if other.due.time > limit:
+        return _beaten_by(world, body.index, NONE, limit)
+    if other.due.shared or not is_hit(other.due.kind) or other.due.other != body.index:
+        return True
+    return _beaten_by(world, body.index, other.index, limit) | _beaten_by(world, other.index, body.index, limit)
+
+
+@inlined
+def skin_box(body: Body) -> tuple[Vec, Vec]:
+    reach = cube(body.radius * (1.0 + 2.0 * SKIN))
+    return body.piece.position - reach, body.piece.position + reach
+
+
+@kernel
+def park(world: World, body: Body) -> None:
+    """Queue a ball whose piece has just ended, to be planned before time moves on."""
+    extent = world.extents[body.index]
+    extent.low, extent.high = skin_box(body)
+    body.due.time, body.due.kind = world.now, PIECE_ENDS
+    enqueue(world, body)
+
+
+@kernel
+def look_again(world: World, body: Body) -> None:
+    """Void a ball's next event, but keep its piece."""
+    if body.due.time > world.now or body.due.kind != PIECE_ENDS:
+        body.due.time, body.due.kind = world.now, LOOK_AGAIN
+    enqueue(world, body)

@@ -1,0 +1,69 @@
+"""Runs launches one after another, each alone in a world of one slot."""
+
+from carom.kernel.dialect import Entry, kernel
+from carom.kernel.move.plan import bring_to, launch, next_launch
+from carom.kernel.schedule.ball_edits import admit
+from carom.kernel.schedule.index import reindex
+from carom.kernel.schedule.loop import run_events
+from carom.kernel.state.ball import CAPTURED, Body
+from carom.kernel.state.journal import end_trace, refuse, start_trace
+from carom.kernel.state.results import AT_REST, LANDED, PAUSED, TAKEN, TIME_UP
+from carom.kernel.state.scratch import Scratch
+from carom.kernel.state.world import World
+from carom.kernel.tolerances import START_OVERLAP, WORK_SLICE
+
+
+@kernel
+def _restore_fixtures(world: World) -> None:
+    world.altered = False
+    for index in range(world.fixtures.size):
+        fixture, first = world.fixtures[index], world.trace.first_fixtures[index]
+        if fixture.bounces_left != first.bounces_left or fixture.placement.moved:
+            fixture.present, fixture.bounces_left = True, first.bounces_left
+            fixture.placement = first.placement
+            reindex(world, index)
+
+
+@kernel
+def _start_shot(world: World, body: Body) -> bool:
+    world.now = world.run.last_event = 0.0
+    if world.altered:
+        _restore_fixtures(world)
+    position, velocity, spin, usable = next_launch(world.trace.launches)
+    launch(body, 0.0, position, velocity, spin)
+    world.in_play = 1
+    if not (usable and admit(world, body, START_OVERLAP)):
+        return False
+    start_trace(world, body)
+    return True
+
+
+@kernel
+def _end_shot(world: World, body: Body, status: int) -> None:
+    if status == AT_REST and body.state == CAPTURED:
+        status = TAKEN
+    elif status == AT_REST:
+        bring_to(world, body, world.run.last_event)
+    elif status != LANDED:
+        bring_to(world, body, world.run.until.time if status == TIME_UP else world.now)
+    end_trace(world, body, status)
+
+
+@Entry
+def run_shots(world: World, scratch: Scratch, midway: bool) -> int:
+    """Run launches from `done` on, for a slice of work. After PAUSED, empty the log and call again as `midway`."""
+    world.scratch = scratch
+    launches, body = world.trace.launches, world.bodies[0]
+    work = 0
+    while work < WORK_SLICE and launches.done < launches.velocity.size:
+        if midway or _start_shot(world, body):
+            midway = False
+            status = run_events(world)
+            if status == PAUSED:
+                return PAUSED
+            _end_shot(world, body, status)
+            work += world.run.work
+        else:
+            refuse(launches)
+        launches.done += 1
+    return TIME_UP

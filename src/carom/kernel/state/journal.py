@@ -1,0 +1,117 @@
+"""What the kernel writes down: events, a shot's pieces, and its outcome."""
+
+from carom.kernel.dialect import kernel
+from carom.kernel.geometry.patch import CURVED_FACE
+from carom.kernel.move.pieces import along
+from carom.kernel.polynomials import peak
+from carom.kernel.state.ball import NONE, Body, Piece
+from carom.kernel.state.results import ENDLESS, HIT, INVALID, LANDED, TIME_UP, Kinematics, Launches, Record
+from carom.kernel.state.scratch import Contact
+from carom.kernel.state.world import Trace, World
+from carom.kernel.tolerances import LANDING_SLOPE
+from carom.kernel.vectors import UP, Vec, across, norm
+
+
+@kernel
+def note_state(state: Kinematics, piece: Piece) -> None:
+    state.position, state.velocity, state.spin = piece.position, piece.velocity, piece.spin
+
+
+@kernel
+def open_record(world: World, kind: int, body: Body, other: int, normal: Vec) -> Record:
+    """Start an event at the start of the body's piece. It is dropped unless `close_record` follows."""
+    record = world.scratch.events[world.run.event_count]
+    record.time = body.piece.start
+    record.kind = kind
+    record.ball, record.other = body.index, other
+    record.normal = normal
+    record.impulse = 0.0
+    note_state(record.before, body.piece)
+    return record
+
+
+@kernel
+def close_record(world: World, record: Record, body: Body) -> None:
+    run = world.run
+    if not run.keeps_events:
+        return
+    note_state(record.after, body.piece)
+    run.event_count += 1
+    run.stopping |= body.watched
+    if record.kind == HIT:
+        run.stopping |= world.bodies[record.other].watched
+    elif record.other != NONE:
+        run.stopping |= world.fixtures[record.other].watched
+
+
+@kernel
+def report(world: World, kind: int, body: Body, other: int, normal: Vec) -> None:
+    """Write an event that leaves the ball as it is."""
+    close_record(world, open_record(world, kind, body, other, normal), body)
+
+
+@kernel
+def start_trace(world: World, body: Body) -> None:
+    trace = world.trace
+    world.run.work = world.run.event_count = trace.piece_count = 0
+    trace.origin = body.piece.position
+    trace.ending.apex = body.piece.position.z - body.radius
+    trace.encounters.landed = False
+    trace.encounters.solid = trace.encounters.sensor = NONE
+
+
+@kernel
+def trace_piece(trace: Trace, body: Body, end: float) -> None:
+    """Note the part of a piece that the ball really took."""
+    piece = body.piece
+    height = along(piece, UP, piece.position.z - body.radius)
+    trace.ending.apex = max(trace.ending.apex, peak(height, end - piece.start))
+    if trace.pieces.size > 0:
+        trace.pieces[trace.piece_count] = piece
+        trace.piece_count += 1
+
+
+@kernel
+def _mark_landing(trace: Trace, piece: Piece) -> None:
+    note_state(trace.landing, piece)
+    trace.encounters.flight_time = piece.start
+    trace.encounters.landing_position = piece.position
+    trace.ending.carry = norm(across(piece.position - trace.origin, UP))
+
+
+@kernel
+def trace_contact(trace: Trace, body: Body, contact: Contact) -> None:
+    """Note a shot's first solid and its landing, before any impulse."""
+    if not trace.active:
+        return
+    if trace.encounters.solid == NONE and contact.fixture != trace.ground:
+        trace.encounters.solid = contact.fixture
+    if not trace.encounters.landed and contact.part <= CURVED_FACE and contact.normal.z >= LANDING_SLOPE:
+        trace.encounters.landed = True
+        _mark_landing(trace, body.piece)
+
+
+@kernel
+def end_trace(world: World, body: Body, status: int) -> None:
+    """Write the results of the launch being run."""
+    trace = world.trace
+    ending, launches = trace.ending, trace.launches
+    ending.status = ENDLESS if status == TIME_UP and world.run.open_ended else status
+    ending.time = body.piece.start
+    if not trace.encounters.landed:
+        _mark_landing(trace, body.piece)
+    if status == LANDED:
+        ending.state = trace.landing
+    else:
+        note_state(ending.state, body.piece)
+    launches.endings[launches.done] = ending
+    launches.encounters[launches.done] = trace.encounters
+
+
+@kernel
+def refuse(launches: Launches) -> None:
+    """Results start as zeros, so a refused row holds no NaN."""
+    launches.endings[launches.done].status = INVALID
+    launches.refused += 1
+    if launches.encounters.size > 0:
+        launches.encounters[launches.done].solid = launches.encounters[launches.done].sensor = NONE

@@ -1,0 +1,71 @@
+"""What a sort of ball is like: its constants, its laws of flight, and how each surface acts on it."""
+
+from carom.kernel.structs import Span, Struct
+from carom.kernel.vectors import Vec
+
+
+class Axis(Struct):
+    """One axis of a table. Without knots, the table doesn't vary along it."""
+
+    knots: Span[float]
+    buckets: Span[int]  # the first segment in each of many equal stretches
+    bucket_scale: float
+
+
+class Table(Struct):
+    """Cubic or bicubic patches over speed and spin ratio, lowest power first."""
+
+    patches: Span[float]
+    speed: Axis
+    spin_ratio: Axis
+    by_reynolds: bool
+    speed_scale: float  # from m/s to the speed axis
+
+
+class Material(Struct):
+    restitution: float
+    friction: float
+    rolling: float
+    tangential_restitution: float
+    spin_friction: float
+    kick: float
+    give: float  # rad for each m/s
+    curve: int  # the kind's table that gives the restitution, or NONE
+
+
+class Aero(Struct):
+    """A ball's laws of flight, whatever the air."""
+
+    acts: bool
+    lift_slope: float
+    magnus: float
+
+
+class Kind(Struct):
+    """A sort of ball in one gravity and air. No run changes it, so threads and copies share it."""
+
+    mass: float
+    radius: float
+    inertia: float
+    restitution: float
+    friction: float
+    friction_floor: float
+    friction_speed: float
+    gravity: Vec
+    wind: Vec
+    feels_air: bool
+    loses_spin: bool
+    smooth: bool  # it has no table and no steady lift, which have kinks
+    air_factor: float  # rho A / 2 m
+    drag: float
+    lift: float
+    lift_fade: float  # LIFT_FADE, or 0 if lift goes to zero with the spin ratio anyway
+    linear_drag: float
+    magnus: float  # acceleration over w x v, from every term that is linear in spin
+    spin_decay: float  # per metre
+    spin_damping: float
+    aero: Aero
+    drag_table: Table
+    lift_table: Table
+    materials: Span[Material]
+    restitutions: Span[Table]

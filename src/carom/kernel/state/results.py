@@ -1,0 +1,64 @@
+"""What the kernel hands back: events, and what became of each shot."""
+
+from carom.kernel.structs import Span, Struct
+from carom.kernel.vectors import Vec
+
+EVENT_NAMES = ("bounce", "hit", "enter", "exit", "roll", "rest", "squeeze", "break")
+BOUNCE, HIT, ENTER, EXIT, ROLL, REST, SQUEEZED, BROKE = range(len(EVENT_NAMES))
+STATUS_NAMES = ("landed", "rest", "time", "captured", "endless", "budget", "invalid", "stopped")
+LANDED, AT_REST, TIME_UP, TAKEN, ENDLESS, OVER_BUDGET, INVALID, STOPPED, PAUSED = range(len(STATUS_NAMES) + 1)
+
+
+class Kinematics(Struct):
+    position: Vec
+    velocity: Vec
+    spin: Vec
+
+
+class Record(Struct):
+    """An event. `other` is a ball for a hit, and otherwise a fixture or NONE."""
+
+    time: float
+    kind: int
+    ball: int
+    other: int
+    normal: Vec
+    impulse: float
+    before: Kinematics
+    after: Kinematics
+    other_before: Kinematics
+    other_after: Kinematics
+
+
+class Ending(Struct):
+    """What became of one shot. It is kept small, as filling fresh memory is a large part of a batch's time."""
+
+    status: int
+    time: float
+    state: Kinematics
+    carry: float
+    apex: float
+
+
+class Encounters(Struct):
+    """What a shot met before its end. Until it lands, the landing follows the end."""
+
+    landed: bool
+    flight_time: float
+    landing_position: Vec
+    solid: int  # the first fixture that it touched, apart from the ground
+    sensor: int
+
+
+class Launches(Struct):
+    """Shots to run. A span of one position or spin serves them all."""
+
+    position: Span[Vec]
+    velocity: Span[Vec]
+    spin: Span[Vec]
+    endings: Span[Ending]
+    encounters: Span[Encounters]  # empty for flights in lanes, which end at their landing
+    farthest: float
+    fastest: float
+    done: int
+    refused: int

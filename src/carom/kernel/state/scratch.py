@@ -1,0 +1,112 @@
+"""Working memory. Nothing in it outlasts a call, so the worlds of one thread can share it."""
+
+from typing import Annotated
+
+from carom.kernel.state.ball import Body, Piece
+from carom.kernel.state.kinds import Material
+from carom.kernel.state.results import Record
+from carom.kernel.state.solids import Placement, Shape
+from carom.kernel.structs import Inline, Span, Struct
+from carom.kernel.vectors import Vec
+
+LANES = 48
+"""Balls that fly side by side. Their working set fits a first-level cache."""
+STAGES = 7
+_DEEPEST_INDEX = 64
+"""Levels. A balanced tree of a million fixtures has under 30."""
+
+Row = Annotated[Span[float], Inline(LANES)]
+Counts = Annotated[Span[int], Inline(LANES)]
+VecRow = Annotated[Span[Vec], Inline(LANES)]
+
+
+class Motion(Struct):
+    velocity: VecRow
+    spin: VecRow
+
+
+class Places(Struct):
+    """Where each lane is on an axis of a table."""
+
+    value: Row
+    bucket: Counts
+
+
+class Lanes(Struct):
+    """The stepper's working set. A lone ball uses the first lane."""
+
+    position: VecRow
+    start: Motion
+    stage: Motion  # where forces are evaluated
+    end: Motion
+    travel: VecRow
+    step: Row
+    next_step: Row
+    error: Row  # 1 is the most that a step may have
+    speed: Row
+    spin_ratio: Row
+    on_speed: Places
+    on_spin: Places
+    drag: Row
+    lift: Row
+    # One for each stage, and one for the middle of the fitted piece. These come after the rows that
+    # they are made from: in among them, the compiler's overlap check falls back to scalar loops.
+    rates: Annotated[Span[Motion], Inline(STAGES + 1)]
+
+
+class Contact(Struct):
+    """Where a ball touches another ball or a solid. The normal points at `ball`."""
+
+    ball: int
+    other: int  # a ball, or NONE
+    gap: float
+    normal: Vec
+    carrier: Vec  # the velocity of the solid's surface
+    material: Material
+    # The solver's unknowns, and the normal speed that it must reach.
+    least_speed: float
+    push: float
+    grip: Vec
+    torque: Vec
+    # What the pass before found.
+    last_push: float
+    last_grip: Vec
+    last_torque: Vec
+    # Of a solid.
+    turning: Vec  # its spin
+    shape: int
+    fixture: int
+    material_index: int
+    part: int
+    feature: int  # NONE if the ball can't roll on it alone
+    hint: Vec
+
+
+class Member(Struct):
+    """A ball of the group being solved, with its motion before the solver's present stage."""
+
+    ball: int
+    velocity: Vec
+    spin: Vec
+    pull: Vec  # what gravity and the air add to its velocity in the step
+
+
+class Scratch(Struct):
+    lanes: Lanes
+    wall: Body  # stays zero
+    point: Shape  # stays zero
+    contact: Contact
+    path: Piece
+    relative: Piece
+    old_placement: Placement
+    new_placement: Placement
+    events: Span[Record]
+    found: Span[int]
+    stack: Annotated[Span[int], Inline(_DEEPEST_INDEX)]
+    searched: float  # the size of the largest box in the last search for shapes
+    upcoming: int  # a guess at the ball of the next event
+    members: Span[Member]
+    member_count: int
+    contacts: Span[Contact]
+    contact_count: int
+    unconverged: bool  # whether the solver's passes settled for less than full precision

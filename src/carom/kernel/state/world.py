@@ -1,0 +1,95 @@
+"""A world: its balls, its solids, the indices over them, and the run in progress."""
+
+from typing import Annotated
+
+from carom.kernel.dialect import inlined
+from carom.kernel.state.ball import Body, Extent, Memory, Piece
+from carom.kernel.state.results import Encounters, Ending, Kinematics, Launches
+from carom.kernel.state.scratch import Scratch
+from carom.kernel.state.solids import SHAPE_BITS, Fixture, Index, Shape
+from carom.kernel.structs import Pointer, Span, Struct
+from carom.kernel.vectors import Vec
+
+PER_BALL = {"bodies": 1, "extents": 1, "memories": 1, "queue": 2, "cells": 4}
+"""The items of each span for one slot. A host that grows them keeps their contents, and then calls `refit`."""
+
+
+class Slot(Struct):
+    """A node of the event queue: the earliest event under it."""
+
+    time: float
+    ball: int
+
+
+class Clock(Struct):
+    """A time, and the part of the frames' exact sum that it is too coarse to hold."""
+
+    time: float
+    remainder: float
+
+
+class Run(Struct):
+    """One call's goal, and how far it has got."""
+
+    until: Clock
+    open_ended: bool  # whether reaching `until` means that the motion is endless
+    to_landing: bool
+    budget: int
+    work: int
+    pause_at: int
+    last_event: float
+    stopping: bool  # an event has involved something watched
+    keeps_events: bool
+    event_count: int
+
+
+class Trace(Struct):
+    """A lone shot, summed up as it goes."""
+
+    active: bool
+    ground: int  # the ground's fixture, or NONE
+    pieces: Span[Piece]
+    piece_count: int
+    origin: Vec
+    landing: Kinematics
+    ending: Ending
+    encounters: Encounters
+    launches: Launches
+    first_fixtures: Span[Fixture]  # as each shot must find them
+
+
+class World(Struct):
+    scratch: Annotated[Scratch, Pointer]
+    tolerance: float
+    clock: Clock
+    now: float  # the time of the event being handled
+    run: Run
+    # Balls. The slots are a power of two.
+    bodies: Span[Body]
+    extents: Span[Extent]
+    memories: Span[Memory]
+    inside: Span[int]  # whole words for each ball, with a bit for each sensor
+    in_play: int
+    first_vacant: int  # no slot before it is
+    largest_radius: float
+    queue: Span[Slot]
+    cells: Span[int]  # the grid's hash table
+    cell_size: float  # zero while there are too few balls for a grid
+    layered: bool  # whether a ball may be in a cell above or below those at z = 0
+    # Solids and sensors.
+    fixtures: Span[Fixture]
+    index: Index
+    next_stop: float  # when a turn next ends
+    broken: int  # a chain of the fixtures that have just broken
+    altered: bool  # a run has stopped or broken a fixture
+    trace: Trace
+
+
+@inlined
+def fixture_of(key: int) -> int:
+    return key >> SHAPE_BITS
+
+
+@inlined
+def shape_of(world: World, key: int) -> Shape:
+    return world.fixtures[key >> SHAPE_BITS].shapes[key & ((1 << SHAPE_BITS) - 1)]

@@ -21,6 +21,8 @@ from carom.solvers.trials import HIT, MOST_SHOTS, Chance, Rule, Trial, chance_of
 _USUAL_SHOTS = 10_000
 _SPEED_SHARES, _ELEVATION_STEPS = np.linspace(0.75, 1.25, 15), np.linspace(-14, 14, 15)
 _MOST_CELLS, _SHOTS_AT_ONCE = 100_000, 250_000
+_FAIRLY_SHOWN, _ZOOM = 0.75, 3
+"""A map whose cell has less than this share of the best launch's chance steps over its ridge, and is redrawn closer."""
 
 
 class Odds(Mapping[str, Chance], Tabular):
@@ -149,7 +151,8 @@ def odds_map(
 
     Args:
         outcome: The name of the one that is wanted. The other arguments are those of `odds`, except:
-        speeds: Rising, in m/s. None is 15 within a quarter of the launch's own.
+        speeds: Rising, in m/s. None is 15 within a quarter of the launch's own, or closer about the best if
+            its ridge is too thin to show.
         elevations_deg: Rising. None is every 2 degrees within 14 of the launch's own.
         shots: How many to simulate in each cell.
     """
@@ -160,16 +163,20 @@ def odds_map(
     across, up = _grid(trial, speeds, elevations_deg)
     seen: dict[str, None] = {}
 
-    def chances(launches: Array, each: int) -> Array:
-        draws, step, shares = draws_for(each, seed), max(_SHOTS_AT_ONCE // each, 1), []
+    def chances(launches: Array, draws: Array) -> Array:
+        step, shares = max(_SHOTS_AT_ONCE // len(draws), 1), []
         for first in range(0, len(launches), step):
             outcomes = trial.run(draws, *launches[first : first + step].T[..., None])[1]
-            shares.append((outcomes == outcome).reshape(-1, each).mean(axis=1))
+            shares.append((outcomes == outcome).reshape(-1, len(draws)).mean(axis=1))
             if not shares[-1].any():
                 seen.update(dict.fromkeys(np.unique(outcomes).tolist()))
         return np.concatenate(shares)
 
-    probability = chances(np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2), count).reshape(len(up), -1)
+    def charted(across: Array) -> Array:
+        cells = np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2)
+        return chances(cells, draws_for(count, seed)).reshape(len(up), -1)
+
+    probability = charted(across)
     if not probability.any():
         raise InputError(
             f"No shot on the map ended as {outcome!r}, only as {', '.join(seen)}. "
@@ -177,11 +184,18 @@ def odds_map(
         )
     speed_step = float(np.ptp(across[:2])) if speeds is None else 0.0
     limits = (_lowest_elevation(trial), 90.0) if elevations_deg is None else None
-    speed, elevation_deg = Search(chances, count, across, up, speed_step, limits).best(probability)
+    speed, elevation_deg = Search(chances, across, up, speed_step, limits).best(probability)
     fresh = trial.run(draws_for(max(count, _USUAL_SHOTS), seed, stream=1), speed, elevation_deg)[1]
     velocity, spin = scattered(launch, Scatter(), draws_for(1, seed), speed, elevation_deg)
     best = Launch(velocity[0], position=launch.position, spin=spin[0])
-    return OddsMap(outcome, across, up, probability, best, chance_of(int((fresh == outcome).sum()), len(fresh)))
+    chance = chance_of(int((fresh == outcome).sum()), len(fresh))
+    shown = probability[np.abs(up - elevation_deg).argmin(), np.abs(across - speed).argmin()]
+    if speed_step and up[0] <= elevation_deg <= up[-1] and shown < _FAIRLY_SHOWN * chance.probability:
+        span = np.ptp(across) / _ZOOM
+        lowest = np.clip(speed - span / 2, across[0], across[-1] - span)
+        across = np.linspace(lowest, lowest + span, len(across))
+        probability = charted(across)
+    return OddsMap(outcome, across, up, probability, best, chance)
 
 
 def _grid(trial: Trial, speeds: ArrayLike | None, elevations_deg: ArrayLike | None) -> tuple[Array, Array]:

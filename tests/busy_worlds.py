@@ -2,7 +2,23 @@
 
 import numpy as np
 
-from carom import Air, Ball, Box, Capsule, Cylinder, Launch, Mesh, Plane, Scene, Surface, World, billiards
+from carom import (
+    Air,
+    Ball,
+    Box,
+    Capsule,
+    Cylinder,
+    Launch,
+    Mesh,
+    Plane,
+    Revolved,
+    Scene,
+    Surface,
+    Terrain,
+    World,
+    billiards,
+    set_down,
+)
 
 RUBBER = Surface(restitution=0.5, friction=0.4, rolling=0.02)
 MARBLE = Ball(0.02, 0.05, restitution=0.6, friction=0.2)
@@ -76,7 +92,39 @@ def a_gas():
     return world
 
 
-BUSY = {make.__name__: make for make in (World, a_break, flights, a_pile, a_workshop, a_gas)}
+def a_course():
+    """Curved ground and every sort of edit, caught in the middle of a turn."""
+    x, y = np.mgrid[-2:2:21j, -2:2:21j]
+    bumper = Surface(restitution=0.5, friction=0.1, kick=1)
+    solids = [
+        Terrain(
+            0.02 * x * x * (1 + 0.2 * y), (4, 4), holes=[(1, 0, 0.1)], regions=[((0, 1, 0.4), "sand")], surface=RUBBER
+        ),
+        Revolved(
+            [(0, 0), (0.3, 0.03), (0.6, 0.15), (0.8, 0.4)],
+            center=(4, 0, 0.1),
+            smooth=True,
+            spin=(0, 0, 2),
+            surface=RUBBER,
+        ),
+        Box((0.5, -1, 0), (0.1, 0.5, 1), breaks_after=2, surface=bumper, name="brick"),
+        Box((-0.5, 0, 0), (0, 4, 1), one_way=(1, 0, 0), surface=RUBBER, name="gate"),
+    ]
+    world = World(Scene(ground=RUBBER, solids=solids))
+    for place, velocity in (((-1, 0), 1.6), ((-1, 1), 1), ((0, -1), 2), ((4.2, 0.2), 0.5)):
+        world.add(MARBLE, Launch((velocity, 0, 0), position=set_down(MARBLE, *place, world)))
+    world.advance(0.3)
+    world.remove(world.add_solid(Box((9, 9, 0), (1, 1, 1), surface="steel")))
+    world.add_solid(Capsule((0, -0.5, 0.05), (0.8, -0.5, 0.05), 0.01, name="flipper", surface="wood"))
+    world.add_sensor(Cylinder((1, 0, -0.1), 0.1, 0.1, name="cup", captures=True))
+    world.place("gate", (0.1, 0, 0), rotation_deg=(0, 0, 5))
+    world.turn("flipper", (0, 0, 2), pivot=(0, -0.5, 0), by_deg=80)
+    world.set(gravity=(0.2, 0, -9), air=Air(wind=(0, 1, 0)))
+    world.advance(0.2)
+    return world
+
+
+BUSY = {make.__name__: make for make in (World, a_break, flights, a_pile, a_workshop, a_gas, a_course)}
 
 
 def future(world):

@@ -108,7 +108,9 @@ class Hills:
         return rolls(ball, centre, (vx, vy, np.dot(self.slopes(x, y), (vx, vy))), normal)
 
 
-def true_roll(ball, launch, normal, *, rolling=0.0, twists=True, slides=False, until=60.0, floor=-math.inf):
+def true_roll(
+    ball, launch, normal, *, rolling=0.0, twists=True, slides=False, until=60.0, floor=-math.inf, step=math.inf
+):
     """Solves for the centre, the velocity and the spin about the normal, until it stops, lifts off or is at `floor`.
 
     Unless it `twists`, friction holds that spin at zero. If it `slides`, there is no friction at all.
@@ -133,7 +135,15 @@ def true_roll(ball, launch, normal, *, rolling=0.0, twists=True, slides=False, u
         end.terminal, end.direction = True, -1
     start = [*launch.position, *launch.velocity, np.dot(launch.spin, normal(np.array(launch.position)))]
     return solve_ivp(
-        rates, (0, until), np.array(start), "DOP853", rtol=1e-9, atol=1e-11, events=ends, dense_output=True
+        rates,
+        (0, until),
+        np.array(start),
+        "DOP853",
+        rtol=1e-9,
+        atol=1e-11,
+        events=ends,
+        dense_output=True,
+        max_step=step,
     )
 
 

@@ -206,11 +206,22 @@ def test_a_pose_that_is_placed_is_read_back_and_felt():
 @pytest.mark.parametrize("depth", [0.01 * R, 1.5 * R])
 def test_a_solid_is_never_put_around_a_ball(form, depth):
     world = rising(WALLS[form](3, name="lid", surface=ELASTIC))
-    twin, z = pickle.loads(pickle.dumps(world)), 0.5 + R - depth
+    z = 0.5 + R - depth
+    for edit in (lambda it: it.add_solid(WALLS[form](z, name="new")), lambda it: it.place("lid", (0, 0, z - 3))):
+        twin = world.copy()
+        edit(twin)
+        assert twin.state("a").velocity == pytest.approx(UP)
+        assert not z - R + 1e-6 < twin.state("a").position[2] < z + R - 1e-6
+
+
+def test_a_solid_that_leaves_a_ball_no_room_is_refused():
+    cell = [Plane(-way * 2 * R, way) for way in (*np.eye(3), *-np.eye(3))]
+    world = rising(*cell, Box((9, 0, 0), (1, 1, 1)))
+    twin = pickle.loads(pickle.dumps(world))
     with pytest.raises(InputError, match="'a'"):
-        world.add_solid([WALLS["box"](1, name="new"), WALLS[form](z, name="new")])
+        world.add_solid(Box((0, 0, 0), (1, 1, 1), name="new", surface="steel"))
     with pytest.raises(InputError, match="'a'"):
-        world.place("lid", (0, 0, z - 3))
+        world.place("box-1", (-9, 0, 0))
     with pytest.raises(InputError, match="new"):
         world.pose("new")
     assert world.advance(5) == twin.advance(5)

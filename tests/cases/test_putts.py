@@ -46,4 +46,6 @@ def test_a_bank_shot_off_a_round_wall():
     wall = Revolved([(1, -1), (1, 1)], arc_deg=(45, 135), name="wall", surface=carom.Surface(restitution=1))
     scene, ball = Scene(gravity=0, air=None, ground=None, solids=[wall]), carom.Ball(1, 0.1)
     found = aim(ball, (0.5, 0, 0), off="wall", speed=3, position=(-0.5, 0, 0), scene=scene)
-    assert [launch.heading_deg for launch in found] == pytest.approx([math.degrees(math.atan2(0.9, 0.5))], abs=1e-3)
+    assert min(abs(launch.heading_deg - math.degrees(math.atan2(0.9, 0.5))) for launch in found) < 1e-3
+    for launch in found:  # the others are off the wall's two ends
+        assert simulate(ball, launch, scene, until=2).crossing(y=0, after=0.01).position[0] == pytest.approx(0.5)

@@ -51,7 +51,7 @@ def edited():
     """Caught in mid-turn, with a cracked brick, a ball within a gate, and every kind of edit behind it."""
     world = world_of(SCENES["arcade"](), BALL, *LAUNCHES)
     world.advance(0.1)
-    world.add_solid(Capsule((1.2, -1, R), (1.2, 0, R), 0.01, name="flipper", surface="rubber"))
+    world.add_solid(Capsule((1.2, -1, R), (1.2, 0, R), 0.01, name="flipper", surface="wood"))
     world.add_solid(Box((5, 5, 0), (1, 1, 1), name="gone"))
     world.add_sensor(Cylinder((0.6, 0, 0), 0.15, 1, name="zone", velocity=(0, 0.1, 0)))
     world.set(gravity=(0.3, 0, -5), air=Air(wind=(1, 2, 0)))
@@ -86,7 +86,7 @@ def test_frames_copies_and_saves_change_no_bit(name, tmp_path):
         "save": saved(world, tmp_path / "a.json"),
     }
     expected = future(world)
-    assert expected[0]
+    assert expected != future(world, 0.5)
     for kind, twin in twins.items():
         assert future(twin) == expected, kind
     for frame in (1 / 60, 0.0031):

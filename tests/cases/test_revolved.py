@@ -53,7 +53,9 @@ def test_a_ball_swings_in_a_half_pipe():
 def test_a_loop_holds_a_ball_only_from_the_speed_of_the_closed_form(share, scale):
     ball, reach = Ball(0.01, R * scale), 0.24 * scale
     launch = at(0, 0, -reach, velocity=(share * 3.431035 * math.sqrt(scale), 0, 0))
-    lap = true_roll(ball, launch, lambda centre: -unit(centre), slides=True, until=math.sqrt(scale))
+    lap = true_roll(
+        ball, launch, lambda centre: -unit(centre), slides=True, until=math.sqrt(scale), step=math.sqrt(scale) / 500
+    )
     assert (lap.status == 1) == (share < 1)
     later = 0.3 * math.sqrt(reach / G) * (1 - share) ** 0.5 * 3 if share < 1 else 0
     shot = simulate(ball, launch, space(loop(0.25 * scale), gravity=G), until=lap.t[-1] + later)

@@ -80,7 +80,10 @@ def test_a_ball_leaves_a_hill_where_its_load_ends(friction, heading):
     roll = true_roll(GOLF, launch, unit, slides=not friction)
     assert roll.y[2, -1] / reach == pytest.approx((2 + (1 + k) * 16 / (G * reach)) / (3 + k))
     shot = simulate(GOLF, launch, scene, until=roll.t[-1] + 0.5)
-    assert shot.end.position == pytest.approx(flown(roll.y[:3, -1], roll.y[3:6, -1], 0.5), abs=1e-4)
+    slipped = (
+        0.02 / friction if friction else 0
+    )  # m; the reference never slips, as a real ball does just before it leaves
+    assert shot.end.position == pytest.approx(flown(roll.y[:3, -1], roll.y[3:6, -1], 0.5), abs=1e-4 + slipped)
     assert of_kind(shot.events, "bounce") == []
 
 

@@ -1,93 +1,103 @@
 """A saved image of the kernel's memory may be forged, so no index in it may reach the kernel unchecked."""
 
-import logging
+import warnings
 import zlib
 
 import numpy as np
 import pytest
-from busy_worlds import BUSY, a_break, a_gas, a_pile, a_workshop
+from busy_worlds import BUSY, a_break, a_course, a_gas, a_pile, a_workshop
 
 from carom import World
-from carom.engine.hall import STATE
-from carom.kernel import arena, layout
-from carom.kernel.schedule import UNFILED
+from carom.engine.image import CHANGING, PER_SLOT
+from carom.kernel.schedule.grid import UNFILED
+from carom.kernel.state import ball
 
-CHECKED = {"index", "mode", "announced", "stops", "support", "material", "cell", "crowd", "next_in_crowd"}
-CHECKED |= {"count", "due_kind", "due_other", "due_version", "version"}
-HARMLESS = {"curved", "just_settled", "loose", "impacts", "loads", "last_partner", "partner"}
+CHECKED = {"index", "state", "announced", "version", "piece.mode", "cell", "count", "bounces_left", "first_sensor"}
+CHECKED |= {"due.kind", "due.other", "due.version", "crowd.next", "crowd.listed"}
+CHECKED |= {"support.shape", "support.feature", "support.material", "support.stops"}
+HARMLESS = {"piece.curved", "due.shared", "due.passing", "crowd.leader", "crowd.loads", "jam.partner", "partner"}
+HARMLESS |= {"touched.shape", "touched.feature", "touched.form", "support.flat", "support.gripping"}
+HARMLESS |= {"placement.moved", "placement.rotated"}
 """Flags, tallies, and keys that are only compared."""
-REBUILT = {"kind", "next_in_cell"}
-STRUCTS = {"bodies": layout.Body, "memories": arena.Memory, "fixtures": arena.Fixture}
+REBUILT = {"kind", "watched", "next_in_cell"}
+DTYPES = {"bodies": ball.Body.dtype, "extents": ball.Extent.dtype, "memories": ball.Memory.dtype, "fixtures": CHANGING}
 
 
 def integer_fields(dtype):
     for name in dtype.names:
         if dtype[name].base.names:
-            yield from integer_fields(dtype[name].base)
+            yield from (f"{name}.{inner}" for inner in integer_fields(dtype[name].base))
         elif dtype[name].base.kind != "f":
             yield name
 
 
-def is_refused(snapshot, caplog):
-    caplog.clear()
-    with caplog.at_level(logging.INFO, "carom"):
+def is_refused(snapshot):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
         world = World.__new__(World)
         world.__setstate__(snapshot)
     world.advance(0.01)
-    return "plain values" in caplog.text
+    return any("not bit for bit" in str(warning.message) for warning in caught)
 
 
-def forged(world, array, **values):
+def forged(world, array, values):
     snapshot = world.__getstate__()
     image = snapshot.image
-    records = np.frombuffer(bytearray(zlib.decompress(image.arrays[array])), STRUCTS[array].dtype)
-    for field, value in values.items():
-        (records if field in records.dtype.names else records["piece"])[field] = value
+    records = np.frombuffer(bytearray(zlib.decompress(image.arrays[array])), DTYPES[array])
+    for path, value in values.items():
+        outer, _, field = path.rpartition(".")
+        (records[outer] if outer else records)[field] = value
     return snapshot._replace(image=image._replace(arrays=image.arrays | {array: zlib.compress(records)}))
 
 
 def test_every_integer_of_the_state_has_been_thought_about():
-    """A new index needs a condition in engine/image.py. Then list it above."""
-    assert set(STATE) == {*STRUCTS, "inside"}
-    fields = {name for struct in STRUCTS.values() for name in integer_fields(struct.dtype)}
-    assert fields == CHECKED | HARMLESS | REBUILT
+    """A new index needs a condition in engine/image_checks.py. Then list it above."""
+    assert {*PER_SLOT, "fixtures"} == {*DTYPES, "inside"}
+    assert {name for dtype in DTYPES.values() for name in integer_fields(dtype)} == CHECKED | HARMLESS | REBUILT
 
 
 @pytest.mark.parametrize("name", BUSY)
-def test_a_true_image_passes(name, caplog):
+def test_a_true_image_passes(name):
     world = BUSY[name]()
     for _ in range(20):
-        assert not is_refused(world.__getstate__(), caplog)
+        assert not is_refused(world.__getstate__())
         world.advance(0.17)
 
 
 @pytest.mark.parametrize("wild", [-7, 10**6])
 @pytest.mark.parametrize(
-    "field", ["index", "mode", "announced", "stops", "support", "material", "crowd", "next_in_crowd", "due_kind"]
+    "field",
+    ["index", "state", "announced", "piece.mode", "support.shape", "support.material", "crowd.next", "due.kind"],
 )
-def test_a_wild_index_is_refused(field, wild, caplog):
-    assert is_refused(forged(a_pile(), "bodies", **{field: wild}), caplog)
+def test_a_wild_index_is_refused(field, wild):
+    assert is_refused(forged(a_pile(), "bodies", {field: wild}))
 
 
 @pytest.mark.parametrize(
     ("make", "array", "values"),
     [
         (a_pile, "memories", {"count": 13}),
-        (a_pile, "bodies", {"next_in_crowd": 0}),
-        (a_gas, "bodies", {"cell": UNFILED}),
-        (a_gas, "bodies", {"low": -1.0, "high": 1.0}),
-        (a_gas, "bodies", {"due_kind": arena.MEETS_BALL, "due_other": 127, "due_version": 0}),
-        (a_break, "bodies", {"due_kind": arena.MEETS_BALL, "due_other": 16}),
-        (a_break, "bodies", {"due_kind": arena.MEETS_SHAPE, "due_other": 19}),
-        (a_break, "bodies", {"due_kind": arena.CROSSES_SENSOR, "due_other": -1}),
-        (a_break, "bodies", {"due": np.nan}),
+        (a_pile, "bodies", {"crowd.next": 0}),
+        (a_pile, "bodies", {"crowd.listed": 1}),
+        (a_gas, "extents", {"cell": UNFILED}),
+        (a_gas, "extents", {"low": -1.0, "high": 1.0}),
+        (a_gas, "bodies", {"due.kind": ball.MEETS_BALL, "due.other": 127, "due.version": 0}),
+        (a_gas, "bodies", {"due.kind": ball.LEAVES_PART}),
+        (a_break, "bodies", {"due.kind": ball.MEETS_BALL, "due.other": 16}),
+        (a_break, "bodies", {"due.kind": ball.MEETS_SHAPE, "due.other": 19}),
+        (a_break, "bodies", {"due.kind": ball.CROSSES_SENSOR, "due.other": 0}),
+        (a_break, "bodies", {"due.time": np.nan}),
         (a_break, "bodies", {"radius": 1.0}),
-        (a_break, "bodies", {"velocity": 1.0}),
-        (a_workshop, "fixtures", {"offset": np.inf}),
+        (a_break, "bodies", {"piece.velocity": 1.0}),
+        (a_break, "fixtures", {"first_sensor": 64}),
+        (a_course, "bodies", {"support.feature": -99}),
+        (a_course, "bodies", {"support.hint": 1e99}),
+        (a_course, "fixtures", {"placement.stops_at": 0}),
+        (a_workshop, "fixtures", {"placement.offset": np.inf}),
     ],
 )
-def test_a_forged_state_is_refused(make, array, values, caplog):
-    assert is_refused(forged(make(), array, **values), caplog)
+def test_a_forged_state_is_refused(make, array, values):
+    assert is_refused(forged(make(), array, values))
 
 
 @pytest.mark.parametrize(
@@ -98,11 +108,13 @@ def test_a_forged_state_is_refused(make, array, values, caplog):
         {"capacity": 2**40},
         {"slots": [0] * 16},
         {"slots": list(range(1, 17))},
+        {"places": {}},
+        {"sensor_words": 0},
         {"cell_size": 1e-9},
         {"remainder": np.nan},
         {"arrays": {"bodies": b"not zlib"}},
     ],
 )
-def test_a_forged_layout_is_refused(change, caplog):
+def test_a_forged_layout_is_refused(change):
     snapshot = a_break().__getstate__()
-    assert is_refused(snapshot._replace(image=snapshot.image._replace(**change)), caplog)
+    assert is_refused(snapshot._replace(image=snapshot.image._replace(**change)))

@@ -28,7 +28,7 @@ def _look_at_balls(world: World, body: Body, leeway: Leeway) -> None:
         expect_paths(world, count)
     for place in range(count):
         other = world.bodies[scratch.found[place]]
-        window = min(window_of(world, body), other.due.time - world.now)
+        window = min(window_of(world, body), window_of(world, other))
         mates = in_crowd(body) and in_crowd(other) and body.crowd.leader == other.crowd.leader
         if window > 0.0 and not (mates and within_skin(body, other)):
             start_path(relative, path, path.start)
@@ -60,6 +60,6 @@ def predict(world: World, body: Body) -> None:
             _look_at_balls(world, body, leeway)
     if not world.trace.active:  # a lone shot has no neighbour to read it
         extent = world.extents[body.index]
-        extent.low, extent.high = bounds(path, due.time - world.now, body.radius)
+        extent.low, extent.high = bounds(path, window_of(world, body), body.radius)
     world.run.work += 1
     enqueue(world, body)

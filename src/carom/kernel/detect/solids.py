@@ -148,7 +148,8 @@ def _passes(world: World, body: Body, first: int, count: int) -> bool:
     """
     found, contact, path = world.scratch.found, world.scratch.contact, world.scratch.path
     index = fixture_of(found[first])
-    if body.due.passing == index:
+    was_passing = body.due.passing == index
+    if was_passing:
         body.due.passing = NONE
     depth = -INF
     for place in range(first, count):
@@ -156,7 +157,7 @@ def _passes(world: World, body: Body, first: int, count: int) -> bool:
         if fixture_of(key) == index and shape_of(world, key).sensor == NONE:
             touch_shape_at(world, body, key, world.now, path.position, contact)
             entering = contact.gap <= PASSING_DEPTH * body.radius and not blocks(world, body, contact)
-            if entering:
+            if entering or (was_passing and contact.gap < 0.0):
                 depth = max(depth, -contact.gap)
     if depth == -INF:
         return False

@@ -7,7 +7,7 @@ from carom.kernel.geometry.shapes import is_facet
 from carom.kernel.move.footing import patch_under, sway
 from carom.kernel.resolve.impact import kick_of, restitution_at, strike, too_low
 from carom.kernel.resolve.jams import count_impact
-from carom.kernel.resolve.joints import cross_joint, is_joint, note_touch, settle
+from carom.kernel.resolve.joints import cross_joint, is_joint, land, note_touch
 from carom.kernel.resolve.shared import is_striker, share_hit
 from carom.kernel.resolve.waking import wake
 from carom.kernel.schedule.queue import has_rival
@@ -61,7 +61,7 @@ def meet(world: World, body: Body, other: Body, contact: Contact) -> None:
     if solid and not world.fixtures[contact.fixture].present:
         return
     if lasts and flying and solid and not jammed:
-        settle(world, body, contact)
+        land(world, body, contact)
     elif lasts:
         body.state = PRESSED
     elif solid:

@@ -9,7 +9,7 @@ import math
 from carom.kernel.detect.nearby import shapes_at
 from carom.kernel.detect.touch import approach_speed, blocks, is_solid, touch_shape
 from carom.kernel.dialect import inlined, kernel
-from carom.kernel.geometry.patch import FLAT_FACE
+from carom.kernel.geometry.patch import EDGE, FLAT_FACE
 from carom.kernel.geometry.poses import pose_at, turned_out
 from carom.kernel.geometry.shapes import is_facet
 from carom.kernel.move.plan import leave_support
@@ -29,6 +29,7 @@ from carom.kernel.tolerances import (
     NOISE_SPEED,
     ROCKING_TIME,
     SKIN,
+    SLACK,
     START_OVERLAP,
 )
 from carom.kernel.vectors import Vec, across, cross, norm
@@ -85,7 +86,8 @@ def settle(world: World, body: Body, contact: Contact) -> None:
     if contact.feature == NONE:
         body.state = PRESSED
         return
-    if contact.gap >= -2.0 * START_OVERLAP * body.radius:  # lifting it out of a deeper overlap would add energy
+    # Lifting it adds energy, again and again in a valley, so only a start is lifted out of more than rounding error.
+    if contact.gap >= -2.0 * (START_OVERLAP if body.touched.shape == NONE else SLACK) * body.radius:
         body.piece.position -= contact.normal * contact.gap
         contact.gap = 0.0
     take_support(body, contact, world.now)
@@ -123,31 +125,46 @@ def cross_joint(world: World, body: Body, contact: Contact) -> None:
 
 
 @kernel
-def _goes_on_in(world: World, body: Body, key: int, contact: Contact) -> bool:
-    support = body.support
+def _goes_on_in(world: World, body: Body, key: int, gap: float, normal: Vec, contact: Contact) -> bool:
     if not (is_solid(world, key) and touch_shape(world, body, key, contact) and blocks(world, body, contact)):
         return False
     roll = body.piece.velocity - contact.carrier
-    level = (
-        abs(contact.gap - support.gap) <= HANDOVER * body.radius and norm(contact.normal - support.normal) <= HANDOVER
-    )
+    level = abs(contact.gap - gap) <= HANDOVER * body.radius and norm(contact.normal - normal) <= HANDOVER
     return level and abs(roll @ contact.normal) <= 2.0 * HANDOVER * norm(roll) + NOISE_SPEED
 
 
 @kernel
+def _best_way_on(world: World, body: Body, gap: float, normal: Vec, contact: Contact) -> int:
+    """The shape that carries a ball on at this gap and normal without a kink: with a face if any does. Or NONE."""
+    best, best_part = NONE, 0
+    for place in range(shapes_at(world, body.piece.position, body.radius * (1.0 + SKIN))):
+        key = world.scratch.found[place]
+        if _goes_on_in(world, body, key, gap, normal, contact) and (best == NONE or contact.part < best_part):
+            best, best_part = key, contact.part
+            if best_part == FLAT_FACE:
+                break
+    return best
+
+
+@kernel
+def land(world: World, body: Body, contact: Contact) -> None:
+    """Settle a ball that has come down. On a seam, it takes the face and not the edge beside it."""
+    if contact.part >= EDGE:
+        own = contact.shape
+        best = _best_way_on(world, body, contact.gap, contact.normal, contact)
+        touch_shape(world, body, own if best == NONE else best, contact)
+        body.piece.velocity += contact.normal * approach_speed(body, world.scratch.wall, contact)
+    settle(world, body, contact)
+
+
+@kernel
 def leave_part(world: World, body: Body) -> bool:
-    """At the end of its part, give a ball what goes on from there without a kink: a face, if there is one.
+    """At the end of its part, give a ball what goes on from there.
 
     If it has run into another part of the same shape, this returns False, and the scratch's contact tells of that.
     """
     contact, support = world.scratch.contact, body.support
-    best, best_part = NONE, 0
-    for place in range(shapes_at(world, body.piece.position, body.radius * (1.0 + SKIN))):
-        key = world.scratch.found[place]
-        if _goes_on_in(world, body, key, contact) and (best == NONE or contact.part < best_part):
-            best, best_part = key, contact.part
-            if best_part == FLAT_FACE:
-                break
+    best = _best_way_on(world, body, support.gap, support.normal, contact)
     own = support.shape
     touch_shape(world, body, own, contact)
     if contact.gap - support.gap <= HANDOVER * body.radius and norm(contact.normal - support.normal) > HANDOVER:

@@ -1,0 +1,11 @@
+"""A sample of the soak's curved and changing scenes."""
+
+import pytest
+from soak import CHECKS
+
+
+@pytest.mark.parametrize("kind", ["rolls", "curves", "changes"])
+@pytest.mark.parametrize("first", [0, 20, 40])
+def test_random_scenes(kind, first):
+    for seed in range(first, first + 20):
+        CHECKS[kind](seed)

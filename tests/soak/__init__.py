@@ -1,0 +1,21 @@
+"""Random scenes, and the laws that must hold in them.
+
+The tests run a few hundred. For a long run with every index checked:
+
+    CAROM_BOUNDSCHECK=1 python -m tests.soak FIRST_SEED COUNT [KIND ...]
+"""
+
+from .changes import check_random_changes
+from .curves import check_random_curves, check_random_roll
+from .laws import energy, watch
+from .rooms import check_random_break, check_random_world
+
+__all__ = ["CHECKS", "check_random_break", "check_random_world", "energy", "watch"]
+
+CHECKS = {
+    "rooms": check_random_world,
+    "breaks": check_random_break,
+    "rolls": check_random_roll,
+    "curves": check_random_curves,
+    "changes": check_random_changes,
+}

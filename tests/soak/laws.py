@@ -1,0 +1,84 @@
+"""What no world may do: overlap, gain energy, or run out of budget."""
+
+from collections import defaultdict
+
+import numpy as np
+from scipy.spatial.distance import pdist
+
+from carom import Plane
+
+from .distances import distances
+
+MOST_OVERLAP = 1e-3
+"""Radii."""
+MOST_GAIN = 1e-6
+"""Of the starting energy."""
+
+
+def energy(world, gravity=None):
+    """`gravity` is a vector, if not the scene's."""
+    balls = [world.ball(name) for name in world.names]
+    mass, turning = np.array([(ball.mass, ball.inertia * ball.radius**2) for ball in balls]).reshape(-1, 2).T
+    kinetic = (world.velocities**2).sum(axis=1) + turning * (world.spins**2).sum(axis=1)
+    pull = (0, 0, -world.scene.gravity) if gravity is None else gravity
+    return float(mass @ (kinetic / 2 - world.positions @ pull))
+
+
+class Sightings:
+    """Where the balls were in each solid's own frame. They are judged together, which is far quicker."""
+
+    def __init__(self):
+        self._rows = defaultdict(list)
+
+    def note(self, world, solids):
+        """Those that balls may pass through are left out. A solid turns about its own pivot."""
+        points, radii = world.positions, np.array([world.ball(name).radius for name in world.names])
+        first, second = np.triu_indices(len(radii), 1)
+        pairs = (radii[first] + radii[second] - pdist(points)) / np.minimum(radii[first], radii[second])
+        assert pairs.max(initial=0) < MOST_OVERLAP, f"balls overlap by {pairs.max():.2g} at {world.time}"
+        labels = np.stack([radii, np.full(len(radii), world.time)], 1)
+        for solid in solids:
+            if solid.one_way is None:
+                pose = world.pose(solid.name)
+                self._rows[solid].append(np.hstack([(points - pose.apply([(0, 0, 0)])) @ pose.rotation, labels]))
+        if world.scene.ground is not None:
+            self._rows[Plane((0, 0, 0), (0, 0, 1), name="ground")].append(np.hstack([points, labels]))
+
+    def check(self):
+        for solid, rows in self._rows.items():
+            points, radii, times = np.split(np.concatenate(rows), [3, 4], axis=1)
+            check_clear(points, radii[:, 0], times[:, 0], solid)
+
+
+def check_clear(points, radii, times, solid):
+    if len(points):
+        depths = 1 - distances(points, solid, np.max(radii)) / radii
+        assert depths.max() < MOST_OVERLAP, (
+            f"overlap of up to {depths.max():.2g} with {solid.name} from {times[np.argmax(depths >= MOST_OVERLAP)]}"
+        )
+
+
+def check_overlaps(world):
+    sightings = Sightings()
+    sightings.note(world, world.scene.solids)
+    sightings.check()
+
+
+def watch(world, duration, frames=100, conservative=True):
+    """Advance, checking in every frame that nothing overlaps or gains energy. Returns the events."""
+    start = last = energy(world)
+    events, sightings = [], Sightings()
+    for _ in range(frames):
+        events += world.advance(duration / frames)
+        assert world.status != "budget", f"out of budget at {world.time}"
+        sightings.note(world, world.scene.solids)
+        gain = energy(world) - last
+        last += gain
+        assert not conservative or gain <= MOST_GAIN * abs(start), f"gain of {gain / start:.2g} at {world.time}"
+    sightings.check()
+    return events
+
+
+def outline(events):
+    """Enough to tell two long lists of events apart."""
+    return len(events), events[:20], events[-20:]

@@ -5,12 +5,13 @@ import os
 import platform
 
 import carom
-from benchmarks import executors, flights, frames, startup, worlds
+from benchmarks import executors, flights, frames, startup, tracking, worlds
 
 BENCHMARKS = {
     "batch": flights.batch,
     "shot": flights.single_shot,
     "solvers": flights.solvers,
+    "tracking": tracking.tracking,
     "executors": executors.executors,
     "break": worlds.pool_break,
     "gas": worlds.gas,

@@ -14,8 +14,8 @@ from command_line import as_json, printed, refusal
 from PIL import Image
 
 import carom
-from carom.cli import journal
 from carom.cli.app import main
+from carom.files.worlds import journal
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 BREAK = EXAMPLES / "pool-break.toml"
@@ -149,7 +149,7 @@ def test_a_run_in_slices_is_the_unbroken_one(until, monkeypatch):
 
 
 def test_a_run_ends_at_its_budget_of_events(tmp_path, monkeypatch):
-    monkeypatch.setattr(journal, "_MOST_EVENTS", 3000)
+    monkeypatch.setattr(journal, "MOST_BUDGET", 3000)
     (scene := tmp_path / "endless.toml").write_text(ENDLESS)
     result = as_json("run", scene, "--until", "1e9")
     assert (result["status"], len(result["events"])) == ("budget", 1000)

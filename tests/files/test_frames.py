@@ -101,3 +101,21 @@ def test_a_track_may_have_its_times_in_a_frames_index(index):
     track = carom.read_track(pd.DataFrame({"x (cm)": [0, 50, 100], "y (cm)": [10, 90, 10]}, index=index))
     np.testing.assert_allclose(track.times, [0, 0.5, 1])
     np.testing.assert_allclose(track.positions, [[0, 0, 0.1], [0.5, 0, 0.9], [1, 0, 0.1]])
+
+
+def test_a_frame_with_numbered_columns_is_read_by_those_numbers_alone():
+    frame = pd.DataFrame([[20, 45]])
+    assert batch(frame, "soccer", VACUUM, columns={"speed": 0, "elevation": 1})["carry"][0] == pytest.approx(400 / 9.81)
+    with pytest.raises(InputError, match="no column for elevation"):
+        batch(frame, "soccer", columns={"speed": 1, "elevation": 2})
+
+
+def test_a_fit_takes_a_frames_axes_by_name():
+    times = np.linspace(0, 0.6, 20)
+    frame = pd.DataFrame({"Z": 2 + 4 * times - 9.81 / 2 * times**2, "X": 3 * times})
+    assert carom.fit("soccer", times, frame, scene=VACUUM).launch.velocity == pytest.approx([3, 0, 4], abs=1e-4)
+
+
+def test_one_launch_from_many_terms_points_to_simulate_many():
+    with pytest.raises(InputError, match="simulate_many"):
+        Launch.aimed(pd.Series([20, 25]), 30)

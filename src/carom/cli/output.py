@@ -18,8 +18,6 @@ from carom.files.display import printable
 if TYPE_CHECKING:
     import polars as pl
 
-MOST_UNFINISHED_EVENTS = 1000
-"""In the JSON of motion that would not stop."""
 _STAND_IN = "carom-stand-in"
 _STAND_INS = {"─": "-", "−": "-", "–": "-", "…": "...", "×": "x", "±": "+/-", "°": " deg", "²": "^2", "³": "^3"}
 _NUMBER = re.compile(r"[-+−]?\d[\d.,e+-]*|[-–…]?$")

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from cyclopts import Parameter
 
 import carom
-from carom.cli.journal import Journal
 from carom.cli.options import OUTPUT, PrintOptions
-from carom.cli.output import MOST_UNFINISHED_EVENTS, note, print_long_json, write_frames
+from carom.cli.output import note, print_long_json, write_frames
 from carom.cli.run_report import print_report, totals
+from carom.files.display import MOST_UNFINISHED_EVENTS
+from carom.files.worlds.journal import Journal
 from carom.model.errors import InputError
 
 if TYPE_CHECKING:

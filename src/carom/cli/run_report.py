@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from carom.cli.journal import Journal
 from carom.cli.output import print_table, say
 from carom.files.display import Units
+from carom.files.worlds.journal import Journal
 from carom.model.checks import Array
 
 if TYPE_CHECKING:

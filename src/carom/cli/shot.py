@@ -11,7 +11,8 @@ import carom
 from carom.cli import shot_report
 from carom.cli.comparison import Case, cases, several
 from carom.cli.options import OUTPUT, BallOptions, LaunchOptions, PrintOptions, SceneOptions, Typed
-from carom.cli.output import MOST_UNFINISHED_EVENTS, note, plain, print_json, write_frames
+from carom.cli.output import note, plain, print_json, write_frames
+from carom.files.display import MOST_UNFINISHED_EVENTS
 from carom.files.units import quantity
 from carom.model.checks import positive
 from carom.model.errors import InputError, unknown

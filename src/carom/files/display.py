@@ -12,6 +12,9 @@ System = Literal["metric", "imperial", "yards"]
 """The last is imperial with lengths in yards, as golfers have them."""
 Kind = Literal["length", "size", "speed", "spin", "time", "angle", "mass", "energy"]
 
+MOST_UNFINISHED_EVENTS = 1000
+"""That are written of motion that would not stop."""
+
 # For each kind: its unit in the API, in metric output and in imperial output. A size is a short length.
 _UNITS: dict[Kind, tuple[str, str, str]] = {
     "length": ("m", "m", "ft"),

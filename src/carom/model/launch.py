@@ -1,6 +1,7 @@
 """How a ball starts."""
 
 import math
+from collections.abc import Sized
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any, Self
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from carom.model.checks import FASTEST, Array, Vector, number, store, vector
+from carom.model.errors import InputError
 
 RPM = math.tau / 60
 """One revolution a minute, in rad/s."""
@@ -52,14 +54,20 @@ class Launch:
         Both spins are across the flight: backspin about the level axis, and sidespin about the axis
         that is upright for a level shot and leans back with the elevation.
         """
-        velocity, spin = _aimed(
-            math,
-            number("speed", speed, low=0, high=FASTEST),
-            number("elevation_deg", elevation_deg, low=-90, high=90),
-            number("heading_deg", heading_deg),
-            number("backspin_rpm", backspin_rpm),
-            number("sidespin_rpm", sidespin_rpm),
-        )
+        terms = speed, elevation_deg, heading_deg, backspin_rpm, sidespin_rpm
+        try:
+            velocity, spin = _aimed(
+                math,
+                number("speed", speed, low=0, high=FASTEST),
+                number("elevation_deg", elevation_deg, low=-90, high=90),
+                number("heading_deg", heading_deg),
+                number("backspin_rpm", backspin_rpm),
+                number("sidespin_rpm", sidespin_rpm),
+            )
+        except InputError as error:
+            if any(isinstance(term, Sized) and not isinstance(term, str) for term in terms):
+                raise InputError(f"{error} For many shots, give these same terms to simulate_many.") from None
+            raise
         return cls(velocity, position=position, spin=spin)
 
     @property

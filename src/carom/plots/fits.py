@@ -16,6 +16,7 @@ from carom.solvers.fit.report import NO_FIT, ROUGH
 View = Literal["side", "top", "height", "residuals"]
 
 _VIEWS = ("side", "top", "height", "residuals")
+_HEADLINES = {"gravity": "Gravity {:.2f} ± {:.2f} m/s²", "restitution": "Restitution {:.3f} ± {:.3f}"}
 _PATH_POINTS, _PATH_WIDTH = 600, 1.4
 _LOOK_AHEAD, _LOOK_AHEAD_UNBOUNDED = 1.0, 0.3
 """How far the path is drawn past the track, as a share of its duration, with and without a landing ahead."""
@@ -61,6 +62,12 @@ def fit_figure(fit: Fit, *, title: str | None = None, units: System = "metric") 
     heading = f"{style.literal(title or 'Fit')}: RMS residual {Units(units).brief(float(f'{fit.rms:.2g}'), 'size')}"
     colour = style.RED if fit.warnings else style.INK
     heading += "" if not fit.warnings else f". {NO_FIT if fit.warnings[0].startswith(NO_FIT) else ROUGH}"
+    found = [
+        form.format(fit.estimates[name], fit.errors[name])
+        for name, form in _HEADLINES.items()
+        if name in fit.estimates and name not in fit.undetermined and not fit.warnings
+    ]
+    heading = "\n".join([heading, ",  ".join(found)]).rstrip()
     figure.suptitle(heading, x=0.01, ha="left", color=colour, fontsize=style.TITLE_SIZE, fontweight="bold")
     return figure
 

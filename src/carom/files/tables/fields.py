@@ -171,6 +171,8 @@ def _chosen(table: Table, role: Role, choice: str) -> Field:
 def column_called(table: Table, name: str) -> Column | None:
     """The one column that has this heading or number."""
     exact = [column for column in table.columns if column.name == name]
+    if all(column.name.isdigit() for column in table.columns):  # A frame's own numbers, which count from 0.
+        return next(iter(exact), None)
     numbered = [column for column in table.columns if str(int(column.key) + 1) == name]
     alike = [column for column in table.columns if column.name.casefold() == name.casefold()]
     key = parse_heading(name).key if name[:1].isalpha() and ":" not in name else None

@@ -92,6 +92,9 @@ def usable_points(times: ArrayLike, positions: ArrayLike) -> Points:
             f"positions must have shape ({len(clock)}, 3) for x, y, z or ({len(clock)}, 2) for x and height, "
             f"one row for each of the times, but has shape {places.shape}."
         )
+    headings = [str(heading).lower() for heading in getattr(positions, "columns", ())]
+    if sorted(headings) in (["x", "y", "z"], ["x", "y"], ["x", "z"]):  # a data frame is read by its names
+        places = places[:, np.argsort(headings)]
     if places.shape[1] == 2:
         places = np.insert(places, 1, 0.0, axis=1)
     rows = np.flatnonzero(np.isfinite(clock) & np.isfinite(places).all(axis=1))

@@ -1,15 +1,14 @@
-"""Runs a world for any length of time in the same memory."""
+"""Runs a world for any length of time in the same memory, within the limits of one call to the engine."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from carom.cli.output import MOST_UNFINISHED_EVENTS
+from carom.files.display import MOST_UNFINISHED_EVENTS
+from carom.kernel.tolerances import ENDLESS_AFTER, MOST_BUDGET
 
 if TYPE_CHECKING:
     from carom import Event, World
 
-_MOST_EVENTS, _ENDLESS_AFTER = 10_000_000, 3600.0
-"""As for one call to the engine."""
 _FIRST_SPAN, _EVENTS_AT_ONCE, _EVENTS_KEPT = 0.01, 4000, 20_000
 
 
@@ -37,11 +36,11 @@ class Journal:
             if captured := in_play.difference(self.end.names):
                 in_play -= captured
                 self.captors |= {e.ball: e.other for e in events if e.kind == "enter" and e.ball in captured}
-            if self.count > _MOST_EVENTS:
+            if self.count > MOST_BUDGET:
                 break
         self.status = self.end.status
         if self.status == "time" and self.end.time != until:
-            self.status = "budget" if self.count > _MOST_EVENTS else "endless"
+            self.status = "budget" if self.count > MOST_BUDGET else "endless"
 
     @property
     def is_cut(self) -> bool:
@@ -60,7 +59,7 @@ class Journal:
 
 def _slices(world: "World", until: str | float) -> Iterator[tuple["World", list["Event"]]]:
     """The world after each stretch of time, and that stretch's events."""
-    end = world.time + _ENDLESS_AFTER if isinstance(until, str) else until
+    end = world.time + ENDLESS_AFTER if isinstance(until, str) else until
     span, enough = _FIRST_SPAN, max(_EVENTS_AT_ONCE, len(world.names))
     while True:
         before = world.copy() if until == "rest" else None

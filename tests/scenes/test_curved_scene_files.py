@@ -1,7 +1,6 @@
 """Terrains, revolved shapes, mesh files and the options of every shape, in scene files."""
 
 import io
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -18,10 +17,8 @@ MESH = '[[solids]]\nshape = "mesh"\nname = "it"\n'
 
 
 @pytest.fixture
-def read(tmp_path, monkeypatch):
+def read(tmp_path):
     def read(text, files=()):
-        if "terrain" in text:  # the reader alone
-            monkeypatch.setattr("carom.files.worlds.scenes.World", lambda scene: SimpleNamespace(scene=scene))
         for name, content in dict(files).items():
             (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
         (tmp_path / "scene.toml").write_text("format = 1\n" + text)
@@ -113,6 +110,16 @@ def test_a_picture_is_a_map(read, kind):
     assert terrain.height([2, 2, -2], [3, -3, 3]) == pytest.approx([0.4, 0, 0])
 
 
+@pytest.mark.parametrize(
+    ("where", "z"),
+    [("position = [0, 0]", 1.5 + 0.1 * 1.0625**0.5), ("position = [3, 0]", 0.1), ("set_down = [0, 0]", 3.6)],
+)
+def test_a_ball_lies_on_a_slope_or_on_the_roof_over_it(read, where, z):
+    roof = '[[solids]]\nshape = "box"\ncenter = [0, 0, 3]\nsize = [9, 9, 1]\n'
+    world = read(f"{TERRAIN}heights = [[1, 1], [2, 2]]\n{roof}[[balls]]\nmass = 1\nradius = 0.1\n{where}")
+    assert world.positions[0, 2] == pytest.approx(z)
+
+
 def test_meshes_and_balls_are_found_beside_the_scene(read, tmp_path):
     save_ball(presets.ball("golf"), tmp_path / "mine.json")
     (tmp_path / "parts").mkdir()
@@ -158,6 +165,8 @@ def test_a_fault_in_heights_is_named(read, name, content, words):
         (MESH, "either both vertices and faces"),
         (MESH + 'path = "a.obj"', "no file 'a.obj' in the folder of scene.toml"),
         (MESH + 'path = "../a.obj"', "outside the folder"),
+        ("balls = [{ ball = 'golf', position = [0, 0], set_down = [0, 0] }]", "not both"),
+        ("ground = false\nballs = [{ ball = 'golf', set_down = [0, 0] }]", "Nothing lies at"),
         ("gravity = [0, -9.81]", "gravity: Expected a list of length 3"),
         ("a" + ".a" * 20_000 + " = 1", "line 2: A key has more than 8 parts"),
         ("title = '''\n'''\n[a" + ' . "a#"' * 10_000 + "]", "line 4: A key has more than 8 parts"),

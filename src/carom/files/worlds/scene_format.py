@@ -117,6 +117,7 @@ class BallSection(Section, kw_only=True):
     friction: float | UnsetType = UNSET
     aero: AeroSection | UnsetType = UNSET
     position: list[Length] | None = None
+    set_down: Pair | None = None
     velocity: Velocity | UnsetType = UNSET
     spin: tuple[Spin, Spin, Spin] | UnsetType = UNSET
     speed: Speed | UnsetType = UNSET

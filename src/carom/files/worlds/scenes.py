@@ -6,8 +6,10 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from msgspec import UNSET, structs
+from numpy.typing import ArrayLike
 
 from carom import billiards, presets, venues
+from carom.engine.set_down import set_down
 from carom.engine.world import World
 from carom.files.units import quantity
 from carom.files.worlds import scene_format as sections
@@ -22,6 +24,7 @@ from carom.model.errors import InputError, unknown
 from carom.model.launch import Launch
 from carom.model.scene import USUAL, Scene
 from carom.model.surface import Surface
+from carom.model.terrain import Terrain
 
 MOST_BYTES = 20_000_000
 _CONSTANTS = ("mass", "radius", "inertia", "restitution", "friction")
@@ -95,10 +98,12 @@ def read_scene_file(path: str | os.PathLike[str]) -> SceneFile:
     if given.rack is not None:
         with document.at("rack"):
             _add_rack(world, given.rack, _TABLES.get(type(given.venue)))
+    terrains = [solid for solid in scene.solids if isinstance(solid, Terrain)]
+    land = Scene(ground=scene.ground, solids=terrains) if terrains else None
     for index, section in enumerate(given.balls):
         with document.at("balls", index):
             ball = _ball(section, folder)
-            world.add(ball, _launch(section, ball), name=section.name)
+            world.add(ball, _launch(section, _position(section, ball, world, land)), name=section.name)
     if given.strike is not None:
         with document.at("strike"):
             billiards.strike(world, **_BUILDER.arguments(given.strike))
@@ -175,10 +180,19 @@ def _ball(section: sections.BallSection, folder: Folder) -> Ball:
     return replace(ball, aero=replace(ball.aero, **forces))
 
 
-def _launch(section: sections.BallSection, ball: Ball) -> Launch:
-    position: list[float] | None = None if section.position is None else [*section.position]
-    if position is not None and len(position) == 2:
-        position.append(ball.radius)
+def _position(section: sections.BallSection, ball: Ball, world: World, land: Scene | None) -> ArrayLike | None:
+    """`land` is the ground with the terrains, if there are any. Under a roof, [x, y] is not on the roof."""
+    if section.set_down is not None:
+        if section.position is not None:
+            raise InputError("Give position or set_down, not both.")
+        return set_down(ball, *section.set_down, world)
+    if section.position is None or len(section.position) != 2:
+        return section.position
+    x, y = section.position
+    return (x, y, ball.radius) if land is None else set_down(ball, x, y, land)
+
+
+def _launch(section: sections.BallSection, position: ArrayLike | None) -> Launch:
     vectors, aims = _BUILDER.arguments(section, _VECTORS), _BUILDER.arguments(section, _AIMS)
     if vectors and aims:
         raise InputError(

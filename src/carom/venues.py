@@ -15,6 +15,7 @@ from carom.model.air import Air
 from carom.model.ball import Ball
 from carom.model.checks import Array, finite_floats, number, positive
 from carom.model.errors import InputError, unknown
+from carom.model.revolved import Revolved
 from carom.model.scene import USUAL, Scene
 from carom.model.shapes import Box, Capsule, Cylinder, Mesh, Plane, Shape
 from carom.model.surface import Surface
@@ -65,8 +66,6 @@ _PADDING = Surface(restitution=0.3, friction=0.5)
 _RING_HEIGHT, _RING_RADIUS, _ROD_RADIUS, _RING_TO_BOARD = 3.05, 0.225, 0.009, 0.151
 _BOARD_WIDTH, _BOARD_HEIGHT, _BOARD_BOTTOM, _BOARD_THICKNESS = 1.8, 1.05, 2.9, 0.012
 _BRACKET_WIDTH = 0.12
-_RING_SEGMENTS = 48
-"""They keep within half a millimetre of the circle."""
 _BASKET_DEPTH = 0.02
 
 
@@ -258,16 +257,15 @@ def basketball(
     x, y = number("hoop_x", hoop_x), number("hoop_y", hoop_y)
     height, reach = _RING_HEIGHT - _ROD_RADIUS, _RING_RADIUS + _ROD_RADIUS
     board = x + _RING_RADIUS + _RING_TO_BOARD
-    turns = (math.tau * step / _RING_SEGMENTS for step in range(_RING_SEGMENTS))
-    ring = [(x + reach * math.cos(turn), y + reach * math.sin(turn), height) for turn in turns]
     bracket = _spanning((x + reach, board), _about(y, _BRACKET_WIDTH), _about(height, 2 * _ROD_RADIUS))
     glass = _spanning(
         (board, board + _BOARD_THICKNESS), _about(y, _BOARD_WIDTH), (_BOARD_BOTTOM, _BOARD_BOTTOM + _BOARD_HEIGHT)
     )
-    solids: list[Shape] = [
-        Capsule(a, b, _ROD_RADIUS, name="rim", surface="steel") for a, b in pairwise([*ring, ring[0]])
+    solids = [
+        Revolved([(reach, 0)], center=(x, y, height), radius=_ROD_RADIUS, name="rim", surface="steel"),
+        Box(*bracket, name="rim", surface="steel"),
+        Box(*glass, name="backboard", surface="glass"),
     ]
-    solids += [Box(*bracket, name="rim", surface="steel"), Box(*glass, name="backboard", surface="glass")]
     basket = Cylinder((x, y, height - _BASKET_DEPTH), _RING_RADIUS, _BASKET_DEPTH, name="basket")
     return Scene(air=air, ground=ground, solids=solids, sensors=[basket])
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from busy_worlds import BUSY, a_workshop, future
 
-from carom import Ball, Box, Capsule, Cylinder, InputError, Launch, Mesh, Plane, Scene, World, plots
+from carom import Ball, Box, Capsule, Cylinder, InputError, Launch, Mesh, Plane, Scene, World, plots, simulate
 from carom.plots.style import new_figure
 
 
@@ -57,8 +57,45 @@ def test_drawing_leaves_a_world_as_it_was(name):
 
 def test_a_moved_solid_is_drawn_where_it_ends(ax):
     plots.plot_world(a_workshop(), ax, until=1, view="top")
-    shift = ax.collections[0].get_transform() - ax.transData
-    assert shift.transform((0, 0)) == pytest.approx([1.5 * 0.3 + 0.7, 0])
+    drawn, given = ax.collections[0], plots.outlines(a_workshop().scene.solids[0])[0].paths[0]
+    assert drawn.get_paths()[0].vertices.min(axis=0) - given.min(axis=0) == pytest.approx([1.5 * 0.3 + 0.7, 0])
+
+
+def a_bar_and_a_brick():
+    bar = Capsule((0, 0, 0), (1, 0, 0), 0.1, name="bar", spin=(0, 0, np.pi / 4), pivot=(0, 0, 0))
+    brick = Box((2, 1, 0), (0.6, 0.3, 1), name="brick", breaks_after=1)
+    return Scene(gravity=0, air=None, ground=None, solids=[bar, brick])
+
+
+def test_a_turned_solid_is_drawn_where_it_ends_and_a_broken_one_hollow(ax):
+    world = World(a_bar_and_a_brick())
+    world.add(Ball(1, 0.1), Launch((0, 1, 0), position=(2, 0, 0)))
+    plots.plot_world(world, ax, until=2, view="top")
+    bar, brick = ax.collections[:2]
+    assert bar.get_paths()[0].vertices.max(axis=0) == pytest.approx([0.1, 1.1], abs=1e-3)
+    assert (len(bar.get_facecolor()), len(brick.get_facecolor())) == (1, 0)
+
+
+@pytest.mark.parametrize("as_shot", [False, True])
+def test_an_animation_turns_a_bar_and_breaks_a_brick(as_shot, monkeypatch):
+    def film(figure, path, frames, show):
+        for frame in (0, frames - 1):
+            figure.canvas.draw()
+            show(frame)
+            for artist in figure.findobj(lambda artist: artist.get_animated()):
+                figure.draw_artist(artist)
+            x, y = figure.axes[0].transData.transform([(0.9, 0.05), (0.05, 0.9), (2.2, 1.05)]).astype(int).T
+            covered.append((np.asarray(figure.canvas.buffer_rgba())[-y, x, 0] < 225).tolist())
+
+    covered, ball, launch = [], Ball(1, 0.1), Launch((0, 1, 0), position=(2, -1, 0))
+    monkeypatch.setattr(f"carom.plots.{'sheet' if as_shot else 'worlds'}.save_animation", film)
+    if as_shot:
+        plots.animate_shot(simulate(ball, launch, a_bar_and_a_brick(), until=2), "a.gif", views=["top"])
+    else:
+        world = World(a_bar_and_a_brick())
+        world.add(ball, launch)
+        plots.animate_world(world, "a.gif", until=2, views=["top"])
+    assert covered == [[True, False, True], [False, True, False]]
 
 
 def test_an_unknown_view_is_refused(ax):

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from carom import Scene, World
+from carom import Pose, Scene, Shot, World
 from carom.model.checks import Array, instance
 
 MOST_TRAILS = 64
 """With more balls than this, only the balls are drawn."""
 _SAMPLES, _MOST_CORNERS = 600, 3000
-_ENDLESS_SECONDS = 10.0
+_ENDLESS_SECONDS, _MOMENT = 10.0, 0.0123
 
 
 class Footage(NamedTuple):
@@ -24,12 +24,22 @@ class Footage(NamedTuple):
     """With shape (times, balls, 3)."""
     captured_at: Array
     """For each ball a time, or infinity."""
-    offsets: dict[str, Array]
-    """For each solid or sensor that is ever out of place, with shape (times, 3)."""
+    poses: dict[str, list[Pose]]
+    """For each solid or sensor that is ever out of place, one for each time."""
+    broken_at: dict[str, float]
 
     @property
     def has_trails(self) -> bool:
         return len(self.names) <= MOST_TRAILS
+
+    @property
+    def changing(self) -> set[str]:
+        return self.poses.keys() | self.broken_at.keys()
+
+    def fixture(self, name: str, row: int) -> tuple[Pose | None, bool]:
+        """A solid's or sensor's pose, if it is ever out of place, and whether it has broken."""
+        pose = self.poses[name][row] if name in self.poses else None
+        return pose, bool(self.broken_at.get(name, np.inf) <= self.times[row])
 
     @property
     def path(self) -> Array | None:
@@ -55,11 +65,11 @@ def film(world: World, end: float, wanted: list[float]) -> Footage:
     times = np.union1d(evenly, wanted)
     column_of = {name: column for column, name in enumerate(names)}
     positions, captured_at = np.empty((len(times), len(names), 3)), np.full(len(names), np.inf)
-    moving = _fixtures_that_move(world, end)
-    offsets = {name: np.empty((len(times), 3)) for name in moving}
+    poses = {name: [world.pose(name)] * len(times) for name in _fixtures_that_move(world)}
+    broken_at: dict[str, float] = {}
     playing, columns = names, list(column_of.values())
     for row, time in enumerate(times):
-        twin.run(float(time))
+        broken_at |= {str(event.other): event.time for event in twin.run(float(time)) if event.kind == "break"}
         if len(twin.names) < len(playing):
             for name in set(playing) - set(twin.names):
                 last = twin.state(name)
@@ -67,14 +77,31 @@ def film(world: World, end: float, wanted: list[float]) -> Footage:
             playing = twin.names
             columns = [column_of[name] for name in playing]
         positions[row, columns] = twin.positions
-        for name in moving:
-            offsets[name][row] = twin.offset(name)
+        for name, history in poses.items():
+            history[row] = history[max(row - 1, 0)] if name in broken_at else twin.pose(name)
     radii = np.array([world.ball(name).radius for name in names])
-    return Footage(scene, names, radii, times, positions, captured_at, offsets)
+    return Footage(scene, names, radii, times, positions, captured_at, poses, broken_at)
 
 
-def _fixtures_that_move(world: World, end: float) -> list[str]:
+def replay(shot: Shot, times: Array) -> Footage | None:
+    """A shot as a world, if anything but the ball can move or break in it."""
+    shapes = (*shot.scene.solids, *shot.scene.sensors)
+    if not any(any(shape.velocity) or any(shape.spin) or shape.breaks_after for shape in shapes):
+        return None
+    world = World(shot.scene)
+    world.add(shot.ball, shot.launch)
+    return film(world, float(times[-1]), times.tolist())
+
+
+def _fixtures_that_move(world: World) -> list[str]:
+    """Motion only ever stops by itself, so a moment of an empty copy shows all that will move."""
     later = world.copy()
-    later.run(end)
+    for name in later.names:
+        later.remove(name)
+    later.advance(_MOMENT)
     names = dict.fromkeys(str(shape.name) for shape in (*world.scene.solids, *world.scene.sensors))
-    return [name for name in names if world.offset(name).any() or later.offset(name).any()]
+    return [name for name in names if any(_is_away(each.pose(name)) for each in (world, later))]
+
+
+def _is_away(pose: Pose) -> bool:
+    return bool(pose.offset.any() or (pose.rotation != np.eye(3)).any())

@@ -2,12 +2,13 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import LineCollection, PathCollection, PolyCollection
 from matplotlib.colors import LinearSegmentedColormap, to_rgba
 from matplotlib.lines import AxLine
@@ -16,14 +17,15 @@ from matplotlib.patheffects import withStroke
 from matplotlib.text import Text
 from numpy.typing import ArrayLike
 
-from carom import Scene
+from carom import Pose, Scene
 from carom.files.display import System, Units
 from carom.model.checks import Array, instance
 from carom.model.shapes import Shape
 from carom.plots import style
+from carom.plots.footage import Footage
 from carom.plots.markings import markings, plain_sensors
 from carom.plots.projection import Outline, outlines
-from carom.plots.projection.figures import Placing, closed
+from carom.plots.projection.figures import closed
 from carom.plots.views import SpaceView as SpaceView
 from carom.plots.views import axes_of as axes_of
 
@@ -32,8 +34,10 @@ Look = dict[str, Any]
 _SOLID: Look = {"fc": to_rgba(style.SOLID, 0.45), "ec": style.MUTED, "lw": 1.2, "ls": "-", "zorder": 1.6}
 _SENSOR: Look = {"fc": "none", "ec": style.ORANGE, "lw": 0.9, "ls": (0, (4, 3)), "zorder": 1.5}
 _TRAP = _SENSOR | {"fc": to_rgba(style.ORANGE, 0.18)}
-GONE: Look = _SOLID | {"fc": "none", "ec": style.SOLID, "lw": 0.8, "ls": (0, (1, 2))}
+_GONE: Look = _SOLID | {"fc": "none", "ec": style.SOLID, "lw": 0.8, "ls": (0, (1, 2))}
 """Of a solid that has broken."""
+_LABEL = "_scene:"
+"""Marks an artist with its shape's name. The underscore keeps it out of legends."""
 _LAND = 1.2
 """Its place in the pile: over the level ground, and under other solids."""
 _LOW_TO_HIGH = LinearSegmentedColormap.from_list("land", ["#b5d3a4", "#dce9c6", "#f7f5e1"])
@@ -53,8 +57,7 @@ def draw_scene(
     """
     instance("ax", ax, Axes)
     painter = Painter(instance("scene", scene, Scene), view, Units(units), path)
-    painter.mark(ax)
-    return {name: [ax.add_artist(artist) for artist in painter.artists(name)] for name in painter.names}
+    return painter.paint(ax)
 
 
 class Painter:
@@ -70,16 +73,17 @@ class Painter:
         for shape in plain_sensors(scene):
             self._shapes[str(shape.name)].append((shape, "trap" if shape.captures else "sensor"))
 
-    @property
-    def names(self) -> list[str]:
-        return list(self._shapes)
-
-    def mark(self, ax: Axes) -> None:
-        """Add a venue's painted lines."""
+    def paint(self, ax: Axes, footage: Footage | None = None) -> dict[str, list[Artist]]:
+        """Add all, as the footage leaves it or else as given, with a venue's painted lines."""
         for marking in markings(self._scene, self._units.value(1.0, "length")) if self._view == "top" else ():
             ax.add_artist(marking)
+        drawn = {name: list(self.artists(name, *footage.fixture(name, -1) if footage else ())) for name in self._shapes}
+        for name, artists in drawn.items():
+            for artist in artists:
+                ax.add_artist(artist).set_label(_LABEL + name)
+        return drawn
 
-    def artists(self, name: str, pose: Placing | None = None, look: Look | None = None) -> Iterator[Artist]:
+    def artists(self, name: str, pose: Pose | None = None, is_broken: bool = False) -> Iterator[Artist]:
         scale = self._units.value(1.0, "length")
         looks = {"solid": _SOLID, "sensor": _SENSOR, "trap": _TRAP}
         alike: dict[tuple[str, str], list[Array]] = defaultdict(list)
@@ -88,13 +92,13 @@ class Painter:
                 figure._replace(paths=[points * scale for points in figure.paths])
                 for figure in outlines(shape, self._view, pose, path=self._path)
             ]
-            if figures and figures[0].part == "ground" and not look:
+            if figures and figures[0].part == "ground" and not is_broken:
                 yield from self._map(figures) if self._view == "top" else self._section(figures)
                 continue
             for figure in figures:
                 alike[figure.part, role] += figure.paths
         for (part, role), paths in alike.items():
-            yield from _drawn(part, paths, look or looks[role])
+            yield from _drawn(part, paths, _GONE if is_broken else looks[role])
 
     def _map(self, figures: list[Outline]) -> Iterator[Artist]:
         (plan,), contours = figures[0].paths, [figure for figure in figures if figure.part == "contour"]
@@ -129,6 +133,42 @@ class Painter:
         yield PolyCollection(ground, fc=_LOW_TO_HIGH(0.3), lw=0, zorder=_LAND)
         yield LineCollection([line], colors=_CONTOUR, lw=1.2, zorder=_LAND)
         yield LineCollection([figure.paths[0] for figure in figures[2:]], colors=_REGION, lw=3, zorder=_LAND)
+
+
+class _Cast(Artist):
+    """Stands in an animation for artists that are made anew, as a solid's outline changes when it turns."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.members: list[Artist] = []
+        self.set(animated=True, zorder=_SOLID["zorder"])
+
+    def draw(self, renderer: RendererBase) -> None:
+        for artist in self.members:
+            artist.axes = self.axes
+            artist.set(figure=self.figure, transform=self.get_transform(), clip_box=self.get_clip_box())
+            artist.draw(renderer)
+
+
+def animate_fixtures(ax: Axes, footage: Footage, view: SpaceView, units: Units, times: Array) -> Callable[[int], None]:
+    """Take over the drawn solids and sensors that move or break, and return what brings them to one of `times`."""
+    painter = Painter(footage.scene, view, units, footage.path)
+    casts = {name: _Cast() for name in sorted(footage.changing)}
+    labels = {_LABEL + name for name in casts}
+    for artist in ax.findobj(lambda artist: artist.get_label() in labels):
+        artist.remove()
+    for cast in casts.values():
+        ax.add_artist(cast)
+    shown: dict[str, tuple[int, bool]] = {}
+
+    def show(frame: int) -> None:
+        row = int(np.searchsorted(footage.times, times[frame]))
+        for name, cast in casts.items():
+            pose, is_broken = footage.fixture(name, row)
+            if shown.get(name) != (state := (id(pose), is_broken)):
+                cast.members, shown[name] = list(painter.artists(name, pose, is_broken)), state
+
+    return show
 
 
 def _drawn(part: str, paths: list[Array], look: Mapping[str, Any]) -> Iterable[Artist]:

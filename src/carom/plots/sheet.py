@@ -4,7 +4,7 @@ import math
 import os
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -15,10 +15,12 @@ from carom import Shot
 from carom.files.display import System, Units
 from carom.model.checks import Array
 from carom.plots import style
+from carom.plots.footage import replay
 from carom.plots.saving import film_clock, save_animation
+from carom.plots.scenery import animate_fixtures
 from carom.plots.shots import FLATTEST, TALLEST, bounds, check_view, draw_view, grown, line_look, mark_keys
 from carom.plots.traces import Trace, traces_of
-from carom.plots.views import PLANES, View
+from carom.plots.views import PLANES, SpaceView, View
 
 # The layout, in inches. It is worked out here so that views of space share one scale.
 _WIDTH, _LEFT, _RIGHT, _GAP = 10.0, 0.85, 0.3, 0.85
@@ -74,6 +76,9 @@ def animate_shot(
         for line in ax.lines:
             line.set_alpha(0.25 if line.get_gid() else None)
     movers = [_mover(ax, trace, view, shown, times) for view, ax in panels for trace in traces]
+    if footage := replay(traces[0].shot, times):
+        stages = [(ax, cast(SpaceView, view)) for view, ax in panels if view in PLANES]
+        movers += [animate_fixtures(ax, footage, view, shown, times) for ax, view in stages]
 
     def show(frame: int) -> None:
         clock.set_text(captions[frame])

@@ -10,7 +10,6 @@ from matplotlib.axes import Axes
 from matplotlib.collections import EllipseCollection, LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.transforms import Affine2D
 
 from carom import Plane, World
 from carom.files.display import System, Units
@@ -19,7 +18,8 @@ from carom.plots import style
 from carom.plots.footage import Footage, film, foresee
 from carom.plots.projection import extent
 from carom.plots.saving import film_clock, save_animation
-from carom.plots.scenery import SpaceView, axes_of, draw_scene
+from carom.plots.scenery import Painter, animate_fixtures
+from carom.plots.views import SpaceView, axes_of
 
 Show = Callable[[int], None]
 
@@ -153,8 +153,9 @@ def _frame(footage: Footage, view: SpaceView) -> Array:
     centres, radii = footage.positions[:, :, axes], footage.radii[:, None]
     action = np.concatenate([centres.min(axis=0) - radii, centres.max(axis=0) + radii])
     pockets = [sensor for sensor in footage.scene.sensors if sensor.captures]
+    path = footage.path
     settings = [
-        [polygon for shape in shapes for polygon in extent(shape, view, path=footage.path)]
+        [points for it in shapes for points in extent(it, view, footage.fixture(str(it.name), 0)[0], path=path)]
         for shapes in (footage.scene.solids, pockets)
     ]
     for setting in (*settings, _nearest_on_walls(footage, axes)):
@@ -206,19 +207,16 @@ def _draw(ax: Axes, footage: Footage, view: SpaceView, frame: Array, units: Unit
     ax.set(xlim=frame[:, 0] * scale, ylim=frame[:, 1] * scale, aspect="equal")
     if view != "top" and footage.scene.ground is not None:
         ax.axhspan(frame[0, 1] * scale, 0, facecolor=style.GROUND, zorder=1)
-    fixtures = draw_scene(ax, footage.scene, view, units=units.system, path=footage.path)
-    shifts = {name: Affine2D() for name in footage.offsets}
-    for name, shift in shifts.items():
-        for artist in fixtures[name]:
-            artist.set(transform=shift + ax.transData, animated=animated)
+    Painter(footage.scene, view, units, footage.path).paint(ax, footage)
+    show_fixtures = animate_fixtures(ax, footage, view, units, footage.times) if animated else None
     smallest = _SMALLEST_BALL if footage.has_trails else _SMALLEST_OF_MANY
     radii = np.maximum(footage.radii, smallest * np.ptp(frame, axis=0).max())
     show_balls = _draw_balls(ax, footage, footage.positions[:, :, axes] * scale, 2 * radii * scale, animated)
 
     def show(row: int) -> None:
         show_balls(row % len(footage.times))
-        for name, shift in shifts.items():
-            shift.clear().translate(*footage.offsets[name][row, axes] * scale)
+        if show_fixtures:
+            show_fixtures(row)
 
     return show
 

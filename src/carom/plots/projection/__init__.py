@@ -5,12 +5,13 @@ from itertools import product
 import numpy as np
 from numpy.typing import ArrayLike
 
+from carom import Pose
 from carom.model.checks import Array, finite_floats, instance
 from carom.model.errors import InputError
 from carom.model.revolved import Revolved
 from carom.model.shapes import Box, Capsule, Cylinder, Mesh, Plane, Shape
 from carom.model.terrain import Terrain
-from carom.plots.projection.figures import COMPASS, EDGE_ON, Camera, Placing, hull
+from carom.plots.projection.figures import COMPASS, EDGE_ON, Camera, hull
 from carom.plots.projection.figures import Outline as Outline
 from carom.plots.projection.revolved import revolved_outlines
 from carom.plots.projection.terrain import terrain_outlines
@@ -20,7 +21,7 @@ _CORNERS = np.array(list(product((-0.5, 0.5), repeat=3)))
 
 
 def outlines(
-    shape: Shape, view: SpaceView = "top", pose: Placing | None = None, *, path: ArrayLike | None = None
+    shape: Shape, view: SpaceView = "top", pose: Pose | None = None, *, path: ArrayLike | None = None
 ) -> list[Outline]:
     """The figures that show a shape, in the order to draw them.
 
@@ -57,7 +58,7 @@ def outlines(
     return [Outline("body", [body])]
 
 
-def extent(shape: Shape, view: SpaceView, pose: Placing | None = None, *, path: Array | None = None) -> list[Array]:
+def extent(shape: Shape, view: SpaceView, pose: Pose | None = None, *, path: Array | None = None) -> list[Array]:
     """Points that a view must take in to show all of a shape. A plane has none."""
     figures = outlines(shape, view, pose, path=path)
     return [points for figure in figures if figure.part != "plane" for points in figure.paths]

@@ -1,9 +1,10 @@
 """What the outlines of all shapes are made with."""
 
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple
 
 import numpy as np
 
+from carom import Pose
 from carom.model.checks import Array
 from carom.model.surface import Surface
 
@@ -34,14 +35,10 @@ class Outline(NamedTuple):
     surface: Surface | str | None = None
 
 
-class Placing(Protocol):
-    def apply(self, points: Array, /) -> Array: ...
-
-
 class Camera:
     """Takes the points of a shape to where its pose puts them, and into a view."""
 
-    def __init__(self, axes: list[int], pose: Placing | None) -> None:
+    def __init__(self, axes: list[int], pose: Pose | None) -> None:
         self.axes, self.depth = axes, 3 - sum(axes)
         images = np.eye(4, 3) if pose is None else pose.apply(np.eye(4, 3))
         self.shift, self.rotation = images[3], (images[:3] - images[3]).T

@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-packages lint bench pin
+.PHONY: demo test test-packages lint lint-js bench pin
 
 demo: .venv/installed
 	$(BIN)/carom shot --ball soccer --speed 90km/h --angle 30 --sidespin 400 --plot kick.png
@@ -13,17 +13,30 @@ test: .venv/installed-dev
 test-packages: .venv/installed-dev
 	$(BIN)/pytest -q -rsfE .ci
 
-lint: .venv/installed-dev
+lint: .venv/installed-dev lint-js
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+ifeq ($(shell command -v npm),)
+lint-js:
+	@echo "Skipped the checks of JavaScript, which need Node and npm."
+else
+lint-js: .venv/installed-dev node_modules/installed
+	$(BIN)/python -m carom.web
+	npm run --silent lint
+endif
 
 bench: .venv/installed
 	$(BIN)/python -m benchmarks
 
 pin: .venv/installed
 	$(BIN)/python tests/same_bits.py --pin
+
+node_modules/installed: package.json
+	npm install --no-audit --no-fund
+	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -51,7 +51,7 @@ def run(file: Path, /, *, output: _Output | None = None) -> None:
 
     output = output or _Output()
     _check(output)
-    world, until, title = _read(file)
+    world, until, title = read_world(file)
     until = until if output.until is None else read_until(output.until, "--until")
     journal = Journal(world, until)
     if output.csv is not None:
@@ -85,7 +85,7 @@ def _is_save(path: Path) -> bool:
     return path.suffix.lower() == ".json"
 
 
-def _read(file: Path) -> "SceneFile":
+def read_world(file: Path) -> "SceneFile":
     from carom.files.worlds.scenes import SceneFile, read_scene_file
 
     return SceneFile(carom.World.load(file)) if _is_save(file) else read_scene_file(file)

@@ -40,9 +40,9 @@ _MOST_WATCHED = 2_000_000
 class LiveWorld:
     def __init__(self, scene: Scene, tolerance: float) -> None:
         scenery = scenery_of(scene)
-        self._geometry, self._ground, self.gravity = scenery.geometry, scene.ground, scene.gravity
+        self.geometry, self._ground, self.gravity = scenery.geometry, scene.ground, scene.gravity
         self._scene: Scene | None = scene
-        self.memory = self._geometry.new_world(_FIRST_SLOTS)
+        self.memory = self.geometry.new_world(_FIRST_SLOTS)
         self.memory.fields["tolerance"], self.memory.fields["run"]["keeps_events"] = tolerance, True
         self.balls, self.solids = Balls(self.memory, scenery.setting), Solids(self.memory, scenery, scene.ground)
         self.status = "time"
@@ -83,7 +83,7 @@ class LiveWorld:
         return Pose(vectors[1], vectors[2:].T, vectors[0])
 
     def add_ball(self, name: str, ball: Ball, launch: Launch) -> None:
-        position = self._geometry.home(ball.radius) if launch.position is None else tuple(launch.position.tolist())
+        position = self.geometry.home(ball.radius) if launch.position is None else tuple(launch.position.tolist())
         if not self.balls.add(name, ball, (position, tuple(launch.velocity.tolist()), tuple(launch.spin.tolist()))):
             raise self.overlap(name)
         self.status = "time"
@@ -178,7 +178,7 @@ class LiveWorld:
             ball_flags[balls] = fixture_flags[fixtures] = False
 
     def _once_had(self, name: str) -> bool:
-        return name in self.gone or name in self._geometry.names[:-1]
+        return name in self.gone or name in self.geometry.names[:-1]
 
 
 def _renamed(shape: Shape, name: str) -> Shape:

@@ -1,8 +1,10 @@
 """The kernel's working memory. Small worlds borrow their thread's, so each takes only what its balls need."""
 
 import threading
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from carom.engine.memory import Block, Records, bytes_of
 from carom.kernel.schedule.loop import EVENTS_PER_STEP
@@ -11,9 +13,24 @@ from carom.kernel.state.scratch import Contact, Member, Scratch
 
 SHARED_SLOTS, SHARED_SHAPES = 256, 16_384
 """The most balls and shapes that a thread's scratch serves."""
-_CONTACTS_PER_BALL, _SPARE_CONTACTS = 12, 1024
-_EVENT_ROOM = 1024
 _EVENT_SIZE = Record.dtype.itemsize
+
+
+class Room(NamedTuple):
+    """The items that a span needs."""
+
+    dtype: DTypeLike
+    fixed: int
+    per_slot: int
+    per_shape: int = 0
+
+
+SCRATCH_ROOM = {
+    "events": Room(Record.dtype, EVENTS_PER_STEP + 1024, 1),
+    "found": Room(np.int64, 1, 1, 1),
+    "members": Room(Member.dtype, 0, 1),
+    "contacts": Room(Contact.dtype, 1024, 12),
+}
 
 
 class ScratchMemory(Block):
@@ -22,12 +39,10 @@ class ScratchMemory(Block):
     def __init__(self, slots: int, shapes: int) -> None:
         super().__init__(Scratch)
         self.slots, self.shapes = max(slots, SHARED_SLOTS), max(shapes, SHARED_SHAPES)
-        events = np.empty(EVENTS_PER_STEP + self.slots + _EVENT_ROOM, Record.dtype)
-        self.link(events, "events")
-        self.link(np.empty(max(self.slots, self.shapes) + 1, np.int64), "found")
-        self.link(np.empty(self.slots, Member.dtype), "members")
-        self.link(np.empty(_CONTACTS_PER_BALL * self.slots + _SPARE_CONTACTS, Contact.dtype), "contacts")
-        self.event_bytes = bytes_of(events)
+        for name, room in SCRATCH_ROOM.items():
+            count = room.fixed + room.per_slot * self.slots + room.per_shape * self.shapes
+            self.link(np.empty(count, room.dtype), name)
+        self.event_bytes = bytes_of(self.held["events",])
 
     def take_events(self, count: int) -> Records:
         return np.frombuffer(self.event_bytes[: count * _EVENT_SIZE].tobytes(), Record.dtype)

@@ -4,6 +4,7 @@ import math
 import os
 import threading
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, Self
 
 from numpy.typing import ArrayLike
@@ -238,6 +239,12 @@ class World:
         from carom.files.worlds import saves
 
         return saves.load_world(path)
+
+    def export(self, folder: str | os.PathLike[str]) -> list[Path]:
+        """Write carom.mjs, its types and world.bin, for a browser or Node. Returns their paths."""
+        from carom import web
+
+        return web.export(self, folder)
 
     def __repr__(self) -> str:
         return f"World(time={self.time:.6g}, balls={len(self._live.balls.in_play)})"

@@ -12,7 +12,7 @@ from carom.kernel.schedule.ball_edits import refit
 from carom.kernel.state.solids import Branch, Fixture
 from carom.kernel.state.world import PER_BALL, World
 
-_FEWEST_CELLS = 256
+FEWEST_ITEMS = {"cells": 256}
 _NO_FIXTURES = np.zeros(0, Fixture.dtype)
 _INTS = np.zeros(0, np.int64)
 _PER_FIXTURE = {("fixtures",): 1, ("index", "branches"): 2, ("index", "loose"): 1}
@@ -62,8 +62,7 @@ class WorldMemory(Block):
         """Make room for a power of two of balls."""
         filled = len(self.bodies)
         for name, share in PER_BALL.items():
-            count = share * slots
-            self.link(extended(self.held[name,], max(count, _FEWEST_CELLS) if name == "cells" else count), name)
+            self.link(extended(self.held[name,], max(share * slots, FEWEST_ITEMS.get(name, 0))), name)
         self.link(extended(self.held["inside",], slots * self.sensor_words), "inside")
         self._fit_scratch()
         refit.call(self.address, self.scratch.address, filled)

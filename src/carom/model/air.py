@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from carom.model.checks import FASTEST, Vector, number, positive, store, vector
 
 ZERO_CELSIUS = 273.15
+MOST_DENSITY = 1e5
 
 
 @dataclass(frozen=True, init=False)
@@ -28,7 +29,7 @@ class Air:
     def __init__(self, *, density: float = 1.204, wind: ArrayLike = (0, 0, 0), viscosity: float = 1.813e-5) -> None:
         store(
             self,
-            density=number("density", density, low=0, high=1e5),
+            density=number("density", density, low=0, high=MOST_DENSITY),
             wind=vector("wind", wind, limit=FASTEST),
             viscosity=positive("viscosity", viscosity),
         )

@@ -18,6 +18,8 @@ T = TypeVar("T")
 
 LARGEST = 1e9
 """Bound on any number, so that products of several stay far from overflow."""
+SMALLEST = 1e-9
+"""Bound on a number that must be positive."""
 FASTEST = 1e6
 """Bound on a speed in m/s, and on a spin in rad/s."""
 
@@ -38,7 +40,7 @@ def number(name: str, value: Any, *, low: float = -LARGEST, high: float = LARGES
     raise InputError(f"{name} must be {bound}, but is {result:g}.")
 
 
-def positive(name: str, value: Any, *, low: float = 1e-9, high: float = LARGEST) -> float:
+def positive(name: str, value: Any, *, low: float = SMALLEST, high: float = LARGEST) -> float:
     """A finite float above zero."""
     result = number(name, value, low=-math.inf, high=high)
     if -math.inf < result <= 0:

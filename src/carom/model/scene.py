@@ -25,7 +25,7 @@ MOST_SENSORS = 1_000
 MOST_HEIGHTS = 4 * MOST_SIDE**2
 SOLID_KINDS = (Plane, Box, Capsule, Cylinder, Mesh, Terrain, Revolved)
 SENSOR_KINDS = (Plane, Box, Cylinder)
-_MOST_GRAVITY = 1e6
+MOST_GRAVITY = 1e6
 
 
 @dataclass(frozen=True, init=False)
@@ -121,8 +121,8 @@ def gravity_vector(gravity: float | Vector) -> Vector:
 
 def checked_gravity(gravity: object) -> float | Vector:
     if isinstance(gravity, Sized) and not isinstance(gravity, str) and getattr(gravity, "shape", None) != ():
-        return vector("gravity", gravity, limit=_MOST_GRAVITY)
-    return number("gravity (downward)", gravity, low=0, high=_MOST_GRAVITY)
+        return vector("gravity", gravity, limit=MOST_GRAVITY)
+    return number("gravity (downward)", gravity, low=0, high=MOST_GRAVITY)
 
 
 def check_solid(solid: Shape) -> None:

@@ -1,0 +1,2 @@
+export { CaromError } from "./checks.mjs";
+export { World } from "./world.mjs";

@@ -1,0 +1,101 @@
+/** States and events, from copies of the kernel's structs. */
+
+import { at, EVENT_NAMES, NONE, SIZE } from "./kernel.mjs";
+
+/** @import * as Public from "./carom.d.mts" */
+
+/** Adding zero clears negative zeros. @param {Float64Array} floats @param {number} first @returns {Public.Vector} */
+export function vectorAt(floats, first) {
+  return [floats[first] + 0, floats[first + 1] + 0, floats[first + 2] + 0];
+}
+
+/** @param {Public.Ball} ball @param {number} time @param {Float64Array} floats @param {number} first @returns {Public.State} */
+export function stateAt(ball, time, floats, first) {
+  const position = vectorAt(floats, first + at.Kinematics.position);
+  const velocity = vectorAt(floats, first + at.Kinematics.velocity);
+  const spin = vectorAt(floats, first + at.Kinematics.spin);
+  const moment = ball.inertia * (ball.radius * ball.radius);
+  const squares = velocity.reduce((sum, v, axis) => sum + (v * v + moment * spin[axis] * spin[axis]), 0);
+  return { time, position, velocity, spin, kineticEnergy: 0.5 * ball.mass * squares };
+}
+
+/** @typedef {{ name: string, kind: { ball: Public.Ball } }} Named */
+
+/**
+ * Vectors and states are decoded when they are read, so a frame with thousands of events costs little.
+ * @implements {Public.Event}
+ */
+class Event {
+  #floats;
+  #first;
+  #ball;
+  #otherBall;
+
+  /**
+   * @param {Float64Array} floats @param {Int32Array} ints @param {number} first
+   * @param {Named[]} balls @param {string[]} fixtures
+   */
+  constructor(floats, ints, first, balls, fixtures) {
+    const ball = balls[ints[2 * (first + at.Record.ball)]];
+    const other = ints[2 * (first + at.Record.other)];
+    this.time = floats[first + at.Record.time];
+    this.kind = EVENT_NAMES[ints[2 * (first + at.Record.kind)]];
+    this.ball = ball.name;
+    this.other = other === NONE ? null : this.kind === "hit" ? balls[other].name : fixtures[other];
+    this.impulse = floats[first + at.Record.impulse];
+    this.#floats = floats;
+    this.#first = first;
+    this.#ball = ball.kind.ball;
+    this.#otherBall = this.kind === "hit" ? balls[other].kind.ball : null;
+  }
+
+  get position() {
+    return this.before.position;
+  }
+
+  /** @returns {Public.Vector} */
+  get point() {
+    const [x, y, z] = this.position;
+    const depth = this.kind === "enter" || this.kind === "exit" ? 0 : this.#ball.radius;
+    const { normal } = this;
+    return [x - normal[0] * depth, y - normal[1] * depth, z - normal[2] * depth];
+  }
+
+  get normal() {
+    return vectorAt(this.#floats, this.#first + at.Record.normal);
+  }
+
+  get before() {
+    return this.#state(this.#ball, at.Record.before);
+  }
+
+  get after() {
+    return this.#state(this.#ball, at.Record.after);
+  }
+
+  get otherBefore() {
+    return this.#otherBall && this.#state(this.#otherBall, at.Record.otherBefore);
+  }
+
+  get otherAfter() {
+    return this.#otherBall && this.#state(this.#otherBall, at.Record.otherAfter);
+  }
+
+  /** @param {Public.Ball} ball @param {number} field */
+  #state(ball, field) {
+    return stateAt(ball, this.time, this.#floats, this.#first + field);
+  }
+
+  toJSON() {
+    const { position, point, normal, before, after, otherBefore, otherAfter } = this;
+    return { ...this, position, point, normal, before, after, otherBefore, otherAfter };
+  }
+}
+
+/** @param {Public.Event[]} events @param {Float64Array} records @param {Named[]} balls @param {string[]} fixtures */
+export function addEvents(events, records, balls, fixtures) {
+  const ints = new Int32Array(records.buffer);
+  for (let first = 0; first < records.length; first += SIZE.Record) {
+    events.push(new Event(records, ints, first, balls, fixtures));
+  }
+}

@@ -7,7 +7,7 @@ import pytest
 from matplotlib.path import Path
 from scipy.spatial import KDTree
 
-from carom import Box, InputError, Plane, Scene, plots
+from carom import Box, InputError, Plane, Scene, World, plots
 from carom.model.revolved import Revolved
 from carom.model.terrain import Terrain
 from carom.plots.style import new_figure
@@ -53,6 +53,21 @@ def test_the_contours_of_a_bowl_are_circles():
     ((cup,),), (sand,) = (figure.paths for figure in parts(figures, "cup")), parts(figures, "region")
     assert np.hypot(*(cup - (1, 0.5)).T) == pytest.approx(0.1)
     assert (area(sand.paths[0]), sand.surface) == (pytest.approx(1.5), "sand")
+
+
+def test_a_plain_at_a_round_height_has_no_contours_of_ripples():
+    heights = np.zeros((41, 41))
+    heights[5, 5], heights[35, 35] = 1, -1
+    (level,) = (it for it in parts(plots.outlines(Terrain(heights, (4, 4))), "contour") if it.height == 0)
+    assert np.abs(np.concatenate(level.paths)).min() > 1
+
+
+def test_contours_are_level_on_a_tilted_terrain():
+    board = Terrain(np.zeros((2, 2)), (4, 4), name="board")
+    world = World(Scene(ground=None, solids=[board]))
+    world.place("board", rotation_deg=(0, -45, 0))
+    contours = parts(plots.outlines(board, "top", world.pose("board")), "contour")
+    assert [it.paths[0][:, 0].min() for it in contours] == pytest.approx([-1, -0.5, 0, 0.5, 1])
 
 
 def test_a_section_goes_through_the_cup_or_along_the_path():

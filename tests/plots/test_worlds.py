@@ -71,9 +71,18 @@ def test_a_turned_solid_is_drawn_where_it_ends_and_a_broken_one_hollow(ax):
     world = World(a_bar_and_a_brick())
     world.add(Ball(1, 0.1), Launch((0, 1, 0), position=(2, 0, 0)))
     plots.plot_world(world, ax, until=2, view="top")
-    bar, brick = ax.collections[:2]
+    bar, at_first, brick = ax.collections[:3]
+    assert at_first.get_paths()[0].vertices.max(axis=0) == pytest.approx([1.1, 0.1], abs=1e-3)
     assert bar.get_paths()[0].vertices.max(axis=0) == pytest.approx([0.1, 1.1], abs=1e-3)
     assert (len(bar.get_facecolor()), len(brick.get_facecolor())) == (1, 0)
+
+
+def test_a_shot_shows_where_a_bar_was_when_it_struck(ax):
+    shot = simulate(Ball(1, 0.1), Launch((0, 0, 0), position=(0, 0.6, 0)), a_bar_and_a_brick(), until=3)
+    plots.plot_shot(shot, ax, view="top")
+    angle = np.arccos(0.2 / 0.6)
+    tip = ax.collections[2].get_paths()[0].vertices.max(axis=0)
+    assert tip == pytest.approx([np.cos(angle) + 0.1, np.sin(angle) + 0.1], abs=1e-3)
 
 
 @pytest.mark.parametrize("as_shot", [False, True])

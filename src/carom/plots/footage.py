@@ -9,7 +9,7 @@ from carom.model.checks import Array, instance
 
 MOST_TRAILS = 64
 """With more balls than this, only the balls are drawn."""
-_SAMPLES, _MOST_CORNERS = 600, 3000
+_SAMPLES, _MOST_CORNERS, _MOST_STRIKES = 600, 3000, 4
 _ENDLESS_SECONDS, _MOMENT = 10.0, 0.0123
 
 
@@ -27,6 +27,8 @@ class Footage(NamedTuple):
     poses: dict[str, list[Pose]]
     """For each solid or sensor that is ever out of place, one for each time."""
     broken_at: dict[str, float]
+    struck_at: dict[str, list[float]]
+    """For each solid that is ever out of place, the times of the first bounces on it."""
 
     @property
     def has_trails(self) -> bool:
@@ -40,6 +42,14 @@ class Footage(NamedTuple):
         """A solid's or sensor's pose, if it is ever out of place, and whether it has broken."""
         pose = self.poses[name][row] if name in self.poses else None
         return pose, bool(self.broken_at.get(name, np.inf) <= self.times[row])
+
+    def earlier_poses(self, name: str) -> list[Pose]:
+        """Where a solid was at the start and at those bounces, unless it ends there."""
+        if name not in self.poses:
+            return []
+        history = self.poses[name]
+        poses = [history[row] for row in (-1, 0, *np.searchsorted(self.times, self.struck_at[name]))]
+        return [pose for index, pose in enumerate(poses) if pose not in poses[:index]][1:]
 
     @property
     def path(self) -> Array | None:
@@ -67,9 +77,17 @@ def film(world: World, end: float, wanted: list[float]) -> Footage:
     positions, captured_at = np.empty((len(times), len(names), 3)), np.full(len(names), np.inf)
     poses = {name: [world.pose(name)] * len(times) for name in _fixtures_that_move(world)}
     broken_at: dict[str, float] = {}
+    struck_at: dict[str, list[float]] = {name: [] for name in poses}
     playing, columns = names, list(column_of.values())
+    can_change = poses or any(solid.breaks_after for solid in scene.solids)
     for row, time in enumerate(times):
-        broken_at |= {str(event.other): event.time for event in twin.run(float(time)) if event.kind == "break"}
+        events = twin.run(float(time))
+        for event in events if can_change else ():
+            name = str(event.other)
+            if event.kind == "break":
+                broken_at[name] = event.time
+            elif event.kind == "bounce" and name in poses and len(struck_at[name]) < _MOST_STRIKES:
+                struck_at[name].append(event.time)
         if len(twin.names) < len(playing):
             for name in set(playing) - set(twin.names):
                 last = twin.state(name)
@@ -80,7 +98,7 @@ def film(world: World, end: float, wanted: list[float]) -> Footage:
         for name, history in poses.items():
             history[row] = history[max(row - 1, 0)] if name in broken_at else twin.pose(name)
     radii = np.array([world.ball(name).radius for name in names])
-    return Footage(scene, names, radii, times, positions, captured_at, poses, broken_at)
+    return Footage(scene, names, radii, times, positions, captured_at, poses, broken_at, struck_at)
 
 
 def replay(shot: Shot, times: Array) -> Footage | None:

@@ -34,6 +34,9 @@ Look = dict[str, Any]
 _SOLID: Look = {"fc": to_rgba(style.SOLID, 0.45), "ec": style.MUTED, "lw": 1.2, "ls": "-", "zorder": 1.6}
 _SENSOR: Look = {"fc": "none", "ec": style.ORANGE, "lw": 0.9, "ls": (0, (4, 3)), "zorder": 1.5}
 _TRAP = _SENSOR | {"fc": to_rgba(style.ORANGE, 0.18)}
+_GATE = _SOLID | {"fc": to_rgba(style.SOLID, 0.15), "ls": (0, (3, 2))}
+"""Of a solid that lets balls through one way."""
+_EARLIER = _SOLID | {"fc": "none", "ec": style.SOLID, "lw": 0.7, "zorder": 1.55}
 _GONE: Look = _SOLID | {"fc": "none", "ec": style.SOLID, "lw": 0.8, "ls": (0, (1, 2))}
 """Of a solid that has broken."""
 _LABEL = "_scene:"
@@ -69,7 +72,7 @@ class Painter:
         self._scene = scene
         self._shapes: dict[str, list[tuple[Shape, str]]] = defaultdict(list)
         for shape in scene.solids:
-            self._shapes[str(shape.name)].append((shape, "solid"))
+            self._shapes[str(shape.name)].append((shape, "solid" if shape.one_way is None else "gate"))
         for shape in plain_sensors(scene):
             self._shapes[str(shape.name)].append((shape, "trap" if shape.captures else "sensor"))
 
@@ -77,28 +80,36 @@ class Painter:
         """Add all, as the footage leaves it or else as given, with a venue's painted lines."""
         for marking in markings(self._scene, self._units.value(1.0, "length")) if self._view == "top" else ():
             ax.add_artist(marking)
-        drawn = {name: list(self.artists(name, *footage.fixture(name, -1) if footage else ())) for name in self._shapes}
-        for name, artists in drawn.items():
-            for artist in artists:
+        drawn = {}
+        for name in self._shapes:
+            drawn[name] = self.artists(name, *footage.fixture(name, -1) if footage else (None, False))
+            for pose in footage.earlier_poses(name) if footage else ():
+                drawn[name] += self._artists(name, pose, _EARLIER)
+            for artist in drawn[name]:
                 ax.add_artist(artist).set_label(_LABEL + name)
         return drawn
 
-    def artists(self, name: str, pose: Pose | None = None, is_broken: bool = False) -> Iterator[Artist]:
+    def artists(self, name: str, pose: Pose | None, is_broken: bool) -> list[Artist]:
+        return list(self._artists(name, pose, _GONE if is_broken else None))
+
+    def _artists(self, name: str, pose: Pose | None, faint: Look | None) -> Iterator[Artist]:
         scale = self._units.value(1.0, "length")
-        looks = {"solid": _SOLID, "sensor": _SENSOR, "trap": _TRAP}
+        looks = {"solid": _SOLID, "gate": _GATE, "sensor": _SENSOR, "trap": _TRAP}
         alike: dict[tuple[str, str], list[Array]] = defaultdict(list)
         for shape, role in self._shapes[name]:
             figures = [
                 figure._replace(paths=[points * scale for points in figure.paths])
                 for figure in outlines(shape, self._view, pose, path=self._path)
             ]
-            if figures and figures[0].part == "ground" and not is_broken:
-                yield from self._map(figures) if self._view == "top" else self._section(figures)
-                continue
+            if figures and figures[0].part == "ground":
+                if not faint:
+                    yield from self._map(figures) if self._view == "top" else self._section(figures)
+                    continue
+                figures = figures[:1] if self._view == "top" else figures[1:2]  # its edge alone
             for figure in figures:
                 alike[figure.part, role] += figure.paths
         for (part, role), paths in alike.items():
-            yield from _drawn(part, paths, _GONE if is_broken else looks[role])
+            yield from _drawn(part, paths, faint or looks[role])
 
     def _map(self, figures: list[Outline]) -> Iterator[Artist]:
         (plan,), contours = figures[0].paths, [figure for figure in figures if figure.part == "contour"]
@@ -135,7 +146,7 @@ class Painter:
         yield LineCollection([figure.paths[0] for figure in figures[2:]], colors=_REGION, lw=3, zorder=_LAND)
 
 
-class _Cast(Artist):
+class _Redrawn(Artist):
     """Stands in an animation for artists that are made anew, as a solid's outline changes when it turns."""
 
     def __init__(self) -> None:
@@ -153,20 +164,20 @@ class _Cast(Artist):
 def animate_fixtures(ax: Axes, footage: Footage, view: SpaceView, units: Units, times: Array) -> Callable[[int], None]:
     """Take over the drawn solids and sensors that move or break, and return what brings them to one of `times`."""
     painter = Painter(footage.scene, view, units, footage.path)
-    casts = {name: _Cast() for name in sorted(footage.changing)}
-    labels = {_LABEL + name for name in casts}
+    stand_ins = {name: _Redrawn() for name in sorted(footage.changing)}
+    labels = {_LABEL + name for name in stand_ins}
     for artist in ax.findobj(lambda artist: artist.get_label() in labels):
         artist.remove()
-    for cast in casts.values():
-        ax.add_artist(cast)
+    for stand_in in stand_ins.values():
+        ax.add_artist(stand_in)
     shown: dict[str, tuple[int, bool]] = {}
 
     def show(frame: int) -> None:
         row = int(np.searchsorted(footage.times, times[frame]))
-        for name, cast in casts.items():
+        for name, stand_in in stand_ins.items():
             pose, is_broken = footage.fixture(name, row)
             if shown.get(name) != (state := (id(pose), is_broken)):
-                cast.members, shown[name] = list(painter.artists(name, pose, is_broken)), state
+                stand_in.members, shown[name] = painter.artists(name, pose, is_broken), state
 
     return show
 

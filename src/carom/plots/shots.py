@@ -14,8 +14,9 @@ from carom.files.display import System, Units
 from carom.model.checks import Array
 from carom.model.errors import unknown
 from carom.plots import notes, style
+from carom.plots.footage import replay
 from carom.plots.projection import extent
-from carom.plots.scenery import SpaceView, draw_scene
+from carom.plots.scenery import Painter, SpaceView
 from carom.plots.traces import Trace, traces_of
 from carom.plots.views import AXIS_NAMES, PLANES, View
 
@@ -193,8 +194,9 @@ def _draw_marks(ax: Axes, trace: Trace, view: str, units: Units) -> None:
 
 
 def _draw_setting(ax: Axes, traces: list[Trace], view: str, units: Units) -> None:
-    scene = traces[0].shot.scene
-    draw_scene(ax, scene, cast(SpaceView, view), units=units.system, path=traces[0].samples.position)
+    shot, samples = traces[0].shot, traces[0].samples
+    scene = shot.scene
+    Painter(scene, cast(SpaceView, view), units, samples.position).paint(ax, replay(shot, samples.time))
     if view != "top" and scene.ground is not None:
         depth = np.ptp(bounds(traces, view, units))
         across = ax.get_yaxis_transform()

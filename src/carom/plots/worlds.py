@@ -153,10 +153,10 @@ def _frame(footage: Footage, view: SpaceView) -> Array:
     centres, radii = footage.positions[:, :, axes], footage.radii[:, None]
     action = np.concatenate([centres.min(axis=0) - radii, centres.max(axis=0) + radii])
     pockets = [sensor for sensor in footage.scene.sensors if sensor.captures]
-    path = footage.path
+    path, moved = footage.path, [solid for solid in footage.scene.solids if solid.name in footage.poses]
     settings = [
-        [points for it in shapes for points in extent(it, view, footage.fixture(str(it.name), 0)[0], path=path)]
-        for shapes in (footage.scene.solids, pockets)
+        [points for it in shapes for points in extent(it, view, footage.fixture(str(it.name), row)[0], path=path)]
+        for shapes, row in ((footage.scene.solids, 0), (pockets, 0), (moved, -1))
     ]
     for setting in (*settings, _nearest_on_walls(footage, axes)):
         wider = np.concatenate([action, *setting])

@@ -17,6 +17,9 @@ _CONTOURS, _MOST_CONTOURS = 10, 60
 """At most, near the path and in all."""
 _DEPTH = 0.02
 """Of a section's length: how far the earth is drawn below its lowest point."""
+_PLAIN, _RIPPLE = 0.02, 0.02
+"""Where this share of the map lies at a contour's height, that is traced this share of a step higher, clear of the
+spline's ripples."""
 _LEVEL = 1e-9
 
 
@@ -31,16 +34,17 @@ def _map(terrain: Terrain, camera: Camera, path: Array | None) -> list[Outline]:
     low, high = terrain._plan
     near_low, near_high = (low, high) if path is None else _around(camera.unplace(path)[:, :2], low, high)
     x, y = (np.union1d(*np.linspace([low[k], near_low[k]], [high[k], near_high[k]], _GRID).T) for k in (0, 1))
-    z = terrain.height(x, y[:, None])
+    z = camera.place(np.dstack(np.broadcast_arrays(x, y[:, None], terrain.height(x, y[:, None]))))[..., 2]
     near = z[np.ix_((near_low[1] <= y) & (y <= near_high[1]), (near_low[0] <= x) & (x <= near_high[0]))]
     figures = [Outline("ground", [draped(np.array([low, (high[0], low[1]), high, (low[0], high[1])]))])]
     tracer = contour_generator(x, y, z, fill_type=FillType.OuterOffset)
-    rise = float(camera.shift[2])
-    for height in _levels(z + rise, near + rise, max(terrain.size)):
-        polygons, offsets = cast(tuple[list[Array], list[NDArray[np.uint32]]], tracer.filled(height - rise, np.inf))
+    levels = _levels(z, near, max(terrain.size))
+    ripple = _RIPPLE * np.ptp(z) / max(len(levels), 1)
+    for height in levels:
+        above = height + ripple if np.mean(np.abs(z - height) < ripple / 10) > _PLAIN else height
+        polygons, offsets = cast(tuple[list[Array], list[NDArray[np.uint32]]], tracer.filled(above, np.inf))
         loops = [it for points, at in zip(polygons, offsets, strict=True) for it in np.split(points, at[1:-1])]
-        lifted = [np.insert(loop, 2, height - rise, axis=1) for loop in loops]
-        figures.append(Outline("contour", [camera.show(loop) for loop in lifted], height=height))
+        figures.append(Outline("contour", [draped(loop) for loop in loops], height=height))
     for area, surface in terrain.regions:
         figures.append(Outline("region", [draped(_clipped(_corners(area), low, high))], surface=surface))
     if terrain.holes:

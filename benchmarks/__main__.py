@@ -5,7 +5,7 @@ import os
 import platform
 
 import carom
-from benchmarks import executors, flights, frames, startup, tracking, worlds
+from benchmarks import executors, flights, frames, startup, tracking, web, worlds
 
 BENCHMARKS = {
     "batch": flights.batch,
@@ -14,6 +14,7 @@ BENCHMARKS = {
     "tracking": tracking.tracking,
     "executors": executors.executors,
     "break": worlds.pool_break,
+    "node": web.node_break,
     "gas": worlds.gas,
     "wall": worlds.thin_wall,
     "frames": frames.frames,

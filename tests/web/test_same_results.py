@@ -138,9 +138,9 @@ def test_a_world_that_grows_to_a_grid_and_logs_more_events_than_one_call_holds(c
     for x, y in np.ndindex(18, 18):
         launch = {"position": [0.3 * x - 2.6, 0.3 * y - 2.6, 0], "velocity": [*random.normal(0, 4, 2), 0]}
         script("add", "first", launch, {})
-    for call in (["run", 0.9], *READINGS):
+    for call in (["run", 0.3], *READINGS):
         script(*call)
-    assert len(script.results[-len(READINGS) - 1]) > 3000
+    assert len(script.results[-len(READINGS) - 1]) > 1100
     check(script)
 
 

@@ -46,7 +46,12 @@ export class Machine {
   /** @param {Contents} contents @param {Uint8Array} image @returns {Promise<[Machine, Tenant]>} */
   static async load(contents, image) {
     compiled ??= inflate(Uint8Array.from(atob(WASM), (letter) => letter.charCodeAt(0))).then(WebAssembly.compile);
-    const { exports } = await WebAssembly.instantiate(await compiled);
+    const { exports } = await WebAssembly.instantiate(await compiled).catch((cause) => {
+      if (!(cause instanceof RangeError)) throw cause;
+      throw new CaromError("There is no memory for another loaded world. Load each one once, and play copies.", {
+        cause,
+      });
+    });
     const shared = contents.shared * SLOT;
     return [new Machine(exports, contents, image.subarray(0, shared)), { bytes: image.slice(shared) }];
   }

@@ -145,5 +145,6 @@ def _check_sensors(events):
     last = {}
     for event in events:
         if event.kind in ("enter", "exit"):
-            assert last.get(key := (event.ball, event.other)) != event.kind, f"a second {event.kind} at {event.time}"
+            key = event.ball, event.other
+            assert last.get(key) != event.kind, f"a second {event.kind} at {event.time}"
             last[key] = event.kind

@@ -78,6 +78,8 @@ LEVEL_JOINT = 0.02
 """rad. The same between any other solids."""
 JOINT_HOP = 0.25
 """Radii. A ball that comes down on a facet from no higher is still following it."""
+SKIM_HOP = 0.01
+"""Radii. The same for one that comes in at under LEVEL_JOINT, as a roll does that was aimed along the true curve."""
 ALONG_CHAIN = 0.9
 """Cosine. A ball that skips along capsules runs this near to their line, unlike one among pegs."""
 ROCKING_TIME = 4e-3

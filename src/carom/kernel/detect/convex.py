@@ -48,6 +48,8 @@ def first_contact(path: Piece, shape: Shape, radius: float, leeway: Leeway, wind
     for attempt in range(MOST_ROOT_STEPS):
         distance, normal, _feature = distance_to(shape, position_at(path, t))
         if attempt == 0:
+            if distance < radius - leeway.slack and path.velocity @ normal < -leeway.speed:
+                return 0.0, True  # else short pieces could each sink by the slack
             radius = min(radius, distance)  # a start that overlaps by rounding error is touching
         elif distance - radius < -0.5 * leeway.slack:
             return 0.0 if closing_now and attempt == 1 else _back_to_touch(path, shape, radius, t), True

@@ -113,6 +113,8 @@ def stride_to_contact(
 ) -> tuple[float, bool]:
     """As `first_contact`, in at most so many strides. With a `side` of -1, it is a contact from within."""
     gap = _gap_at(approach, shape, side, radius, 0.0)
+    if gap.size < -leeway.slack and gap.rate < -leeway.speed:
+        return 0.0, True
     if gap.size < 0.0:  # a start that overlaps by rounding error is touching
         radius += gap.size
         gap = Gap(0.0, 0.0, gap.rate)

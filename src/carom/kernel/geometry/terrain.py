@@ -20,7 +20,7 @@ from carom.kernel.geometry.patch import (
 )
 from carom.kernel.state.solids import Hole, Sheet
 from carom.kernel.tolerances import FOCUS, FOOT_PRECISION, GENTLE, GRAIN_CELLS, MOST_FOOT_STEPS, ROUGH_SAMPLES
-from carom.kernel.vectors import INF, UP, X_AXIS, Y_AXIS, ZERO, Vec, cross, direction_of, higher, lower, norm
+from carom.kernel.vectors import INF, UP, X_AXIS, Y_AXIS, ZERO, Vec, cross, cube, direction_of, higher, lower, norm
 
 _SHEET, _BORDER, _CORNER, _LIP, _WALL, _FLOOR, _FLOOR_RIM = range(7)
 _SORT, _BACK, _INDEX = 7, 8, 16
@@ -116,10 +116,15 @@ def _descend(sheet: Sheet, point: Vec, start: Vec, best: Patch) -> Patch:
     return _sheet_patch(sheet, feature, point, foot, height)
 
 
+@inlined
+def _sample_spacing(sheet: Sheet, within: float) -> float:
+    return max(min(0.5 * min(sheet.cell.x, sheet.cell.y), within / 3.0), within / ROUGH_SAMPLES)
+
+
 @kernel
 def _search_rough(sheet: Sheet, point: Vec, within: float, slope: float, best: Patch) -> Patch:
     """Where the sheet bends more sharply than the ball, there may be several feet. Try from each likely sample."""
-    spacing = max(min(0.5 * min(sheet.cell.x, sheet.cell.y), within / 3.0), within / ROUGH_SAMPLES)
+    spacing = _sample_spacing(sheet, within)
     margin = spacing * spacing * (1.0 + slope * slope) / within
     count = int(within / spacing)
     for i in range(-count, count + 1):
@@ -139,10 +144,12 @@ def _line_patch(sheet: Sheet, feature: int, point: Vec, centre: Vec, radius: flo
     With a radius it is a circle, and `start` a direction from its centre. Without, it runs through the centre along
     `start`.
     """
-    outward, place = start, centre
+    outward = last_outward = start
+    along = last_along = step = 0.0
+    least = INF
     foot = slope = curve = ZERO
     for _ in range(MOST_FOOT_STEPS):
-        heading, turn = start, ZERO
+        place, heading, turn = centre + start * along, start, ZERO
         if radius > 0.0:
             place, heading, turn = centre + outward * radius, cross(UP, outward), outward / -radius
         height = height_at(sheet, place.x, place.y)
@@ -152,11 +159,16 @@ def _line_patch(sheet: Sheet, feature: int, point: Vec, centre: Vec, radius: flo
         curve = turn + UP * (gradient @ turn + _bend_between(height, heading, heading))
         offset = point - foot
         scale = radius if radius > 0.0 else norm(offset) + min(sheet.cell.x, sheet.cell.y)
-        step = offset @ slope / max(slope @ slope - offset @ curve, FOCUS)
-        if not abs(step) > FOOT_PRECISION * scale:
-            break
-        place += heading * min(max(step, -0.5 * scale), 0.5 * scale)
-        outward = direction_of(_level(place - centre), 0.0, X_AXIS)
+        if norm(offset) > least and abs(step) > _SURE_STEP * scale:
+            step *= 0.5
+        else:
+            least, last_along, last_outward = norm(offset), along, outward
+            step = offset @ slope / max(slope @ slope - offset @ curve, FOCUS)
+            if not abs(step) > FOOT_PRECISION * scale:
+                break
+            step = min(max(step, -0.5 * scale), 0.5 * scale)
+        along = last_along + step
+        outward = direction_of(last_outward * radius + cross(UP, last_outward) * step, 0.0, X_AXIS)
     hint = outward if radius > 0.0 else _level(foot - point)
     return edge_patch(point - foot, slope, curve, 0.0, feature, hint, _grain(sheet)), foot
 
@@ -177,12 +189,17 @@ def _corner_patch(sheet: Sheet, corner: int, point: Vec) -> Patch:
 
 
 @kernel
-def _nearest_on_borders(sheet: Sheet, point: Vec, best: Patch) -> Patch:
-    low, high = sheet.corner, far_corner(sheet)
+def _nearest_on_borders(sheet: Sheet, point: Vec, spread: float, best: Patch) -> Patch:
+    """On a rough sheet, it starts from samples along each border too, up to `spread` away."""
+    low, high, spacing = sheet.corner, far_corner(sheet), _sample_spacing(sheet, spread)
+    count = int(spread / spacing) if spread > 0.0 else 0
     for border in range(4):
         offset = point - (high if border & 1 else low)
-        if abs(offset.x if border < 2 else offset.y) < best.distance:
-            patch, foot = _border_patch(sheet, border, point, point)
+        for sample in range(-count, count + 1):
+            if abs(offset.x if border < 2 else offset.y) >= best.distance:
+                break
+            start = lower(higher(point + cube(sample * spacing), low), high)
+            patch, foot = _border_patch(sheet, border, point, start)
             if foot.x < low.x or foot.y < low.y or foot.x > high.x or foot.y > high.y:
                 patch = _corner_patch(sheet, int(foot.x >= high.x) + 2 * int(foot.y >= high.y), point)
             best = nearer(best, patch)
@@ -245,9 +262,10 @@ def nearest_on_terrain(sheet: Sheet, point: Vec, within: float) -> Patch:
     best = no_nearer_than(max(bound, within))
     if bound <= within:
         best = _descend(sheet, point, point, best)
-        if not is_gentle(slope, bend, abs(rise), within):
+        rough = not is_gentle(slope, bend, abs(rise), within)
+        if rough:
             best = _search_rough(sheet, point, within, slope, best)
-        best = _nearest_on_borders(sheet, point, best)
+        best = _nearest_on_borders(sheet, point, within if rough else 0.0, best)
     for index in range(sheet.holes.size):
         hole = sheet.holes[index]
         clear = norm(_level(point - hole.centre)) - hole.radius

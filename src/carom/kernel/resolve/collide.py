@@ -51,7 +51,7 @@ def meet(world: World, body: Body, other: Body, contact: Contact) -> None:
         cross_joint(world, body, contact)
         return
     crowded, flying = body.state == PRESSED or other.state == PRESSED, body.state <= HOPPING
-    height = CROWD_SETTLE_HEIGHT * body.radius if crowded else SETTLE_HEIGHT
+    height = max(CROWD_SETTLE_HEIGHT * body.radius if crowded else SETTLE_HEIGHT, -contact.gap)
     press = _press(world, body, other, contact)
     faint = too_low(approach, press, height)
     kick = 0.0 if faint or jammed else kick_of(body, contact, restitution * approach, press)

@@ -28,6 +28,7 @@ from carom.kernel.tolerances import (
     LEVEL_JOINT,
     NOISE_SPEED,
     ROCKING_TIME,
+    SKIM_HOP,
     SKIN,
     SLACK,
     START_OVERLAP,
@@ -48,12 +49,26 @@ def is_underfoot(body: Body, contact: Contact) -> bool:
 
 
 @kernel
+def _skips_along(world: World, contact: Contact, roll: Vec) -> bool:
+    """A ball that skips along facets has no end of bounces, where on the curve they would die away."""
+    shape = shape_of(world, contact.shape)
+    if not (is_facet(shape) and contact.material.rolling > 0.0):
+        return False
+    axis = turned_out(pose_at(world.fixtures[contact.fixture].placement, world.now), shape.u)
+    return shape.form != CAPSULE or abs(axis @ roll) > ALONG_CHAIN * norm(axis) * norm(roll)
+
+
+@kernel
 def is_joint(world: World, body: Body, contact: Contact, approach: float) -> bool:
     """Whether the ball is following a surface that goes on in this solid."""
     touched, underfoot = body.touched, is_underfoot(body, contact)
+    shape, roll = shape_of(world, contact.shape), _roll_over(body, contact)
+    skims = body.state <= HOPPING and approach <= LEVEL_JOINT * norm(roll)
+    skims &= too_low(approach, -(body.kind.gravity @ contact.normal), SKIM_HOP * body.radius)
+    if skims and _skips_along(world, contact, roll):
+        return True
     if not underfoot and touched.shape == NONE:
         return False
-    shape, roll = shape_of(world, contact.shape), _roll_over(body, contact)
     form = shape_of(world, body.support.shape).form if underfoot else touched.form
     turn = contact.normal - (body.support.normal if underfoot else touched.normal)
     faceted = is_facet(shape) and form == shape.form
@@ -65,11 +80,7 @@ def is_joint(world: World, body: Body, contact: Contact, approach: float) -> boo
     low = too_low(approach, norm(body.kind.gravity), JOINT_HOP * body.radius)
     if body.state == HOPPING:
         return (faceted or contact.part == FLAT_FACE) and (low or approach <= -1.5 * (turn @ roll))
-    # A ball that skips along facets has no end of bounces, where on the curve they would die away.
-    if not (faceted and low and contact.material.rolling > 0.0 and approach <= 2.0 * norm(turn) * norm(roll)):
-        return False
-    axis = turned_out(pose_at(world.fixtures[contact.fixture].placement, world.now), shape.u)
-    return shape.form != CAPSULE or abs(axis @ roll) > ALONG_CHAIN * norm(axis) * norm(roll)
+    return faceted and low and approach <= 2.0 * norm(turn) * norm(roll) and _skips_along(world, contact, roll)
 
 
 @kernel

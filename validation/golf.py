@@ -1,4 +1,7 @@
-"""Golf: five coefficients of drag and lift, fitted to tour averages, every other radar drive and a wind tunnel."""
+"""Golf: five coefficients of drag and lift, fitted to tour averages, every other radar drive and a wind tunnel.
+
+The fairway's two are fitted to the run of every other indoor drive, which is TrackMan's model and no measurement.
+"""
 
 import math
 from dataclasses import replace
@@ -8,11 +11,11 @@ import numpy as np
 import polars as pl
 from matplotlib.figure import Figure
 
-from carom import Air, Ball, Scene, Shots, simulate_many
+from carom import Air, Ball, Launch, Scene, Shots, simulate, simulate_many
 from carom.model.launch import RPM, aimed_vectors
 from carom.plots import style
-from carom.presets import aerodynamics
-from validation.common import CLOSE, FOOT, MPH, YARD, coefficients, error_table, fit_misses, shipped
+from carom.presets import aerodynamics, contacts
+from validation.common import CLOSE, FOOT, MPH, YARD, coefficients, error_table, fit_misses, shipped, table
 
 FILES = (
     "golf-tour-averages.csv",
@@ -24,6 +27,15 @@ FILES = (
 
 _TOUR_DOUBTS, _DRIVE_DOUBTS, _TUNNEL_DOUBT = (0.35, 2, 0.18), (1.3, 2, 3, 0.4, 10), 0.1
 """The miss that counts as one in the fit. The tunnel's ball is of 1976, so it only shapes what radar doesn't reach."""
+_RUN_DOUBT = 2.0
+_TOPPED = pl.col("land_deg") <= 20
+"""Such a ball skims through the grass, whose drag grows with speed. No rolling resistance suits both it and a drive."""
+_APPROACHES = {
+    "PGA 7-iron": (120, 16.3, 7097),
+    "PGA pitching wedge": (102, 24.2, 9304),
+    "LPGA pitching wedge": (86, 25.7, 8403),
+    "The same with half the spin": (86, 25.7, 4200),
+}
 _SUMMER = Scene(air=Air.at(temperature_c=25))
 """An estimate: the drives come without weather."""
 _SLOWEST_TUNNEL = 20.0
@@ -66,11 +78,11 @@ def _tour_misses(ball: Ball, tour: pl.DataFrame) -> np.ndarray:
     return np.column_stack(ours) - tour.select("carry_yd", "apex_yd", "land_deg").to_numpy()
 
 
-def _drives(ball: Ball, drives: pl.DataFrame, until: str = "landing") -> Shots:
+def _drives(ball: Ball, drives: pl.DataFrame, scene: Scene = _SUMMER, until: str = "landing") -> Shots:
     axis, rpm = np.radians(drives["axis_deg"].to_numpy()), drives["spin_rpm"].to_numpy()
     aim = drives["speed_mph"] * MPH, drives["elevation_deg"], -drives["direction_deg"]
     velocity, spin = aimed_vectors(*aim, rpm * np.cos(axis), -rpm * np.sin(axis))
-    return simulate_many(ball, velocity, spin=spin, scene=_SUMMER, until=until, tolerance=CLOSE)
+    return simulate_many(ball, velocity, spin=spin, scene=scene, until=until, tolerance=CLOSE)
 
 
 def _drive_misses(ball: Ball, drives: pl.DataFrame) -> np.ndarray:
@@ -82,9 +94,9 @@ def _drive_misses(ball: Ball, drives: pl.DataFrame) -> np.ndarray:
     return misses
 
 
-def _run_misses(ball: Ball, drives: pl.DataFrame) -> np.ndarray:
+def _run_misses(ball: Ball, drives: pl.DataFrame, scene: Scene = _SUMMER) -> np.ndarray:
     """The yards gained after the landing."""
-    shots = _drives(ball, drives, "rest")
+    shots = _drives(ball, drives, scene, "rest")
     ours = (np.hypot(*shots.end_position[:, :2].T) - shots.carry) / YARD
     return ours - (drives["total_yd"] - drives["carry_yd"]).to_numpy()
 
@@ -124,6 +136,24 @@ def _calibrate(tour: pl.DataFrame, drives: pl.DataFrame, tunnel: pl.DataFrame) -
     return fit_misses(_model, shipped(aerodynamics.golf), misses)
 
 
+def _fit_fairway(drives: pl.DataFrame) -> dict[str, float]:
+    def model(**values):
+        return Ball.preset("golf"), replace(_SUMMER, ground=contacts.fairway(**values))
+
+    def misses(ball, scene):
+        return [_run_misses(ball, drives, scene) / _RUN_DOUBT]
+
+    return fit_misses(model, shipped(contacts.fairway), misses)
+
+
+def _green_runs() -> str:
+    rows = []
+    for name, (mph, elevation, rpm) in _APPROACHES.items():
+        shot = simulate("golf", Launch.aimed(mph * MPH, elevation, backspin_rpm=rpm), Scene(ground="green"))
+        rows.append((name, mph, elevation, f"{rpm:,}", f"{(shot.end.position[0] - shot.carry) / YARD:+.1f}"))
+    return table(("Onto `green`", "mph", "Launch (°)", "rpm", "Run (yd)"), rows)
+
+
 def run(data: Path, figure: Figure) -> str:
     tour, drives, tunnel, monitor, indoor = (pl.read_csv(data / file) for file in FILES)
     tunnel = tunnel.filter(pl.col("speed_m_s") > _SLOWEST_TUNNEL)
@@ -139,6 +169,7 @@ def run(data: Path, figure: Figure) -> str:
         _monitor_misses(ball, monitor),
     )
     _draw(figure, tour, left_out, unseen, on_radar)
+    runs, topped = _run_misses(ball, indoor[1::2]), indoor[1::2].select(_TOPPED).to_series().to_numpy()
     figures = ("carry (yd)", "apex (yd)", "landing angle (°)", "flight time (s)", "curve (yd)")
     checks = {f"Radar drives: {name}": miss for name, miss in zip(figures, on_radar.T, strict=True)}
     checks |= {f"PGA averages, all fitted: {name}": miss for name, miss in zip(figures, on_tour.T, strict=False)}
@@ -146,12 +177,16 @@ def run(data: Path, figure: Figure) -> str:
         "PGA averages, each club left out in turn: carry (yd)": left_out[:, 0],
         "LPGA averages: carry (yd)": _tour_misses(ball, _LPGA)[:, 0],
         "TrackMan's model, indoor drives: carry (yd)": _drive_misses(ball, indoor)[:, 0],
-        "The same: run on the fairway (yd)": _run_misses(ball, indoor[1::2]),
+        "The same: run on the fairway (yd)": runs[~topped],
+        "The same, landing at 20° or less: run (yd)": runs[topped],
         "Garmin's model, all clubs: carry (yd)": on_monitor[:, 0],
         "The same: run (yd)": on_monitor[:, 2],
     }
-    fitted = coefficients(_calibrate(tour, seen, tunnel), shipped(aerodynamics.golf))
-    return f"{error_table(checks, [2 if '(s)' in name else 1 for name in checks])}\n{fitted}"
+    fitted = coefficients(
+        _calibrate(tour, seen, tunnel) | _fit_fairway(indoor[::2].filter(~_TOPPED)),
+        shipped(aerodynamics.golf) | shipped(contacts.fairway),
+    )
+    return f"{error_table(checks, [2 if '(s)' in name else 1 for name in checks])}\n{_green_runs()}\n{fitted}"
 
 
 def _draw(figure: Figure, tour: pl.DataFrame, left_out: np.ndarray, drives: pl.DataFrame, misses: np.ndarray) -> None:

@@ -11,15 +11,17 @@ from matplotlib.figure import Figure
 import carom
 from carom import Aero, Ball, Launch, Scene, Surface, Track, presets
 from carom.plots import style
-from carom.presets import aerodynamics
-from validation.common import coefficients, error_table, fit_tracks, shipped, table, track_of
+from carom.presets import aerodynamics, contacts
+from validation.common import coefficients, error_table, fit_misses, fit_tracks, shipped, table, track_of
 
-FILES = ("table-tennis-flights.csv", "table-tennis-rallies.csv")
+FILES = ("table-tennis-flights.csv", "table-tennis-rallies.csv", "table-tennis-racket.csv")
 
 _AHEAD = 0.15
 """s after the bounce."""
 _CLIMB_BIAS = 0.17
 """m/s. The rallies' vertical speeds read this much too low: without it, their flights don't reach their own bounces."""
+_HIT_DOUBTS = np.reshape((0.1, 8), (2, 1, 1))
+"""The usual miss after a racket's hit, in m/s and rad/s."""
 _GROUPS = (1, 3, 5, 10)
 _PARTS = ("position", "velocity", "spin")
 _STATE = ("x_m", "y_m", "z_m", "vx_mps", "vy_mps", "vz_mps", "wx_radps", "wy_radps", "wz_radps")
@@ -59,6 +61,32 @@ def _rally_checks(ball: Ball, events: pl.DataFrame) -> dict[str, np.ndarray]:
         "Level speed after it (m/s)": np.hypot(*velocities[:, :2].T) - np.hypot(*after[:, 1, :2].T),
         "Spin after it (rad/s)": np.linalg.norm(spins, axis=1) - np.linalg.norm(after[:, 2], axis=1),
     }
+
+
+def _racket_misses(rubber: Surface, hits: np.ndarray) -> np.ndarray:
+    """Rows of velocity and of spin after each hit. The racket's normal, x, is turned to be the ground's."""
+    velocity, spin, *measured = np.roll(hits, -1, axis=2).swapaxes(0, 1)
+    scene = Scene(gravity=0, air=None, ground=rubber)
+    shots = carom.simulate_many("table-tennis", velocity, spin=spin, position=(0, 0, 0.03), scene=scene, until=0.1)
+    return np.stack([shots.end_velocity, shots.end_spin]) - measured
+
+
+def _fit_rubber(hits: np.ndarray) -> dict[str, float]:
+    def model(**values):
+        return Ball.preset("table-tennis"), Scene(ground=contacts.rubber(**values))
+
+    def misses(_, scene):
+        return [_racket_misses(scene.ground, hits) / _HIT_DOUBTS]
+
+    return fit_misses(model, shipped(contacts.rubber), misses)
+
+
+def _racket_checks(hits: np.ndarray) -> dict[str, np.ndarray]:
+    """Each hit, on a rubber that is fitted to the others."""
+    blind = (contacts.rubber(**_fit_rubber(np.delete(hits, row, axis=0))) for row in range(len(hits)))
+    misses = np.hstack([_racket_misses(rubber, hits[[row]]) for row, rubber in enumerate(blind)])
+    names = "Racket, each hit left out in turn: velocity (m/s)", "The same: spin (rad/s)"
+    return dict(zip(names, np.linalg.norm(misses, axis=2), strict=True))
 
 
 def _honesty(flights: list[Track]) -> str:
@@ -104,5 +132,7 @@ def run(data: Path, figure: Figure) -> str:
     style.legend(ax, loc="lower right")
     rows = [(name, len(e), *(f"{q:.0f}" for q in np.percentile(e, (50, 90)))) for name, e in errors.items()]
     headings = ("Constants", "Flights", "Median error (mm)", "90th percentile (mm)")
-    rallies = error_table(_rally_checks(ball, pl.read_csv(data / FILES[1])), (0, 0, 2, 0))
+    hits = pl.read_csv(data / FILES[2]).drop("row").to_numpy().reshape(-1, 4, 3)
+    rallies = error_table(_rally_checks(ball, pl.read_csv(data / FILES[1])) | _racket_checks(hits), (0, 0, 2, 0, 2, 0))
+    fitted, in_preset = fitted | _fit_rubber(hits), in_preset | shipped(contacts.rubber)
     return f"{table(headings, rows)}\n{rallies}\n{_honesty(flights)}\n{coefficients(fitted, in_preset)}"

@@ -40,6 +40,13 @@ def test_the_examples_do_what_their_titles_say():
     assert next(ball for ball, other in meetings("ramp-race.toml") if other == "finish") == "solid"
 
 
+def test_the_swung_racket_turns_backspin_into_topspin_that_lands_the_ball():
+    hit, bounce = as_json("run", EXAMPLES / "topspin-drive.toml")["events"][:2]
+    assert (hit["other"], bounce["other"]) == ("racket", "table")
+    assert bounce["after"]["position"][1] > 0
+    assert hit["after"]["spin"][0] < -300  # about -x is topspin, along +y
+
+
 def test_the_table_names_events_and_fates():
     lines = [line.split() for line in printed("run", EXAMPLES / "ramp-race.toml", "--until", "rest").splitlines()]
     assert ["hollow", "enter", "finish", "3.00"] in [line[1:5] for line in lines]

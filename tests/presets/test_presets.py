@@ -71,7 +71,7 @@ def test_every_ball_comes_to_rest_on_every_surface(name):
 
 
 def test_surfaces_resolve_per_ball():
-    assert presets.surface("grass", "golf").restitution < presets.surface("grass", "soccer").restitution
+    assert presets.surface("grass", "baseball").restitution < presets.surface("grass", "soccer").restitution
     assert presets.surface("usual", "table-tennis") == presets.surface("table", "table-tennis")
     assert presets.surface("grass", Ball(1, 0.1)) == presets.SURFACES["grass"]
 

@@ -78,7 +78,11 @@ def test_table_tennis(tmp_path):
         "rally,event,type,t_s,x_m,y_m,z_m,vx_mps,vy_mps,vz_mps,wx_radps,wy_radps,wz_radps\n"
         "0,1,shot_p1,0,0,0,0.3,5,0,0,0,0,0\n0,2,bounce_p2,0.26,1.2,0,0.02,2.5,0,2,0,100,0\n"
     )
+    # Square hits without slip, at a restitution of 0.9 - 0.03 u.
+    hits = [(row, -u, *[0] * 5, u * (0.9 - 0.03 * u), *[0] * 5) for row, u in enumerate(np.arange(1.0, 12))]
+    pl.DataFrame(hits, schema=["row", *"abcdefghijkl"], orient="row").write_csv(tmp_path / "table-tennis-racket.csv")
     text = report(tmp_path, "table-tennis")
+    assert first_figure(text, "fall") == pytest.approx(0.03, abs=0.002)
     assert [first_figure(text, name) for name in ("drag", "restitution")] == pytest.approx([0.45, 0.9], abs=0.01)
 
 
@@ -127,8 +131,9 @@ def test_golf(tmp_path):
         "95,20,6000,0,1.2,125,65,130\n90,24,7000,100,1.2,115,70,120\n",
     }
     drives = "speed_mph,elevation_deg,direction_deg,spin_rpm,axis_deg,apex_ft,carry_yd,side_yd,land_deg,time_s,total_yd"
+    topped = "\n110,6,0,2600,5,12,100,5,12,2.5,150" * 2
     for source in ("radar", "modelled"):
-        files[f"golf-drives-{source}.csv"] = drives + "\n140,13,0,2600,5,76,220,10,35,6,243" * 2
+        files[f"golf-drives-{source}.csv"] = drives + "\n140,13,0,2600,5,76,220,10,35,6,243" * 2 + topped
     for name, content in files.items():
         (tmp_path / name).write_text(content)
     # These averages are published ones that the study holds itself, so their row is a real check.

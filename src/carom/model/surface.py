@@ -23,7 +23,7 @@ class Surface:
         spin_friction: The torque against spin about the normal, over load times radius. None takes `rolling`.
         kick: Speed added to each rebound along the normal, in m/s, as by a pinball bumper.
         give: How far turf gives way: the tilt of the contact against the ball, in degrees for each m/s of
-            a ball that comes in at 45 degrees. About 0.84 for golf.
+            a ball that comes in at 45 degrees. About 1 for a golf green.
     """
 
     restitution: float | Curve

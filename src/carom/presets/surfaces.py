@@ -11,7 +11,7 @@ from carom.model.ball import Ball
 from carom.model.errors import unknown
 from carom.model.scene import USUAL
 from carom.model.surface import Surface
-from carom.presets import balls
+from carom.presets import balls, contacts
 
 
 def _contact(restitution: float, friction: float, rolling: float, spin_friction: float | None = None) -> Surface:
@@ -41,6 +41,10 @@ SURFACES: Mapping[str, Surface] = MappingProxyType(
         "cushion": _contact(0.85, 0.2, 0.0),
         # A three-cushion table. Rolling is fitted to camera tracks, and the rest is as for pool.
         "heated-cloth": _contact(0.38, 0.2, 0.0045, 0.01165),
+        # As under their own sports' balls, whatever the ball.
+        "rubber": contacts.rubber(),
+        "bat": contacts.BAT,
+        "swung-bat": contacts.SWUNG_BAT,
     }
 )
 """Each surface under a ball of no particular sport."""
@@ -85,12 +89,10 @@ _BY_SPORT: Mapping[str, Mapping[str, Surface]] = {
         "turf": _contact(0.45, 0.6, 0.25),
     },
     "golf": {
-        # A fairway, set to match a launch monitor's roll-out. Friction and rolling stand for the turf's
-        # giving way under a full shot, so putt on "green".
-        "grass": _contact(0.25, 0.9, 0.8),
-        "wet-grass": _contact(0.12, 1.2, 1.1),
+        "grass": contacts.fairway(),
+        "wet-grass": contacts.fairway(give=0.7, rolling=0.22),
         "turf": _contact(0.4, 0.6, 0.25),
-        "green": _contact(0.25, 0.4, 0.055),  # 10 ft on a Stimpmeter
+        "green": contacts.GREEN,
         "clay": _contact(0.5, 0.6, 0.15),
         "sand": _contact(0.05, 1.5, 1.5),
     },

@@ -20,7 +20,10 @@ from carom.solvers.calibrate.joint import Law, Setting
 OF_AIR, OF_GROUND = ("drag", "lift", "spin_decay"), ("restitution", "friction", "rolling")
 _LIFT_TERMS = ("lift_slope", "lift", "magnus")
 _SPREADS = {"drag": 0.4, "lift": 0.2, "spin_decay": 3e-4, "restitution": 0.3, "friction": 0.3, "rolling": 0.1}
-_HIGHEST, _SLIPPERY = 10.0, 0.1
+_HIGHEST = 10.0
+_SLIPPERY = {"friction": 0.1, "rolling": 0.01}
+"""Where a fit starts from, at most. Under a high friction every bounce grips, and shows no way down. Under a high
+rolling resistance, a false friction near zero makes up for it."""
 
 
 def checked_names(estimate: str | Iterable[str], scene: Scene) -> list[str]:
@@ -91,8 +94,8 @@ class Constants:
         return Constants(ball, self.scene, self.names, ground)
 
     def opening(self) -> Setting:
-        """For the first look at each track. Under a high friction every bounce grips, and shows no way down."""
-        return self._build(np.minimum(self.law.given, [_SLIPPERY if n == "friction" else math.inf for n in self.names]))
+        """For the first look at each track."""
+        return self._build(np.minimum(self.law.given, [_SLIPPERY.get(name, math.inf) for name in self.names]))
 
     def start(self, found: Mapping[str, Sequence[float]]) -> Array:
         """Values to begin from: the medians of what single flights gave, where any did."""

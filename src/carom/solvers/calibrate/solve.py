@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,7 +21,7 @@ from carom.solvers.calibrate.constants import OF_GROUND, Constants, checked_name
 from carom.solvers.calibrate.joint import Evidence, Joint, Setting
 from carom.solvers.calibrate.outcomes import Outcomes
 from carom.solvers.calibrate.sources import Sources, gather
-from carom.solvers.calibrate.tracks import TrackSearch
+from carom.solvers.calibrate.tracks import Tracks, TrackSearch
 
 if TYPE_CHECKING:
     from carom.files.batches.runner import Batch
@@ -35,6 +35,8 @@ _LONE_SHARE, _LONE_RESTITUTION_SHARE = 0.15, 0.05
 """How far one flight's figures are from its ball's, as a standard deviation: that of real table-tennis tracks."""
 _MOST_SPHERE_DRAG = 1.0
 _FEW = 5
+_MANY_MISFITS = 0.25
+"""The share of tracks left out, above which the ground is suspected."""
 _MOST_NAMED = 8
 _WHY_OPEN = {
     "drag": "longer or faster flights",
@@ -161,18 +163,36 @@ def _spins(spin: ArrayLike | None, count: int) -> Array | None:
     return np.broadcast_to(spins, (count, 3))
 
 
-def _from_tracks(constants: Constants, search: TrackSearch, labels: Sequence[str], bar: _Progress) -> Calibration:
-    given = constants.ball, constants.scene
+class _Sifted(NamedTuple):
+    """A first joint fit, with the tracks that it suits, and the places of the others."""
+
+    constants: Constants
+    joint: Joint[Tracks]
+    misfits: list[int]
+
+
+def _sifted(constants: Constants, search: TrackSearch, bar: _Progress) -> _Sifted:
     tracks, found = search.first_fits(constants.opening(), constants.names, lambda share: bar.reach(share / 3))
     constants, joint = _best_law(constants, tracks, found, bar)
     tracks, misfits = search.sifted(joint)
+    return _Sifted(constants, replace(joint, evidence=tracks), misfits)
+
+
+def _from_tracks(constants: Constants, search: TrackSearch, labels: Sequence[str], bar: _Progress) -> Calibration:
+    given = constants.ball, constants.scene
+    (constants, joint, misfits), notes = _sifted(constants, search, bar), []
+    assumed = [name for name in OF_GROUND if name not in constants.names and constants.scene.ground is not None]
+    if assumed and len(misfits) > _MANY_MISFITS * len(labels):
+        wider = _sifted(Constants(*given, [*constants.names, *assumed]), search, bar)
+        if len(wider.misfits) <= len(misfits) / 2:
+            constants, joint, misfits = wider
+            notes.append(f"The tracks don't fit the given ground, so these were fitted too: {', '.join(assumed)}.")
     if len(misfits) == len(labels):
         raise InputError(
             "No flight fits any of the tracks. Check the ball, the units and the frame rate, and cut each track to "
             "one flight and its bounces. `carom fit FILE --plot fit.png` shows what is wrong with one."
         )
-    joint = Joint.starting(joint.law, tracks, joint.values).descended(bar.step).determined(bar.step)
-    notes = []
+    joint = Joint.starting(joint.law, joint.evidence, joint.values).descended(bar.step).determined(bar.step)
     if misfits:
         named = ", ".join(labels[index] for index in misfits[:_MOST_NAMED]) + ", ..." * (len(misfits) > _MOST_NAMED)
         notes.append(f"Left out, as they fit no flight of this ball: {len(misfits)} of {len(labels)} tracks ({named}).")

@@ -3,7 +3,10 @@
 A function's arguments are the coefficients that validation/ fits, and its defaults are the fitted values.
 Figures credited to a paper are second-hand: they come from public code and notes that cite it.
 Tables are smooth and end nearly flat, because a kink shortens the integrator's steps.
+They are made without `pow`, whose last bit differs between processors.
 """
+
+import math
 
 import numpy as np
 
@@ -56,9 +59,10 @@ def golf(
     Drag rises as the ball slows through `crisis_speed`, in m/s. That is a speed and not a Reynolds number, which in
     thin air would bring the crisis sooner and take away most of the distance that golfers gain there.
     """
-    ratios = np.array(_GOLF_SPIN_RATIOS)
-    slow = 1 / (1 + (np.array(_GOLF_SPEEDS) / crisis_speed) ** _GOLF_CRISIS_STEEPNESS)
-    drag = np.add.outer(_GOLF_LEAST_DRAG + _GOLF_SLOW_DRAG * slow, spin_drag * ratios**2 / (ratios**2 + half_spin**2))
+    squares = np.square(_GOLF_SPIN_RATIOS)
+    slow = 1 / (1 + math.prod([np.array(_GOLF_SPEEDS) / crisis_speed] * _GOLF_CRISIS_STEEPNESS))
+    by_spin = spin_drag * squares / (squares + np.square(half_spin))
+    drag = np.add.outer(_GOLF_LEAST_DRAG + _GOLF_SLOW_DRAG * slow, by_spin)
     return Aero(
         drag=Curve(drag.tolist(), speed=_GOLF_SPEEDS, spin_ratio=_GOLF_SPIN_RATIOS),
         lift=_saturating_lift(most_lift, lift_slope, _GOLF_SPIN_RATIOS),
@@ -111,9 +115,8 @@ _TABLE_TENNIS_MOST_LIFT = 0.8
 
 def table_tennis(*, drag: float = 0.505, lift_slope: float = 0.245, plateau: float = 0.155) -> Aero:
     """Lift rises quickly to a plateau, and past that is in proportion to spin. Spin loses an estimated 3% a table."""
-    lift = np.minimum(
-        (plateau**4 + (lift_slope * np.array(_TABLE_TENNIS_SPIN_RATIOS)) ** 4) ** 0.25, _TABLE_TENNIS_MOST_LIFT
-    )
+    level, rising = np.square(plateau), np.square(lift_slope * np.array(_TABLE_TENNIS_SPIN_RATIOS))
+    lift = np.minimum(np.sqrt(np.sqrt(level * level + rising * rising)), _TABLE_TENNIS_MOST_LIFT)
     return Aero(drag=drag, lift=Curve([0.0, *lift[1:]], spin_ratio=_TABLE_TENNIS_SPIN_RATIOS), spin_decay=2e-4)
 
 

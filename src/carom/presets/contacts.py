@@ -10,7 +10,7 @@ from carom.model.aero import Curve
 from carom.model.surface import Surface
 
 _TURF_SPEEDS = (0.0, 4.0, 8.0, 12.0, 16.0, 20.0)
-_TURF_RESTITUTION = Curve([0.510 - 0.0375 * u + 0.000903 * u**2 for u in _TURF_SPEEDS], speed=_TURF_SPEEDS)
+_TURF_RESTITUTION = Curve([0.510 - 0.0375 * u + 0.000903 * u * u for u in _TURF_SPEEDS], speed=_TURF_SPEEDS)
 
 GREEN = Surface(restitution=_TURF_RESTITUTION, friction=0.4, rolling=0.055, give=1.0)
 """Under a golf ball, by Penner (2002). It reads 10 ft on a Stimpmeter.

@@ -5,7 +5,7 @@ import os
 import platform
 
 import carom
-from benchmarks import executors, flights, frames, startup, tracking, web, worlds
+from benchmarks import courses, executors, flights, frames, gas, startup, tracking, web, worlds
 
 BENCHMARKS = {
     "batch": flights.batch,
@@ -15,7 +15,11 @@ BENCHMARKS = {
     "executors": executors.executors,
     "break": worlds.pool_break,
     "node": web.node_break,
-    "gas": worlds.gas,
+    "gas": gas.gas,
+    "huge": gas.huge_ball,
+    "small": worlds.small_worlds,
+    "putt": courses.putt,
+    "edits": courses.edits,
     "wall": worlds.thin_wall,
     "frames": frames.frames,
     "start": startup.first_results,

@@ -4,6 +4,8 @@ import time
 from importlib.util import find_spec
 from statistics import median
 
+FRAME = 1 / 60
+
 
 def seconds(work, repeats=7):
     """The median time of a call, after one that warms it up."""

@@ -1,21 +1,18 @@
 """Balls against balls and walls."""
 
 import gc
-import math
 import os
 import subprocess
 import tempfile
 import time
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
-from scipy.spatial import KDTree
 
 import carom
-from benchmarks.timing import installed, seconds, show
+from benchmarks.timing import FRAME, installed, seconds, show
 from tests.lab import POOL_RADIUS, at, pool_ball, space, surface, walls
-
-FRAME = 1 / 60
 
 
 def pool_break():
@@ -39,77 +36,41 @@ def pool_break():
     show("pooltool", f"{theirs * 1e3:.0f} ms", "", f"{theirs / ours:.0f}x")
 
 
-def _gas_start(count):
-    """Pool balls on a square lattice that they cover a tenth of, at 2.5 m/s on average."""
-    across, spacing = math.ceil(count**0.5), POOL_RADIUS * math.sqrt(10 * math.pi)
-    places = (np.array(list(np.ndindex(across, across)))[:count] + 0.5) * spacing
-    return across * spacing, places.tolist(), np.random.default_rng(0).normal(0, 2, (count, 2)).tolist()
+def _each(work, count=20_000):
+    def many():
+        for _ in range(count):
+            work()
+
+    return seconds(many) / count
 
 
-def _carom_gas(count):
-    side, places, velocities = _gas_start(count)
-    world, ball = carom.World(space(*walls(side, side, surface()))), pool_ball()
-    for place, velocity in zip(places, velocities, strict=True):
-        world.add(ball, at(*place, 0, velocity=(*velocity, 0)))
-    return lambda: (world.advance(FRAME), world.positions), lambda: (world.positions[:, :2], world.velocities)
-
-
-def _pymunk_gas(count):
-    import pymunk
-    import pymunk.batch
-
-    side, places, velocities = _gas_start(count)
-    scale = 1 / POOL_RADIUS  # its defaults suit sizes near 1
-    world, corners = (
-        pymunk.Space(),
-        scale * np.array([(-1, -1), (side + 1, -1), (side + 1, side + 1), (-1, side + 1)]),
-    )
-    shapes = [pymunk.Segment(world.static_body, tuple(corners[i - 1]), tuple(corners[i]), scale) for i in range(4)]
-    bodies = [pymunk.Body(1, 0.5) for _ in places]
-    for body, place, velocity in zip(bodies, places, velocities, strict=True):
-        body.position, body.velocity = [scale * x for x in place], [scale * v for v in velocity]
-        shapes.append(pymunk.Circle(body, 1))
-    for shape in shapes:
-        shape.elasticity = 1
-    world.add(*bodies, *shapes)
-    world.use_spatial_hash(4, 10 * count)
-
-    def state():
-        return (np.array([getattr(body, name) for body in bodies]) / scale for name in ("position", "velocity"))
-
-    def frame():
-        world.step(FRAME)
-        positions.clear()
-        pymunk.batch.get_space_bodies(world, pymunk.batch.BodyFields.POSITION, positions)
-
-    positions = pymunk.batch.Buffer()
-    return frame, state
-
-
-def _energy(state):
-    _, velocities = state()
-    return (velocities**2).sum()
-
-
-def gas():
-    """Elastic balls in a flat box, a tenth covered: a step and all positions, at 60 frames a second"""
-    runs = {f"Carom, {count:,} balls": _carom_gas(count) for count in (1000, 10_000, 100_000)}
+def small_worlds():
+    """A frame of one ball in a box, with its position read; and the memory of a racked pool table"""
+    world = carom.World(space(*walls(2, 2, surface())))
+    world.add(pool_ball(), at(1, 1, 0, velocity=(0.3, 0.2, 0)))
+    ours = _each(lambda: (world.advance(FRAME), world.positions))
+    show("Carom", f"{ours * 1e6:.2f} us")
     if installed("pymunk"):
-        runs["Pymunk, 10,000 balls"] = _pymunk_gas(10_000)
-    energies = [_energy(state) for _, state in runs.values()]
+        import pymunk
+
+        peer, body, corners = pymunk.Space(), pymunk.Body(1, 1), [(0, 0), (70, 0), (70, 70), (0, 70)]
+        shapes = [pymunk.Segment(peer.static_body, corners[i - 1], corners[i], 1) for i in range(4)]
+        shapes.append(pymunk.Circle(body, 1))
+        for shape in shapes:
+            shape.elasticity = 1
+        body.position, body.velocity = (35, 35), (10, 7)
+        peer.add(body, *shapes)
+        theirs = _each(lambda: (peer.step(FRAME), body.position))
+        show("Pymunk", f"{theirs * 1e6:.2f} us", "", f"Carom is {theirs / ours:.2f}x as fast")
+    carom.billiards.rack()
+    tracemalloc.start()
+    racks = [carom.billiards.rack(seed=seed) for seed in range(50)]
+    for rack in racks:
+        rack.kick("cue", (12, 0, 0))
+        rack.run()
     gc.collect()
-    gc.freeze()  # as a game would after loading, so that Python's full sweeps have little to visit
-    # Taking turns spreads a busy spell of the machine over all of them.
-    times = np.median([[seconds(frame, repeats=15) for frame, _ in runs.values()] for _ in range(9)], axis=0)
-    gc.unfreeze()
-    for (name, (_, state)), taken, energy in zip(runs.items(), times, energies, strict=True):
-        overlaps = len(KDTree(next(iter(state()))).query_pairs(2 * POOL_RADIUS * (1 - 1e-3)))
-        show(
-            name, f"{taken * 1e3:.2f} ms a frame", f"{overlaps} overlaps", f"energy {_energy(state) / energy - 1:+.1e}"
-        )
-    show("  ten times the balls cost", f"{times[1] / times[0]:.1f}x", f"then {times[2] / times[1]:.1f}x")
-    if len(times) > 3:
-        show("  Carom's lead", f"{times[3] / times[1]:.2f}x")
+    show("16 balls, after a break", f"{tracemalloc.get_traced_memory()[0] / len(racks) / 1e3:.0f} kB")
+    tracemalloc.stop()
 
 
 def _carom_passes(speed, gap):

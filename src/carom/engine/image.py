@@ -18,7 +18,6 @@ from carom.kernel import loader
 from carom.kernel.schedule.ball_edits import refit
 from carom.kernel.state.ball import CAPTURED, NONE
 from carom.kernel.state.solids import Placement
-from carom.kernel.tolerances import SMALLEST_CELL
 from carom.model.ball import Ball
 from carom.model.checks import LARGEST
 from carom.model.scene import GROUND, MOST_SENSORS, MOST_SOLIDS
@@ -26,6 +25,7 @@ from carom.model.scene import GROUND, MOST_SENSORS, MOST_SOLIDS
 PER_SLOT = ("bodies", "extents", "memories", "inside")
 CHANGING = np.dtype([("placement", Placement.dtype), ("bounces_left", np.int64), ("first_sensor", np.int64)])
 """The fields of a fixture that its shapes don't settle."""
+_FINEST_CELL = 1e-12
 _MOST_FIXTURES = MOST_SOLIDS + MOST_SENSORS + 1
 _MOST_SENSOR_WORDS = MOST_SENSORS**2 // 64
 
@@ -115,7 +115,6 @@ def _unpack(image: Image, name: str, array: NDArray[Any]) -> bool:
 def _fits(live: LiveWorld, image: Image, named: Sequence[tuple[str, Ball]]) -> bool:
     """Whether the sizes are sane, before any memory is taken for them."""
     capacity, places, bodies = image.capacity, image.places, live.memory.bodies
-    radius = max((ball.radius for _, ball in named), default=0.0)
     return (
         image.fingerprint == fingerprint()
         and len(bodies) <= capacity < 2 * MOST_BALLS
@@ -129,7 +128,7 @@ def _fits(live: LiveWorld, image: Image, named: Sequence[tuple[str, Ball]]) -> b
         and len(set(places.values())) == len(places)
         and all(0 <= place < _MOST_FIXTURES for place in places.values())
         and (live.scene.ground is None or places[GROUND] == 0)
-        and (image.cell_size == 0 or SMALLEST_CELL * radius <= image.cell_size <= LARGEST)
+        and (image.cell_size == 0 or _FINEST_CELL <= image.cell_size <= LARGEST)
         and 0 <= image.largest_radius <= LARGEST
         and abs(image.remainder) <= 1
     )

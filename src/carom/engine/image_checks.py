@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from carom.engine.live_world import LiveWorld
 from carom.engine.memory import Records
 from carom.kernel.detect.solids import WORD_BITS
-from carom.kernel.schedule.grid import UNFILED
+from carom.kernel.schedule.grid import OVERSIZE, UNFILED
 from carom.kernel.state import ball
 from carom.kernel.state.ball import NONE
 from carom.kernel.state.solids import SHAPE_BITS
+from carom.kernel.tolerances import SMALLEST_CELL
 
 _UNBOUNDED = ("low", "high", "end", "stops_at", "step")
 _LARGEST_HINT = 1e12
@@ -41,7 +42,9 @@ def _conditions(live: LiveWorld, slots: list[int], radii: list[float]) -> Iterat
     yield bodies["radius"][slots] == radii
     yield from _real_numbers(playing)
     yield from _real_numbers(extents)
-    yield (extents["cell"][in_play] != UNFILED) | (memory.fields["cell_size"] == 0)
+    cells, cell_size = extents["cell"][in_play], memory.fields["cell_size"]
+    oversize = SMALLEST_CELL * playing["radius"] > cell_size
+    yield cell_size == 0 or ((cells != UNFILED) & ((cells == OVERSIZE) == oversize))
     yield _within(playing["piece"]["mode"], 0, ball.RESTING + 1) & _within(playing["announced"], 0, ball.RESTING + 1)
     yield from _supports(live, playing)
     crowded = playing[np.isin(playing["state"], (ball.CROWDED, ball.ASLEEP))]

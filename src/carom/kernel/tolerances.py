@@ -250,5 +250,7 @@ CELL_MARGIN = 0.1
 """Cells. How far a ball may stray outside its cell, so that it never chatters on a boundary."""
 SMALLEST_CELL = 3.0
 """Largest radii. Two balls, their skin and two margins fit in one cell."""
+MOST_OVERSIZE = 64
+"""Balls that may be too large for a cell. Every search looks at each of them."""
 CELL_SPARE, LARGEST_CELL = 1.2, 40.0
 """The fifth to spare saves a new grid for each slightly larger ball. Balls that start far apart may yet gather."""

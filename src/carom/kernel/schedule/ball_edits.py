@@ -7,13 +7,13 @@ from carom.kernel.dialect import Entry, inlined, kernel
 from carom.kernel.geometry.convex import distance_to
 from carom.kernel.move.plan import launch
 from carom.kernel.resolve.waking import forget_forces, wake
-from carom.kernel.schedule.grid import UNFILED, choose_cell_size, file_under, neighbours, refile, unfile
+from carom.kernel.schedule.grid import UNFILED, choose_cell_size, count_oversize, file_under, neighbours, refile, unfile
 from carom.kernel.schedule.queue import enqueue, look_again, park, skin_box
 from carom.kernel.state.ball import CAPTURED, NONE, RESTING, ROLLING, VACANT, Body
 from carom.kernel.state.kinds import Kind
 from carom.kernel.state.scratch import Scratch
 from carom.kernel.state.world import World, fixture_of, shape_of
-from carom.kernel.tolerances import GRID_FROM, HUGE, SAVED_OVERLAP, SMALLEST_CELL, START_OVERLAP
+from carom.kernel.tolerances import GRID_FROM, HUGE, MOST_OVERSIZE, SAVED_OVERLAP, SMALLEST_CELL, START_OVERLAP
 from carom.kernel.vectors import INF, Vec, cube, is_zero, norm
 
 OVERLAPS, FULL = -1, -2
@@ -104,6 +104,7 @@ def _relink(world: World, regrid: bool) -> None:
         world.queue[node].time, world.queue[node].ball = INF, 0
     for bucket in range(world.cells.size):
         world.cells[bucket] = NONE
+    world.oversize = NONE
     world.in_play = world.first_vacant = 0
     for ball in range(world.bodies.size):
         body, extent = world.bodies[ball], world.extents[ball]
@@ -144,7 +145,8 @@ def _add(world: World, kind: Kind, position: Vec, velocity: Vec, spin: Vec, allo
     if slot == world.bodies.size:
         return FULL
     world.largest_radius = max(world.largest_radius, kind.radius)
-    if world.bodies.size >= GRID_FROM and world.cell_size < SMALLEST_CELL * kind.radius:
+    too_large = world.bodies.size >= GRID_FROM and world.cell_size < SMALLEST_CELL * kind.radius
+    if too_large and (world.cell_size == 0.0 or count_oversize(world) >= MOST_OVERSIZE):
         world.cell_size = choose_cell_size(world)
         _relink(world, True)
     body = world.bodies[slot]

@@ -75,6 +75,7 @@ class World(Struct):
     queue: Span[Slot]
     cells: Span[int]  # the grid's hash table
     cell_size: float  # zero while there are too few balls for a grid
+    oversize: int  # the first of the balls that are too large for a cell, or NONE
     layered: bool  # whether a ball may be in a cell above or below those at z = 0
     # Solids and sensors.
     fixtures: Span[Fixture]

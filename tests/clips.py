@@ -59,6 +59,8 @@ class Clip:
     shadow: float = 0.25
     grain: float = 2.0
     flicker: float = 0.0
+    walker: bool = False
+    pillar: tuple = ()
     pan: float = 0.0
     shake: float = 0.0
     pitch_deg: float = 0.0
@@ -128,6 +130,9 @@ class Clip:
 
     def _picture(self, room, time):
         picture = room.copy()
+        if self.walker:
+            left = round(self.size[0] * (0.9 - 0.2 * time))
+            picture[self.size[1] // 8 :, left : left + self.size[0] // 10] = 40, 50, 110
         for throw in self.throws:
             moments = time + np.linspace(-0.5, 0.5, 12) * self.shutter / self.rate
             *places, scales = np.array([self.project(*throw.at(moment)) for moment in moments]).T
@@ -141,6 +146,8 @@ class Clip:
                 arm = [(x - radius * (1.1 + step), y - radius * (0.7 + step / 3)) for step in np.arange(0, 9, 0.5)]
                 for place in arm:
                     self._disc(picture, [place], 0.7 * radius, (215, 160, 130), lit=False)
+        if self.pillar:
+            picture[:, slice(*(round(self.project(x, 0)[0]) for x in self.pillar))] = 80, 60, 40
         return picture
 
     def _disc(self, picture, places, radius, colour, *, soft=1.0, turn=None, lit=True):

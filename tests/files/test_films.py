@@ -21,6 +21,8 @@ CLIPS = {
     ),
     "doubled-rate.mp4": Clip(rate=60, repeats=2, grain=0, **SHORT),
     "shaking.mp4": Clip(shake=1, flicker=0.08, seed=3, **SHORT),
+    "passer-by.mp4": Clip((Throw(x=-0.3),), walker=True, clutter=1, **SHORT),
+    "pillar.mp4": Clip((Throw(x=-0.9, vx=0.9, restitution=0.7),), pillar=(-0.3, -0.12), clutter=1),
     "slanted.mp4": Clip((Throw(radius=0.05),), pitch_deg=18, roll_deg=2, seed=12, **SHORT),
 }
 
@@ -56,6 +58,14 @@ def test_the_report_leads_with_the_answer_and_both_pictures_are_drawn(drop, tmp_
     )
     assert [line.split()[0] for line in text.splitlines()[:2]] == ["Restitution:", "Gravity"]
     assert all(path.read_bytes().startswith(b"\x89PNG") for path in pictures)
+
+
+def test_a_film_without_a_bounce_gets_no_restitution_and_no_floor(tmp_path):
+    path = Clip(size=(400, 300), seconds=0.7).write(tmp_path / "fall.mp4")
+    result = run("fit --radius 34mm --estimate restitution", path)
+    assert result.out.startswith("Restitution (undetermined)")
+    assert "shows no bounce" in result.err
+    assert "predicted" not in result.out
 
 
 def test_slow_motion_is_suspected_and_its_flag_mends_the_times(tmp_path):

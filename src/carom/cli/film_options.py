@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _USUAL_LOAD, _USUAL_DRAG = 47.0, "0.5"
 """kg over the square of the radius, and the drag coefficient: near those of a football or a tennis ball."""
-_OF_THE_FLOOR = ("restitution", "friction")
+_OF_THE_FLOOR = ("restitution", "friction", "rolling")
 
 
 @Parameter(name="*", group=Group("Films"))
@@ -65,7 +65,7 @@ def filmed_ball(film: "Film", ball: BallOptions) -> BallOptions:
 
 def filmed_scene(film: "Film", scene: SceneOptions, *, wants_floor: bool) -> SceneOptions:
     """A hard floor, or none where the film doesn't show one."""
-    described = wants_floor or any(getattr(scene, name) for name in (*_OF_THE_FLOOR, "rolling"))
+    described = wants_floor or any(getattr(scene, name) for name in _OF_THE_FLOOR)
     return replace(scene, surface=scene.surface or ("concrete" if film.bounces or described else "none"))
 
 

@@ -92,16 +92,19 @@ def fit(
         csv: Save each point, with the fitted path and the residual there.
     """
     keywords, moments, (first, last) = wanted.keywords(), wanted.times(), wanted.between()
-    asked = keywords["estimate"]
+    asked, unseen = keywords["estimate"], list[str]()
     scene.build(ball.build())  # so that a bad flag is refused before a long read
     if is_film(file):
         film = filming.read(file, ball, (first, last), reading.track_keywords())
-        keywords["estimate"] = [*asked, *left_open(film, ball, scene)]
+        wants_floor = wanted.ground_height is not None
+        if not (film.bounces or wants_floor):
+            unseen = [name for name in asked if name in _OF_THE_GROUND]
+        keywords["estimate"] = [name for name in asked if name not in unseen] + left_open(film, ball, scene)
         if film.bounces and scene.surface != "none":
             keywords.setdefault("ground_height", 0.0)
         assumed = ["No --ball or --mass was given, so it is a plain ball of a usual weight, with no lift."]
         assumed *= ball.ball is None and ball.mass is None
-        wants_floor = wanted.ground_height is not None or not _OF_THE_GROUND.isdisjoint(asked)
+        assumed += [f"The film shows no bounce, so the {name.replace('_', ' ')} is not measured." for name in unseen]
         ball, scene = filmed_ball(film, ball), filmed_scene(film, scene, wants_floor=wants_floor)
         track: carom.Track = film
     else:

@@ -51,6 +51,7 @@ def print_fit(result: "Fit", title: str, asked: Sequence[str], moments: Sequence
             print_table(headings, rows)
     # Of estimates that nobody asked for, it is no news that they are open.
     unasked = tuple(f"The track does not determine the {name}." for name in result.estimates if name not in asked)
+    unasked += ("The drag's error",) * ("drag" not in asked)
     notes = [line for line in result.notes if not line.startswith(unasked)]
     if notes := notes + ["Where the ball stops depends on its spin, and so is not predicted."] * open_ended:
         say()
@@ -80,7 +81,8 @@ def _vector_rows(result: "Fit", name: str, kind: Kind, values: Any, units: Units
 def _estimates(result: "Fit", names: Sequence[str], units: Units) -> list[_Row]:
     rows = []
     for name in dict.fromkeys(names):
-        value, error, known = result.estimates[name], result.errors[name], name not in result.undetermined
+        value, error = result.estimates.get(name, 0.0), result.errors.get(name, 0.0)
+        known = name in result.estimates and name not in result.undetermined
         if name == "wind":
             rows += _vector_rows(result, name, "speed", value, units)
         else:

@@ -20,8 +20,9 @@ _CLEAR_CHANGE, _REPEAT_SHARE = 45, 0.25
 """Of 255, at the pixel that changes most. A repeat has a small share of that, as the encoder sharpens it."""
 _TILES = 4
 """Along each side of a quarter of the picture."""
-_FEWEST_VOTES = 10
-"""Tiles that must have moved as one. A ball or a hand covers fewer."""
+_FEWEST_VOTES, _FEWEST_COLUMNS = 10, 5
+"""Tiles that must have moved, and their columns. A ball or a hand covers fewer of the one, a person of the other.
+In a bare room fewer tiles do, if they lie right across the picture."""
 _CLEARLY, _GRAIN = 2.0, 1.0
 """A tile votes for the shift, or for none, if the other leaves this many times the difference, plus grain."""
 
@@ -72,6 +73,7 @@ class Camera:
 def _has_moved(before: Picture, after: Picture) -> bool:
     height, width = before.shape[0] // 2, before.shape[1] // 2
     moved = still = np.intp(0)
+    columns: set[int] = set()
     for top, left in product((0, height), (0, width)):
         quarter = np.s_[top : top + height, left : left + width]
         one, other = _detail(before[quarter]), _detail(after[quarter])
@@ -81,9 +83,12 @@ def _has_moved(before: Picture, after: Picture) -> bool:
             still += np.count_nonzero(_by_tile(other - np.roll(one, (2, 2), (0, 1))) > _CLEARLY * unmoved + _GRAIN) // 2
         else:
             shifted = _by_tile(other - np.roll(one, shift, (0, 1)))
-            moved += np.count_nonzero(unmoved > _CLEARLY * shifted + _GRAIN)
+            votes = unmoved > _CLEARLY * shifted + _GRAIN
+            moved += np.count_nonzero(votes)
+            # A tile that something has left votes too, but has no detail.
+            columns.update(left + np.nonzero(votes & (_by_tile(other) > shifted + _GRAIN))[1])
             still += np.count_nonzero(shifted > _CLEARLY * unmoved + _GRAIN)
-    return bool(moved >= _FEWEST_VOTES and moved > still)
+    return bool(moved > still and len(columns) >= (_FEWEST_COLUMNS if moved >= _FEWEST_VOTES else 2 * _TILES - 1))
 
 
 def _detail(grey: Picture) -> Array:

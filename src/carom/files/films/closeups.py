@@ -30,6 +30,8 @@ _SHADOWED_SHARE = 0.8
 _SIZE_SLACK = 0.2
 _LEAST_DROP = 0.2
 """Radii."""
+_LONG_GAP = 4
+"""Of the usual step between frames."""
 _STRAY = 4.0
 """Median misses. A point further from its arc is not on it."""
 
@@ -254,4 +256,10 @@ def _free_part(arc: Arc, pixel: float) -> Arc | None:
                 break
             kept = near
         arc = arc.only(kept)
+    # A point or two long before the rest can lie on the curve by chance.
+    steps = np.diff(arc.frames)
+    for strays in (2, 1):
+        if steps[strays - 1] > _LONG_GAP * np.median(steps) and len(steps) > 2 * FEWEST_IN_ARC:
+            arc = arc.only(slice(strays, None))
+            break
     return arc if arc.falls else None

@@ -244,23 +244,34 @@ def _coincide(one: Arc, other: Arc) -> bool:
 def _extend(chain: list[Arc], arcs: list[Arc]) -> bool:
     """Move the best arc that goes on from either end of the chain into it."""
     for arc in arcs:
-        end = -1 if arc.first + arc.last > chain[0].first + chain[-1].last else 0
-        own = chain[end]
-        before, after = (own, arc) if end else (arc, own)
-        lapse = after.first - before.last
-        if lapse > 3 * (own.last - own.first + arc.last - arc.first) or not _alike(arc.look, own.look):
-            continue
-        if after.first <= before.first or after.last <= before.last:
-            continue
-        if whole := _joined(before, after):
-            chain[end] = whole
-        elif _bounces(before, after) and _on_one_floor([*chain, arc] if end else [arc, *chain]):
-            chain.insert(len(chain) if end else 0, arc)
-        else:
-            continue
-        arcs.remove(arc)
-        return True
+        if longer := _with(chain, arc):
+            # Two arcs also meet, far under the floor, when the one between them is left out.
+            for other in arcs:
+                if _lies_between(other, arc, chain) and (nearer := _with(chain, other)):
+                    arc, longer = other, nearer
+            chain[:] = longer
+            arcs.remove(arc)
+            return True
     return False
+
+
+def _lies_between(inner: Arc, outer: Arc, chain: list[Arc]) -> bool:
+    middle = (inner.first + inner.last) / 2
+    return chain[-1].last < middle < outer.first or outer.last < middle < chain[0].first
+
+
+def _with(chain: list[Arc], arc: Arc) -> list[Arc] | None:
+    """The chain with an arc that goes on from either of its ends."""
+    later = arc.first + arc.last > chain[0].first + chain[-1].last
+    before, after = (chain[-1], arc) if later else (arc, chain[0])
+    if after.first - before.last > 3 * (before.last - before.first + after.last - after.first):
+        return None
+    if after.first <= before.first or after.last <= before.last or not _alike(before.look, after.look):
+        return None
+    if whole := _joined(before, after):
+        return [*chain[:-1], whole] if later else [whole, *chain[1:]]
+    longer = [*chain, arc] if later else [arc, *chain]
+    return longer if _bounces(before, after) and _on_one_floor(longer) else None
 
 
 def _joined(before: Arc, after: Arc) -> Arc | None:

@@ -45,6 +45,10 @@ STILL = 1e-10
 
 ROLL_TOLERANCE = 1e-4
 """Radii. The tolerance on a curved support, where the world's is coarser."""
+TERRAIN_LEEWAY = 40.0
+"""Times the tolerance, on a terrain. A step's estimate there is mostly the kinks between cells, which cancel out."""
+HIDDEN_BUMP = 1e-6
+"""m. A step over a terrain may be longer than GRAIN_CELLS if no bump that it could miss is higher."""
 STEP_TURN = 0.4
 """rad. How far the normal may turn in a step, or a swing or a toppling advance in phase."""
 GRAIN_CELLS, GRAIN_SPANS = 4.0, 2.0
@@ -59,6 +63,8 @@ SKID = 0.1
 """A slip of this share of the speed ends a roll, so that another is reported."""
 FOOT_PRECISION, MOST_FOOT_STEPS = 1e-10, 60
 """Newton's method for the nearest point stops at a step of this share of a span, or of the distance and a cell."""
+FOOT_NEAR = 1e-4
+"""On a terrain, a step of this share is the last, and is taken along the spline's parabola."""
 FOCUS = 1e-6
 """A point is taken to be no nearer to a centre of curvature than this share of the radius."""
 ON_AXIS = 1e-7

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from carom.kernel.dialect import inlined, kernel
 from carom.kernel.state.solids import TILE_CELLS, Sheet
+from carom.kernel.tolerances import GRAIN_CELLS, HIDDEN_BUMP
 from carom.kernel.vectors import INF, Vec
 
 
@@ -116,6 +117,28 @@ def _survey_tile(sheet: Sheet, column: int, row: int) -> tuple[float, float]:
     )
 
 
+@inlined
+def _fourth_difference(sheet: Sheet, at: int, stride: int) -> float:
+    points = sheet.coefficients
+    inner = points[at + stride] + points[at + 3 * stride]
+    return abs(points[at] + points[at + 4 * stride] + 6.0 * points[at + 2 * stride] - 4.0 * inner)
+
+
+@kernel
+def _grain_of(sheet: Sheet) -> float:
+    """Over a length L, a curve stays within L^4 / 384 times its fourth derivative of a cubic."""
+    stride = sheet.rows + 3
+    along_x = along_y = 0.0
+    for i in range(sheet.columns + 3):
+        for j in range(stride):
+            if i < sheet.columns - 1:
+                along_x = max(along_x, _fourth_difference(sheet, i * stride + j, stride))
+            if j < sheet.rows - 1:
+                along_y = max(along_y, _fourth_difference(sheet, i * stride + j, 1))
+    wiggle = along_x / sheet.cell.x**4 + along_y / sheet.cell.y**4
+    return max(GRAIN_CELLS * min(sheet.cell.x, sheet.cell.y), math.sqrt(math.sqrt(384.0 * HIDDEN_BUMP / wiggle)))
+
+
 @kernel
 def survey_sheet(sheet: Sheet) -> None:
     """Fill in its bounds."""
@@ -126,6 +149,7 @@ def survey_sheet(sheet: Sheet) -> None:
             tile = sheet.tiles[column * _tiles_in(sheet.rows) + row]
             tile.slope, tile.bend = _survey_tile(sheet, column, row)
             whole.slope, whole.bend = max(whole.slope, tile.slope), max(whole.bend, tile.bend)
+    sheet.grain = _grain_of(sheet)
     sheet.lowest += sheet.corner.z
     sheet.highest += sheet.corner.z
     for index in range(sheet.holes.size):

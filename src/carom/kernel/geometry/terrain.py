@@ -19,7 +19,7 @@ from carom.kernel.geometry.patch import (
     no_nearer_than,
 )
 from carom.kernel.state.solids import Hole, Sheet
-from carom.kernel.tolerances import FOCUS, FOOT_PRECISION, GENTLE, GRAIN_CELLS, MOST_FOOT_STEPS, ROUGH_SAMPLES
+from carom.kernel.tolerances import FOCUS, FOOT_NEAR, FOOT_PRECISION, GENTLE, MOST_FOOT_STEPS, ROUGH_SAMPLES
 from carom.kernel.vectors import INF, UP, X_AXIS, Y_AXIS, ZERO, Vec, cross, cube, direction_of, higher, lower, norm
 
 _SHEET, _BORDER, _CORNER, _LIP, _WALL, _FLOOR, _FLOOR_RIM = range(7)
@@ -35,8 +35,10 @@ def _level(vector: Vec) -> Vec:
 
 
 @inlined
-def _grain(sheet: Sheet) -> float:
-    return GRAIN_CELLS * min(sheet.cell.x, sheet.cell.y) if sheet.whole.bend > 0.0 else INF
+def _carried(height: Height, step: Vec) -> Height:
+    x, y = height.x + height.xx * step.x + height.xy * step.y, height.y + height.xy * step.x + height.yy * step.y
+    z = height.z + 0.5 * ((height.x + x) * step.x + (height.y + y) * step.y)
+    return Height(z, x, y, height.xx, height.xy, height.yy)
 
 
 @inlined
@@ -66,7 +68,9 @@ def _find_foot(sheet: Sheet, point: Vec, start: Vec) -> tuple[Vec, Height]:
             x, y = offset.x + offset.z * height.x, offset.y + offset.z * height.y
             step = Vec(c * x - b * y, a * y - b * x, 0.0) / (a * c - b * b)
             length = norm(step)
-            if not length > FOOT_PRECISION * scale:
+            if not length > FOOT_NEAR * min(sheet.cell.x, sheet.cell.y, 10.0 * distance) + FOOT_PRECISION * scale:
+                if length > 0.0:
+                    foot, height = foot + step, _carried(height, step)
                 break
             step *= min(scale / length, 1.0)
             foot += step
@@ -89,7 +93,7 @@ def _sheet_patch(sheet: Sheet, feature: int, point: Vec, foot: Vec, height: Heig
     gauss, spread = distance * (own.x * own.z - own.y * own.y), distance * (own.x + own.z)
     stretch = max(1.0 + spread + distance * gauss, FOCUS)
     bend = Vec(own.x + gauss, own.y, own.z + gauss) / stretch if spread > -2.0 else own / FOCUS
-    return Patch(distance, normal, CURVED_FACE, feature, along, bend, _level(foot - point), _grain(sheet))
+    return Patch(distance, normal, CURVED_FACE, feature, along, bend, _level(foot - point), sheet.grain)
 
 
 @kernel
@@ -170,7 +174,7 @@ def _line_patch(sheet: Sheet, feature: int, point: Vec, centre: Vec, radius: flo
         along = last_along + step
         outward = direction_of(last_outward * radius + cross(UP, last_outward) * step, 0.0, X_AXIS)
     hint = outward if radius > 0.0 else _level(foot - point)
-    return edge_patch(point - foot, slope, curve, 0.0, feature, hint, _grain(sheet)), foot
+    return edge_patch(point - foot, slope, curve, 0.0, feature, hint, sheet.grain), foot
 
 
 @kernel

@@ -12,8 +12,9 @@ from carom.kernel.move.tableau import LAST, MIDDLE, TIMES, TRAVEL, TRAVEL_WEIGHT
 from carom.kernel.state.ball import Body
 from carom.kernel.state.kinds import Kind
 from carom.kernel.state.scratch import STAGES, Lanes, Row, VecRow
-from carom.kernel.state.world import World
-from carom.kernel.tolerances import ROLL_TOLERANCE
+from carom.kernel.state.solids import TERRAIN
+from carom.kernel.state.world import World, shape_of
+from carom.kernel.tolerances import ROLL_TOLERANCE, TERRAIN_LEEWAY
 from carom.kernel.vectors import ZERO, Vec, plus_scaled
 
 
@@ -107,4 +108,6 @@ def attempt_on_support(world: World, body: Body) -> None:
         footing = footing_at(world, body, piece.start + t, piece.position + travel, velocity, spin, free)
         lanes.rates[number].velocity[0], lanes.rates[number].spin[0] = support_rates(body, footing)
     tolerance = world.tolerance if body.support.flat else min(world.tolerance, ROLL_TOLERANCE * body.radius)
+    if not body.support.flat and shape_of(world, body.support.shape).form == TERRAIN:
+        tolerance *= TERRAIN_LEEWAY
     judge(lanes, body.kind, True, True, 1, tolerance)

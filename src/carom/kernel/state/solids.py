@@ -74,6 +74,7 @@ class Sheet(Struct):
     lowest: float
     highest: float
     whole: Roughness
+    grain: float  # as a patch's
     tiles: Span[Roughness]  # of squares of TILE_CELLS
     holes: Span[Hole]
     regions: Span[Region]

@@ -17,6 +17,7 @@ from carom.engine.simulate import simulate
 from carom.model.checks import Array
 from carom.model.errors import InputError, OutOfReach, SolverError
 from carom.model.launch import Launch
+from carom.model.scene import GROUND
 from carom.model.shapes import Shape
 from carom.solvers.aim.arcs import Arcs
 from carom.solvers.aim.entries import ELEVATION, HEADING, SPEED, SPEED_ERROR, Entry, point_of
@@ -205,10 +206,10 @@ class Entries:
         return speed
 
     def _meets_a_wall(self, shot: Shot) -> bool:
-        """The sides of a cup are no wall."""
+        """The sides of a cup are no wall, and nor is the ground's edge around a sunken terrain."""
         near = 3 * max(self._shooter.ball.radius, math.dist(self._marks[0][1], self._shooter.start + self._entry.gap))
         walls = (event for event in shot.events if event.kind == "bounce" and event.normal[2] < SUPPORT)
-        return any(math.dist(event.position, self._marks[0][1]) > near for event in walls)
+        return any(math.dist(event.position, self._marks[0][1]) > near for event in walls if event.other != GROUND)
 
     def _steered(self, point: Array, sensor: Shape, mark: Array, unknowns: list[int], rolls: bool) -> Array | None:
         """Gauss-Newton steps, until the ball goes in. One that is too fast jumps a hole, so a roll tries to die."""

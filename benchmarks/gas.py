@@ -80,9 +80,9 @@ def _box2d_gas(count):
         bodies.append(body)
 
     def state():
-        return bodies.get_position() / scale, bodies.get_linear_velocity() / scale
+        return bodies.get_positions() / scale, bodies.get_linear_velocities() / scale
 
-    return lambda: (world.step(FRAME, 1), bodies.get_position()), state
+    return lambda: (world.step(FRAME, 1), bodies.get_positions()), state
 
 
 def _energy(state):

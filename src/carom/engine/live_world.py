@@ -13,6 +13,7 @@ from carom.engine.pose import Pose
 from carom.engine.results import Events, events_of
 from carom.engine.runner import overlap_error
 from carom.engine.scenery import scenery_of
+from carom.engine.scratch import shared
 from carom.engine.solids import Solids
 from carom.kernel.dialect import Entry
 from carom.kernel.schedule import ball_edits, frames
@@ -138,34 +139,41 @@ class LiveWorld:
             self.edit(ball_edits.wake_all)
             self.gravity, self._scene = gravity, None
 
-    def run(self, entry: Entry[int], goal: float | None, stop_at: str | Iterable[str]) -> Events:
-        if type(stop_at) is not tuple or stop_at:
-            return self._run_watching(entry, goal, stop_at)
-        memory, events = self.memory, Events()
-        scratch, outcome = memory.scratch, -1
+    def run(self, entry: Entry[int], goal: float | None) -> Events:
+        memory = self.memory
+        scratch = (memory.own_scratch or shared.scratch).address
         try:
-            if goal is None:
-                outcome = entry.call(memory.address, scratch.address)
-            else:
-                outcome = entry.call(memory.address, scratch.address, goal)
-            while True:
-                if count := outcome >> frames.STATUS_BITS:
-                    events += events_of(scratch.take_events(count), self.balls.labels, self.solids.names)
-                if outcome & _STATUS_MASK != PAUSED:
-                    break
-                outcome = -1
-                outcome = frames.resume.call(memory.address, scratch.address)
-        finally:
-            if events or not 0 <= outcome < PAUSED:  # so also after Ctrl-C
-                self.balls.drop_captured()
-                for name in self.solids.drop_broken():
-                    self._note_gone(name, is_fixture=True)
-        self.status = STATUS_NAMES[outcome & _STATUS_MASK]
+            outcome = entry.call(memory.address, scratch) if goal is None else entry.call(memory.address, scratch, goal)
+            if outcome < PAUSED:  # most frames have no event
+                self.status = STATUS_NAMES[outcome]
+                return Events()
+            events = self._events_from(outcome)
+        except BaseException:  # such as Ctrl-C
+            self._drop_the_lost()
+            raise
+        self._drop_the_lost()
         return events
 
-    def _run_watching(self, entry: Entry[int], goal: float | None, stop_at: str | Iterable[str]) -> Events:
+    def _events_from(self, outcome: int) -> Events:
+        scratch, events = self.memory.scratch, Events()
+        while True:
+            if count := outcome >> frames.STATUS_BITS:
+                events += events_of(scratch.take_events(count), self.balls.labels, self.solids.names)
+            if outcome & _STATUS_MASK != PAUSED:
+                self.status = STATUS_NAMES[outcome & _STATUS_MASK]
+                return events
+            outcome = frames.resume.call(self.memory.address, scratch.address)
+
+    def _drop_the_lost(self) -> None:
+        self.balls.drop_captured()
+        for name in self.solids.drop_broken():
+            self._note_gone(name, is_fixture=True)
+
+    def run_watching(self, entry: Entry[int], goal: float | None, stop_at: str | Iterable[str]) -> Events:
         slots, indices = self.balls.slots, self.solids.indices
         names = (stop_at,) if isinstance(stop_at, str) else listed("stop_at", stop_at, _MOST_WATCHED)
+        if not names:
+            return self.run(entry, goal)
         for name in names:
             if not isinstance(name, str) or not (name in slots or name in indices or self._once_had(name)):
                 raise unknown("ball, solid or sensor in stop_at", name, [*slots, *indices])
@@ -173,7 +181,7 @@ class LiveWorld:
         ball_flags, fixture_flags = self.memory.bodies["watched"], self.memory.fixtures["watched"]
         try:
             ball_flags[balls] = fixture_flags[fixtures] = True
-            return self.run(entry, goal, ())
+            return self.run(entry, goal)
         finally:
             ball_flags[balls] = fixture_flags[fixtures] = False
 

@@ -28,6 +28,7 @@ from carom.model.scene import Scene, checked_gravity, checked_sensors, checked_s
 from carom.model.shapes import Shape
 
 _ZERO = (0.0, 0.0, 0.0)
+_NO_NAMES = ()
 _KEPT: Any = type("Kept", (), {"__repr__": lambda _: "<as it is>"})()
 
 
@@ -199,17 +200,19 @@ class World:
         if type(dt) is not float or not 0 <= dt <= LARGEST:
             dt = number("dt", dt, low=0)
         with self._lock:
-            return self._live.run(frames.advance, dt, stop_at)
+            if stop_at is _NO_NAMES:
+                return self._live.run(frames.advance, dt)
+            return self._live.run_watching(frames.advance, dt, stop_at)
 
     def run(self, until: str | float = "rest", *, stop_at: str | Iterable[str] = ()) -> Events:
         """Go on until every ball is at rest, or until the world's time is `until`, and return what happened."""
         with self._lock:
             if not isinstance(until, str):
                 end = number("until (a time on the world's clock)", until, low=self.time)
-                return self._live.run(frames.run_until, end, stop_at)
+                return self._live.run_watching(frames.run_until, end, stop_at)
             if until != "rest":
                 raise unknown("until (a word, or a number of seconds)", until, ["rest"])
-            return self._live.run(frames.run_to_rest, None, stop_at)
+            return self._live.run_watching(frames.run_to_rest, None, stop_at)
 
     def copy(self) -> Self:
         """An independent world with the same future, bit for bit."""

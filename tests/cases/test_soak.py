@@ -9,3 +9,11 @@ from soak import CHECKS
 def test_random_scenes(kind, first):
     for seed in range(first, first + 20):
         CHECKS[kind](seed)
+
+
+@pytest.mark.parametrize(
+    ("kind", "seed"),
+    [("rolls", 66), ("curves", 69), ("curves", 144), ("curves", 252), ("changes", 77), ("changes", 88)],
+)
+def test_seeds_that_once_failed(kind, seed):
+    CHECKS[kind](seed)

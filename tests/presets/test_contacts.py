@@ -59,6 +59,12 @@ def test_it_is_spin_that_stops_a_wedge_and_brings_it_back():
     assert run("green", 90, 28, 3000) > 5
 
 
+@pytest.mark.parametrize("speed", [2, 4, 6])
+def test_a_putters_loft_costs_no_distance(speed):
+    level, lofted = (simulate("golf", Launch.aimed(speed, loft), Scene(ground="green")) for loft in (0, 4))
+    assert lofted.distance == pytest.approx(level.distance, rel=0.02)
+
+
 def test_a_drive_runs_on_a_fairway_and_less_on_a_wet_one():
     dry, wet = (run(ground, 167, 10.9, 2686) for ground in ("grass", "wet-grass"))
     assert 15 < dry < 30

@@ -147,8 +147,8 @@ LANDING_SLOPE = 0.5
 """Cosine of the steepest face that a ball is said to land on."""
 KICK_HEIGHT = 0.05
 """Radii. A kick that would lift a ball less is left out, or it would chatter for ever."""
-GIVE_FADE = 0.5235987755982988
-"""rad. A crater's tilt is at most the square of the grazing angle over this, so turf throws no skimming ball up."""
+GIVE_SPEED = 3.0
+"""m/s. A crater's tilt is at most the grazing angle times the closing speed over this, so turf throws no putt up."""
 SETTLE_HEIGHT = 1e-8
 """m. A rebound that would rise less against the pressing force ends a chain of bounces."""
 CROWD_SETTLE_HEIGHT = 1e-3

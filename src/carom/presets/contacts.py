@@ -19,7 +19,7 @@ His give is 0.84. This green is a little softer, so that it holds an amateur's f
 """
 
 
-def fairway(*, give: float = 0.388, rolling: float = 0.171) -> Surface:
+def fairway(*, give: float = 0.586, rolling: float = 0.093) -> Surface:
     """A green's restitution and friction, on firmer ground with longer grass."""
     return replace(GREEN, give=give, rolling=rolling)
 

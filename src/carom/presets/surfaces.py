@@ -90,7 +90,7 @@ _BY_SPORT: Mapping[str, Mapping[str, Surface]] = {
     },
     "golf": {
         "grass": contacts.fairway(),
-        "wet-grass": contacts.fairway(give=0.7, rolling=0.22),
+        "wet-grass": contacts.fairway(give=0.85, rolling=0.15),
         "turf": _contact(0.4, 0.6, 0.25),
         "green": contacts.GREEN,
         "clay": _contact(0.5, 0.6, 0.15),

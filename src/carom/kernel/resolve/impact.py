@@ -13,7 +13,7 @@ from carom.kernel.state.results import BOUNCE, BROKE, HIT, Record
 from carom.kernel.state.scratch import Contact
 from carom.kernel.state.world import World
 from carom.kernel.tolerances import (
-    GIVE_FADE,
+    GIVE_SPEED,
     HELD_PASSES,
     HOP_HEIGHT,
     KICK_HEIGHT,
@@ -135,10 +135,10 @@ def _resist(body: Body, contact: Contact, impulse: Vec) -> None:
 def _crater_normal(body: Body, contact: Contact) -> Vec:
     """Turf gives way, so the ball meets a slope that leans against it (Penner 2002)."""
     normal, velocity = contact.normal, body.piece.velocity - contact.carrier
-    onward = across(velocity, normal)
-    angle = math.atan2(norm(onward), -(velocity @ normal))
-    grazing = 0.5 * math.pi - angle
-    tilt = min(contact.material.give * norm(velocity) * angle / (0.25 * math.pi), angle, grazing * grazing / GIVE_FADE)
+    onward, closing = across(velocity, normal), -(velocity @ normal)
+    angle = math.atan2(norm(onward), closing)
+    steepest = min(angle, (0.5 * math.pi - angle) * closing / GIVE_SPEED)
+    tilt = min(contact.material.give * norm(velocity) * angle / (0.25 * math.pi), steepest)
     return normal * math.cos(tilt) - direction_of(onward, 0.0, ZERO) * math.sin(tilt)
 
 

@@ -53,6 +53,24 @@ def test_the_table_names_events_and_fates():
     assert ["solid", "in", "finish"] in [line[:1] + line[-2:] for line in lines]
 
 
+def test_solids_that_turn_and_break_are_reported(tmp_path):
+    (tmp_path / "mill.toml").write_text("""format = 1
+        until = 2
+        gravity = 0
+        ground = false
+        balls = [{ mass = 1, radius = 0.1, position = [3, 0, 0], speed = 1 }]
+        solids = [
+            { shape = "box", name = "blade", center = [0, 0, 0], size = [1, 1, 1], spin = [0, 0, "5 rpm"] },
+            { shape = "box", name = "brick", center = [4, 0, 0], size = [1, 1, 1], breaks_after = 1 },
+            { shape = "box", name = "wall", center = [9, 0, 0], size = [1, 1, 1] },
+        ]""")
+    text, poses = printed("run", tmp_path / "mill.toml"), as_json("run", tmp_path / "mill.toml")["poses"]
+    assert ["blade", "0.00", "0.00", "0.00", "0.0", "0.0", "60.0"] in [line.split() for line in text.splitlines()]
+    assert "Broken: brick." in text
+    assert (list(poses), poses["brick"]) == (["blade", "brick"], None)
+    assert poses["blade"]["rotation"][0] == pytest.approx([0.5, -(0.75**0.5), 0])
+
+
 def test_a_saved_run_goes_on_as_an_unbroken_one(tmp_path):
     whole = as_json("run", BREAK)
     first = as_json("run", BREAK, "--until", "500ms", "--save", tmp_path / "half.json")

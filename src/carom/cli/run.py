@@ -10,7 +10,7 @@ from cyclopts import Parameter
 import carom
 from carom.cli.options import OUTPUT, PrintOptions
 from carom.cli.output import note, print_long_json, write_frames
-from carom.cli.run_report import print_report, totals
+from carom.cli.run_report import changed_poses, print_report, totals
 from carom.files.display import MOST_UNFINISHED_EVENTS
 from carom.files.worlds.journal import Journal
 from carom.model.errors import InputError
@@ -109,6 +109,7 @@ def _print_result(journal: Journal) -> None:
         "time": end.time,
         "names": end.names,
         "states": {name: end.state(name) for name in start.names},
+        "poses": changed_poses(start, end),
         "totals": {"start": totals(start), "end": totals(end)},
         "event_count": journal.count,
     }

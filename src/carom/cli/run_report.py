@@ -13,9 +13,9 @@ from carom.files.worlds.journal import Journal
 from carom.model.checks import Array
 
 if TYPE_CHECKING:
-    from carom import Event, State, World
+    from carom import Event, Pose, State, World
 
-_MOST_EVENTS, _MOST_HITS, _MOST_BALLS, _BOUNCES_IN_A_ROW = 300, 10, 40, 4
+_MOST_EVENTS, _MOST_HITS, _MOST_BALLS, _MOST_SOLIDS, _BOUNCES_IN_A_ROW = 300, 10, 40, 40, 4
 _PLACE_COLUMNS = range(4, 7)
 _DIGITS = 4
 _ENDINGS = {
@@ -46,6 +46,16 @@ def totals(world: "World", states: Iterable[tuple[str, "State"]] | None = None) 
     return Totals(momentum, kinetic, potential)
 
 
+def changed_poses(start: "World", end: "World") -> dict[str, "Pose | None"]:
+    """The last pose of each solid or sensor that has moved, and None for each that has broken."""
+    before, after = (
+        dict.fromkeys(str(shape.name) for shape in (*world.scene.solids, *world.scene.sensors))
+        for world in (start, end)
+    )
+    poses = {name: end.pose(name) if name in after else None for name in before}
+    return {name: pose for name, pose in poses.items() if pose != start.pose(name)}
+
+
 def print_report(title: str, journal: Journal, units: Units) -> None:
     """The events, what each hit and the whole run did to momentum and energy, and where the balls end."""
     say(title)
@@ -53,7 +63,8 @@ def print_report(title: str, journal: Journal, units: Units) -> None:
     if events:
         _print_events(events, units)
     if len(events) < journal.count:
-        say(f"{journal.count - len(events):,} more events are left out here; see --csv or --json.")
+        rest = journal.count - len(events)
+        say(f"{rest:,} more {'event is' if rest == 1 else 'events are'} left out here; see --csv or --json.")
     if hits := [event for event in events if event.kind == "hit"]:
         _print_hits(hits[:_MOST_HITS], journal.start)
         if len(hits) > _MOST_HITS:
@@ -62,6 +73,7 @@ def print_report(title: str, journal: Journal, units: Units) -> None:
         _print_totals(journal)
     if 0 < len(journal.start.names) <= _MOST_BALLS:
         _print_balls(journal, units)
+    _print_changes(changed_poses(journal.start, journal.end), units)
     say()
     say(_ENDINGS[journal.status].format(time=units.text(journal.end.time, "time")))
 
@@ -163,3 +175,18 @@ def _print_balls(journal: Journal, units: Units) -> None:
     speeds = [f"{name}\n({units.unit('speed')})" for name in (*(f"v{'xyz'[axis]}" for axis in axes), "Speed")]
     say()
     print_table(["Ball", *_place_headings(units), *speeds, "At the end"], rows)
+
+
+def _print_changes(changes: dict[str, "Pose | None"], units: Units) -> None:
+    rows = [
+        [name, *(units.number(part, "length") for part in pose.offset), *(f"{it:z.1f}" for it in pose.rotation_deg)]
+        for name, pose in changes.items()
+        if pose
+    ]
+    if 0 < len(rows) <= _MOST_SOLIDS:
+        moves = [f"Moved\n{heading}" for heading in _place_headings(units)]
+        say()
+        print_table(["At the end", *moves, *(f"Turned\nabout {axis}\n(deg)" for axis in "xyz")], rows)
+    if broken := [name for name, pose in changes.items() if not pose]:
+        say()
+        say(f"Broken: {', '.join(broken) if len(broken) <= _MOST_SOLIDS else f'{len(broken):,} solids'}.")

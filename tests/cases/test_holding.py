@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from cases.grounds import Hills, sheet, world_of
-from lab import at, space
+from lab import at, space, surface
 
 from carom import Ball, Box, Scene, World, simulate, simulate_many
 
@@ -115,6 +115,17 @@ def test_a_ball_that_has_flown_past_the_limits_on_input_is_saved_and_opens(gravi
     world = world_of(space(gravity=gravity), BALL, at(0, 0, 0, velocity=(speed, 0, 0)))
     world.advance(3000)
     world.save(tmp_path / "world.json")
-    resumed = World.load(rewritten(tmp_path / "world.json", lambda document: document.pop("engine")))
+    with pytest.warns(RuntimeWarning, match="bit for bit"):
+        resumed = World.load(rewritten(tmp_path / "world.json", lambda document: document.pop("engine")))
     assert abs(world.positions).max() > 1e9
     assert resumed.state("a") == world.state("a")
+
+
+def test_a_copy_keeps_a_surface_that_the_original_has_lost():
+    floors = [Box((x, 0, -1), (1, 1, 2), name=f"floor {x}", surface=surface(x / 10)) for x in (2, 5)]
+    world = World(space(*floors))
+    world.remove("floor 2")
+    twin = world.copy()
+    world.remove("floor 5")
+    twin.add(Ball(1, 0.1), at(5, 0, 1, velocity=(0, 0, -2)))
+    assert twin.advance(1)[0].after.velocity[2] == pytest.approx(1)

@@ -100,7 +100,8 @@ def test_a_save_without_the_engines_part_goes_on_nearly_the_same(name, tmp_path)
     document = json.loads(path.read_text("utf-8"))
     del document["engine"]
     path.write_text(json.dumps(document))
-    resumed = World.load(path)
+    with pytest.warns(RuntimeWarning, match="bit for bit"):
+        resumed = World.load(path)
     for each in (world, resumed):
         each.advance(1.5)
     assert resumed.positions == pytest.approx(world.positions, abs=2e-3)

@@ -13,7 +13,15 @@ def test_random_scenes(kind, first):
 
 @pytest.mark.parametrize(
     ("kind", "seed"),
-    [("rolls", 66), ("curves", 69), ("curves", 144), ("curves", 252), ("changes", 77), ("changes", 88)],
+    [
+        ("rolls", 66),
+        ("curves", 69),
+        ("curves", 144),
+        ("curves", 252),
+        ("curves", 717),
+        ("changes", 77),
+        ("changes", 88),
+    ],
 )
 def test_seeds_that_once_failed(kind, seed):
     CHECKS[kind](seed)

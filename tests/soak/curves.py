@@ -9,6 +9,8 @@ from .rooms import add_random_ball, random_room, random_surface
 
 G = 9.81
 _SAMPLES = 400
+_CHORD_DIP = 0.01**2 / 4
+"""Of the energy. Within a step that turns 0.01 rad, a crowd follows a chord, so its speed dips and recovers."""
 _LOSS_ERROR = {"terrain": 0.003, "revolved": 0.003, "mesh": 0.05}
 """Of the energy lost. A mesh has the smooth answer only as its facets shrink."""
 
@@ -152,7 +154,7 @@ def check_random_curves(seed):
     twin = world.copy()
     if world.names:
         _check_first_ball_alone(world, duration)
-    events = watch(world, duration, frames=8)
+    events = watch(world, duration, frames=8, wobble=_CHORD_DIP)
     assert ((world.positions > 0) & (world.positions < size)).all(), "a ball escaped"
     assert outline(twin.run(world.time)) == outline(events), "frames changed the events"
     assert np.array_equal(twin.positions, world.positions), "frames changed the end"

@@ -64,7 +64,7 @@ def check_overlaps(world):
     sightings.check()
 
 
-def watch(world, duration, frames=100, conservative=True):
+def watch(world, duration, frames=100, conservative=True, wobble=0.0):
     """Advance, checking in every frame that nothing overlaps or gains energy. Returns the events."""
     start = last = energy(world)
     events, sightings = [], Sightings()
@@ -74,7 +74,9 @@ def watch(world, duration, frames=100, conservative=True):
         sightings.note(world, world.scene.solids)
         gain = energy(world) - last
         last += gain
-        assert not conservative or gain <= MOST_GAIN * abs(start), f"gain of {gain / start:.2g} at {world.time}"
+        assert not conservative or gain <= (MOST_GAIN + wobble) * abs(start), (
+            f"gain of {gain / start:.2g} at {world.time}"
+        )
     sightings.check()
     return events
 

@@ -101,6 +101,7 @@ class Balls:
     def remove(self, name: str) -> None:
         memory, slot = self._memory, self.slot_of(name)
         ball_edits.remove_ball.call(memory.address, memory.scratch.address, slot)
+        memory.bodies[slot]["kind"] = 0
         ball = self.labels[slot].ball
         del self.slots[name]
         self.in_play.pop(name, None)

@@ -8,7 +8,7 @@ import numpy as np
 
 from carom.engine.balls import Balls
 from carom.engine.memory import slot_of
-from carom.engine.packed_ball import GivenSurface
+from carom.engine.packed_ball import Surfaces
 from carom.engine.pose import Pose
 from carom.engine.results import Events, events_of
 from carom.engine.runner import overlap_error
@@ -107,7 +107,7 @@ class LiveWorld:
         self._scene, self.status = None, "time"
         return name
 
-    def _use_surfaces(self, surfaces: list[GivenSurface]) -> None:
+    def _use_surfaces(self, surfaces: Surfaces) -> None:
         self.balls.repack(self.balls.setting._replace(surfaces=surfaces))
 
     def check_room(self, name: str, stuck: int) -> None:

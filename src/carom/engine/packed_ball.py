@@ -1,7 +1,7 @@
 """Packs a sort of ball for the kernel."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ from carom.model.checks import Vector
 from carom.model.surface import Surface
 
 GivenSurface = Surface | str | None
+Surfaces = tuple[GivenSurface, ...]
 Meanings = Mapping[str | None, Surface]
 """What each surface that is given by name, or left out, is like under one ball."""
 _NO_AERO = Aero()
@@ -31,7 +32,7 @@ class Setting(NamedTuple):
 
     gravity: Vector
     air: Air | None
-    surfaces: Sequence[GivenSurface]
+    surfaces: Surfaces
 
 
 class PackedBall(Block):

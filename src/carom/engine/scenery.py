@@ -104,7 +104,7 @@ class Scenery:
     def __init__(self, scene: Scene) -> None:
         self.is_open = not scene.solids and not scene.sensors
         self.geometry = _open_geometry(scene.ground is not None) if self.is_open else Geometry(scene)
-        self.setting = Setting(scene._gravity, scene.air, list(materials_of(scene)))
+        self.setting = Setting(scene._gravity, scene.air, tuple(materials_of(scene)))
         self._recent: dict[int, tuple[PackedBall, Vector]] = {}
 
     def pack(self, ball: Ball | str) -> tuple[PackedBall, Vector]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from carom.engine.ground import Gap, gaps_for, ground_shapes
 from carom.engine.memory import bytes_of, slot_of
-from carom.engine.packed_ball import GivenSurface
+from carom.engine.packed_ball import GivenSurface, Surfaces
 from carom.engine.packed_fixture import PackedFixture
 from carom.engine.packed_shapes import surfaces_of
 from carom.engine.scenery import Scenery
@@ -25,6 +25,7 @@ from carom.model.shapes import Shape
 from carom.model.surface import Surface
 
 _ALTERED = slot_of(World, "altered")
+_NO_NAME = np.array(None)
 _UNUSED = Surface(restitution=0)
 
 
@@ -36,8 +37,9 @@ class Solids:
         self._memory, self._ground, self.gaps = memory, ground, geometry.gaps
         self.indices = {fixture.name: index for index, fixture in enumerate(geometry.fixtures)}
         self.packed: dict[int, PackedFixture] = dict(enumerate(geometry.fixtures))
-        self.names = geometry.names.copy()
-        self.surfaces = list(scenery.setting.surfaces)
+        self.names = np.append(geometry.names[:-1], np.empty(1, object))
+        """By place, and None where there is no fixture."""
+        self.surfaces = scenery.setting.surfaces
         self.names_made = 0
         self._materials = {surface: number for number, surface in enumerate(self.surfaces)}
         self._users: Counter[GivenSurface] = Counter()
@@ -48,7 +50,7 @@ class Solids:
 
     def copy(self, memory: WorldMemory) -> Self:
         twin = copy.copy(self)
-        for name in ("indices", "packed", "names", "surfaces", "_materials", "_users", "_vacant", "_bulk"):
+        for name in ("indices", "packed", "names", "_materials", "_users", "_vacant", "_bulk"):
             setattr(twin, name, copy.copy(getattr(self, name)))
         twin._memory = memory
         return twin
@@ -83,7 +85,8 @@ class Solids:
                 self._users[surface] += change
                 if not self._users[surface]:
                     del self._users[surface]
-                    self.surfaces[self._materials.pop(surface)] = _UNUSED
+                    number = self._materials.pop(surface)
+                    self.surfaces = (*self.surfaces[:number], _UNUSED, *self.surfaces[number + 1 :])
         if fixture.sensors:
             first = int(self._memory.fixtures[index]["first_sensor"])
             self._sensor_bits ^= (1 << len(fixture.sensors)) - 1 << first
@@ -96,7 +99,7 @@ class Solids:
                 self._count(index, 1)
 
     def add(
-        self, name: str, solids: Sequence[Shape], sensors: Sequence[Shape], repack: Callable[[list[GivenSurface]], None]
+        self, name: str, solids: Sequence[Shape], sensors: Sequence[Shape], repack: Callable[[Surfaces], None]
     ) -> int:
         """Returns NONE; or with no change, the slot of a ball that has no room. `repack` is told of new surfaces."""
         if name in self.indices:
@@ -119,22 +122,22 @@ class Solids:
             self.cut_ground(tuple(dict.fromkeys(self.gaps + gaps)))
         return NONE
 
-    def _with_surfaces(self, given: Iterable[GivenSurface]) -> tuple[list[GivenSurface], dict[GivenSurface, int]]:
+    def _with_surfaces(self, given: Iterable[GivenSurface]) -> tuple[Surfaces, dict[GivenSurface, int]]:
         new = [surface for surface in given if surface not in self._materials]
         if not new:
             return self.surfaces, self._materials
-        surfaces, materials = self.surfaces.copy(), self._materials.copy()
+        surfaces, materials = list(self.surfaces), self._materials.copy()
         spare = [number for number, surface in enumerate(surfaces) if surface is _UNUSED]
         for surface in dict.fromkeys(new):
             number = materials[surface] = spare.pop() if spare else len(surfaces)
             surfaces[number : number + 1] = [surface]
-        return surfaces, materials
+        return tuple(surfaces), materials
 
     def _vacant_place(self) -> int:
         if not self._vacant:
             count = len(self._memory.fixtures)
             self._memory.grow_fixtures(2 * count + 1)
-            self.names = np.append(self.names, np.full(count + 1, "", object))
+            self.names = np.append(self.names, np.empty(count + 1, object))
             self._vacant = list(range(count, 2 * count + 1))
         return self._vacant[0]
 
@@ -149,7 +152,13 @@ class Solids:
         stuck = add_fixture.call(memory.address, memory.scratch.address, index)
         if stuck != NONE:
             memory.count_shapes(-len(fixture.rows))
+            self._blank(index)
         return stuck
+
+    def _blank(self, index: int) -> None:
+        """Leave no address of shapes that are about to be freed."""
+        fixture = self._memory.fixtures[index]
+        fixture["shapes"] = fixture["tree"] = 0, 0
 
     def cut_ground(self, gaps: tuple[Gap, ...]) -> None:
         """Gaps stay when their terrain has gone, so the ground never closes on a ball."""
@@ -177,7 +186,8 @@ class Solids:
         fixture = self.packed.pop(index)
         del self.indices[fixture.name]
         self._memory.count_shapes(-len(fixture.rows))
-        self.names[index], self._memory.fixtures[index]["shapes"] = "", 0
+        self.names[index] = None
+        self._blank(index)
         heapq.heappush(self._vacant, index)
 
     def drop_broken(self) -> list[str]:
@@ -187,7 +197,7 @@ class Solids:
             return []
         memory.ints[_ALTERED] = False
         absent = np.flatnonzero(memory.fixtures["present"] == 0)
-        broken = absent[self.names[absent] != ""].tolist()
+        broken = absent[self.names[absent] != _NO_NAME].tolist()
         names = [self.packed[index].name for index in broken]
         for index in broken:
             self._forget(index)
@@ -203,7 +213,7 @@ class Solids:
         bytes_of(memory.fixtures)[:] = new.reshape(-1).data
         self.packed = {index: self.packed[self.indices[name]] for name, index in indices.items()}
         self.indices = {name: indices[name] for name in self.indices}
-        self.names = np.full(count + 1, "", object)
+        self.names = np.empty(count + 1, object)
         self.names[list(indices.values())] = list(indices)
         self._vacant = [index for index in range(count) if index not in self.packed]
         self._users, self._sensor_bits, self._bulk, self._counted = Counter(), 0, Bulk(), False

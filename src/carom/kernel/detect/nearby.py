@@ -9,7 +9,7 @@ from carom.kernel.state.ball import NONE
 from carom.kernel.state.solids import SHAPE_BITS, Fixture
 from carom.kernel.state.world import World
 from carom.kernel.structs import Span
-from carom.kernel.tolerances import HUGE
+from carom.kernel.tolerances import HUGE, LEAST_LOOK
 from carom.kernel.vectors import Vec, across, cube, higher, is_zero, lower, magnitudes, norm
 
 
@@ -100,7 +100,9 @@ def shapes_near(world: World, search: Search, most: int) -> int:
         count = _list_shapes(world, index.loose[place], search, count, most)
     scratch.stack[0] = index.root
     waiting = int(index.root != NONE)
-    while waiting > 0 and count <= most:
+    # For a small box `searched` matters, and so must not depend on which fixtures came first.
+    small = scratch.searched <= 2.0 * LEAST_LOOK * search.distance
+    while waiting > 0 and (count <= most or small):
         waiting -= 1
         branch = index.branches[scratch.stack[waiting]]
         if squared_gap(search.low, search.high, branch.low, branch.high) > search.distance**2:

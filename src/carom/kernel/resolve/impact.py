@@ -204,6 +204,7 @@ def strike(world: World, body: Body, other: Body, contact: Contact, rebounds: bo
     impulse = _impulse(body, other, contact, restitution, kick)
     apply_impulse(body, other, contact.normal, impulse)
     if material.rolling > 0.0 and contact.other == NONE:
+        after_impact(world, body, normal)  # first, or what a support takes up could be turned into spin
         _resist(body, contact, impulse)
     contact.normal = normal
     after_impact(world, body, normal)

@@ -210,3 +210,19 @@ def test_a_workbook_that_unpacks_to_too_much_is_refused(saved, monkeypatch):
 def test_a_header_beyond_the_limits_is_refused(saved, header, message):
     with pytest.raises(InputError, match=message):
         read_track(saved(f"{header}\n0,1,2\n1,2,3\n"))
+
+
+@pytest.mark.parametrize("label", ["Average", "Avg 7i"])
+def test_a_row_that_holds_the_means_above_it_is_no_shot_but_an_average_strike_is(saved, label):
+    rows = "Club,Speed,Angle\n7i,40,15\n7i,42,18\n{},{}\n5i,50,12\n"
+    assert len(sound_launches(saved(rows.format(label, "41,16.5")))[0]) == 3
+    assert len(sound_launches(saved(rows.format(label, "41,19")))[0]) == 4
+
+
+def test_a_legend_may_follow_the_brackets(saved):
+    velocity, _, _ = sound_launches(saved("Ball Speed (mph),Push/Pull (deg) L-/R+,Launch Angle\n100,3,12\n"))
+    assert velocity[0] == pytest.approx(SLICE.velocity)
+
+
+def test_a_point_with_no_confidence_is_left_out(saved):
+    assert read_track(saved("t,x,y,conf\n0,1,1,0.9\n0.1,0,0,0\n0.2,2,1.5,0.8\n")).times.tolist() == [0, 0.2]

@@ -34,6 +34,8 @@ def drop(tmp_path_factory):
 
 @pytest.mark.parametrize("name", CLIPS)
 def test_gravity_and_restitution_from_a_film_alone(name, tmp_path):
+    if CLIPS[name].rotation:
+        pytest.importorskip("av", minversion="18", reason="an older PyAV reads a rotation, but can't write one")
     (throw,), path = CLIPS[name].throws, CLIPS[name].write(tmp_path / name)
     result = as_json(f"fit --radius {throw.radius} --estimate gravity,restitution", path)
     miss = abs(result["estimates"]["gravity"] - 9.81)

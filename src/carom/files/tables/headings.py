@@ -74,6 +74,7 @@ class Heading:
 def parse_heading(text: str) -> Heading:
     """Split off the group of `Run 1: x`, and what the brackets say."""
     text = unicodedata.normalize("NFKC", text[:LONGEST_HEADING].replace("º", "°").replace("−", "-"))
+    text = re.sub(r"\b[LR][-+]/[LR][-+]\s*$", r"(\g<0>)", text)
     brackets, side = _BRACKETS.findall(text), ""
     if legend := _LEGEND.search(" ; ".join(brackets)):
         says_left, says_plus = (legend[1] or legend[4]) in "lL", (legend[2] or legend[3])[0] in "+pP"

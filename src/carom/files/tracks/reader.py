@@ -225,12 +225,11 @@ class _Reading:
 
 def _unseen(fields: Fields, flags: list[Field], rows: pl.DataFrame, numbers: dict[str, Array]) -> _Mask:
     """Where a detector lost the ball. It says so in a column, or jumps to the pixel (0, 0) or (-1, -1)."""
-    if flags:
-        return as_text(rows[flags[0].column.key]).str.contains(_UNSEEN).fill_null(False).to_numpy()
+    flagged = [as_text(rows[flag.column.key]).str.contains(_UNSEEN).fill_null(False).to_numpy() for flag in flags[:1]]
     names = [name for name, field in fields.items() if field.unit == PIXELS]
     pixels = np.reshape([numbers[name] for name in names], (-1, rows.height))
     cornered: _Mask = ((pixels == 0).all(axis=0) | (pixels == -1).all(axis=0)) & (len(pixels) > 1)
-    return cornered & (cornered[1:] & ~cornered[:-1]).any()
+    return np.asarray(np.any([cornered & (cornered[1:] & ~cornered[:-1]).any(), *flagged], axis=0))
 
 
 def _complete_rows(

@@ -1,7 +1,6 @@
 """An artillery duel for two players. Run it with: python artillery.py"""
 
 from dataclasses import dataclass, field
-from itertools import pairwise
 
 import numpy as np
 import pygame
@@ -35,55 +34,61 @@ class Duel:
         waves = sum(np.sin(XS / length + self.random.uniform(0, 7)) * length / 4 for length in (7, 4, 2.3))
         self.hills = 8 + waves + 8 * np.exp(-(((XS - 40) / 10) ** 2))
         self.tanks = [Tank("Red", "#ff6b5e", 10, 55), Tank("Blue", "#5ec8ff", 70, 125)]  # the first fires
-        self.world, self.wind, self.bounces = None, self.random.uniform(-8, 8), 0
-        self.blast, self.flash = None, 0.0
-
-    def place(self, tank, along_barrel=0.0):
-        turn = np.radians(tank.angle)
-        turret = np.array([tank.x, 0, np.interp(tank.x, XS, self.hills) + 1])
-        return turret + along_barrel * np.array([np.cos(turn), 0, np.sin(turn)])
-
-    def scene(self):
-        ridge = [(x, 0, z) for x, z in zip(XS, self.hills, strict=True)]
-        hills = [carom.Capsule(a, b, 0, name="hill", surface=EARTH) for a, b in pairwise(ridge)]
-        hulls = [carom.Capsule(self.place(t), self.place(t), 1.3, name="tank") for t in self.tanks]
+        self.bounces, self.blast, self.flash = 0, None, 0.0
+        hulls = [carom.Capsule((0, 0, 0), (0, 0, 0), 1.3, name=tank.name) for tank in self.tanks]
         abyss = carom.Plane((0, 0, -5), (0, 0, 1), name="abyss")
-        air = carom.Air(wind=(self.wind, 0, 0))
-        return carom.Scene(air=air, ground=None, solids=hills + hulls, sensors=[abyss])
+        self.world = carom.World(carom.Scene(ground=None, solids=hulls, sensors=[abyss]))
+        self.begin_turn()
+
+    def begin_turn(self):
+        heights = np.column_stack([self.hills, self.hills])
+        self.land = carom.Terrain(heights, (XS[-1], 4), center=(XS[-1] / 2, 0, 0), name="hills", surface=EARTH)
+        self.world.add_solid(self.land)
+        for tank in self.tanks:
+            self.world.place(tank.name, offset=self.turret(tank))
+        self.world.set(air=carom.Air(wind=(self.random.uniform(-8, 8), 0, 0)))
+
+    def turret(self, tank, along_barrel=0.0):
+        turn = np.radians(tank.angle)
+        centre = np.array([tank.x, 0, self.land.height(tank.x, 0) + 1])
+        return centre + along_barrel * np.array([np.cos(turn), 0, np.sin(turn)])
 
     def fire(self):
-        if self.world or min(tank.health for tank in self.tanks) == 0:
+        if self.world.names or min(tank.health for tank in self.tanks) == 0:
             return
         tank = self.tanks[0]
-        muzzle, barrel = self.place(tank, BARREL), self.place(tank, 1) - self.place(tank)
-        self.world, self.bounces, tank.trail = carom.World(self.scene()), 0, [muzzle]
-        try:
-            self.world.add(SHELL, carom.Launch(tank.speed * barrel, position=muzzle), name="shell")
-        except carom.InputError:  # the muzzle is in the hillside
+        muzzle, barrel = self.turret(tank, BARREL), self.turret(tank, 1) - self.turret(tank)
+        self.bounces, tank.trail = 0, [muzzle]
+        if muzzle[2] < carom.set_down(SHELL, muzzle[0], 0, self.world)[2]:  # it is in the hillside
             self.explode(muzzle)
+        else:
+            self.world.add(SHELL, carom.Launch(tank.speed * barrel, position=muzzle), name="shell")
 
     def update(self, dt, turn=0, push=0):
         tank, self.flash = self.tanks[0], max(self.flash - 2 * dt, 0)
-        if not self.world:
+        if not self.world.names:
             tank.angle = np.clip(tank.angle + 30 * turn * dt, 20, 160)
             tank.speed = np.clip(tank.speed + 6 * push * dt, 8, 40)
             return
         for event in self.world.advance(dt):
             tank.trail.append(event.position)
             self.bounces += event.kind == "bounce"
-            if event.other in ("tank", "abyss") or event.kind == "rest" or self.bounces == BOUNCES:
+            if event.other in ("Red", "Blue", "abyss") or event.kind == "rest" or self.bounces == BOUNCES:
+                self.world.remove("shell")
                 self.explode(event.position)
                 return
         tank.trail.append(self.world.state("shell").position)
 
     def explode(self, where):
         for tank in self.tanks:
-            damage = 70 * max(1 - np.linalg.norm(self.place(tank) - where) / BLAST, 0)
+            damage = 70 * max(1 - np.linalg.norm(self.turret(tank) - where) / BLAST, 0)
             tank.health = max(tank.health - damage, 0)
         distance = np.hypot(XS - where[0], self.hills - where[2])
         self.hills = np.maximum(self.hills - 1.5 * np.exp(-((distance / 2.2) ** 2)), 1)
-        self.world, self.wind, self.blast, self.flash = None, self.random.uniform(-8, 8), where, 1.0
+        self.blast, self.flash = where, 1.0
         self.tanks.reverse()
+        self.world.remove("hills")
+        self.begin_turn()
 
     def headline(self):
         tank, standing = self.tanks[0], [tank.name for tank in self.tanks if tank.health > 0]
@@ -104,28 +109,28 @@ def draw(screen, font, duel):
         pygame.draw.polygon(screen, colour, [*ridge, (WIDTH, HEIGHT), (0, HEIGHT)])
         pygame.draw.aalines(screen, colour, False, ridge)
     for tank in duel.tanks:
-        x, y = pixel(duel.place(tank))
+        x, y = pixel(duel.turret(tank))
         for point in tank.trail[::4]:
             pygame.draw.aacircle(screen, tank.colour, pixel(point), 2)
-        pygame.draw.aaline(screen, "#e9edf5", (x, y), pixel(duel.place(tank, BARREL)), 5)
+        pygame.draw.aaline(screen, "#e9edf5", (x, y), pixel(duel.turret(tank, BARREL)), 5)
         pygame.draw.rect(screen, tank.colour, (x - 11, y - 9, 22, 14), border_radius=5)
         pygame.draw.rect(screen, tank.colour, (x - 21, y, 42, 10), border_radius=3)
         pygame.draw.rect(screen, "#8792a8", (x - 24, y + 8, 48, 11), border_radius=6)
         pygame.draw.rect(screen, "#0d1520", (x - 25, y + 32, 50, 6))
         pygame.draw.rect(screen, "#8be08b", (x - 25, y + 32, tank.health / 2, 6))
-    if duel.world:
+    if duel.world.names:
         pygame.draw.aacircle(screen, "white", pixel(duel.tanks[0].trail[-1]), SHELL.radius * SCALE)
     if duel.flash:
         radius = BLAST * SCALE * (1 - duel.flash**3)
         pygame.draw.aacircle(screen, "#ffd27a", pixel(duel.blast), radius, 1 + int(12 * duel.flash))
-    wind = f"Wind {abs(duel.wind):.0f} m/s  {('>' if duel.wind > 0 else '<') * round(abs(duel.wind))}"
+    gust = duel.world.scene.air.wind[0]
+    wind = f"Wind {abs(gust):.0f} m/s  {('>' if gust > 0 else '<') * round(abs(gust))}"
     for words, y in (duel.headline(), 32), (wind, 64), (HELP, HEIGHT - 20):
         text = font.render(words, True, "#e9edf5")
         screen.blit(text, text.get_rect(center=(WIDTH / 2, y)))
 
 
 def main(seed=None):
-    carom.warm_up()
     pygame.font.init()
     pygame.display.set_caption("Artillery")
     screen, font = pygame.display.set_mode((WIDTH, HEIGHT)), pygame.Font(None, 28)

@@ -36,6 +36,7 @@ def test_the_examples_do_what_their_titles_say():
     assert meetings("pool-break.toml")[0] == ("cue", "1")
     assert meetings("moving-bat.toml")[:3] == [("A", "bat"), ("A", "B"), ("B", "C")]
     assert [other for _, other in meetings("table-tennis-serve.toml")][:4] == ["table"] * 4
+    assert ("ball-1", "cup") in meetings("putt.toml")
     assert {"arch", "drain"} <= {other for _, other in meetings("pinball.toml")}
     assert next(ball for ball, other in meetings("ramp-race.toml") if other == "finish") == "solid"
 

@@ -148,8 +148,9 @@ def _explained(function: Function, error: Exception) -> str:
     # Only some of Numba's errors have a place. For the others, the instruction that it was at does.
     frames = [frame.f_locals for frame, _ in traceback.walk_tb(error.__traceback__)]
     for owner in [*(frame.get("inst") or frame.get("constraint") for frame in frames), error]:
-        if getattr(getattr(owner, "loc", None), "filename", None) == path:
-            line = owner.loc.line
+        place: Any = getattr(owner, "loc", None)
+        if getattr(place, "filename", None) == path:
+            line = place.line
     text = re.sub(r"^Failed in nopython mode.*\n", "", str(error))
     cause = re.split(r"\n\s*(?:File \"|During:|There are \d+ candidate)|: \S* ?%", text)[0]
     source = linecache.getline(path, line).strip()

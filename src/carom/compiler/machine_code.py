@@ -126,10 +126,11 @@ def _parsed(code: str | bytes, machine: Any) -> Any:
     return module
 
 
-def _emit(module: Any, machine: Any) -> bytes:
+def _emit(module: Any, machine: Any, *, in_lanes: bool = False) -> bytes:
     module.verify()
     tuning = llvm.create_pipeline_tuning_options(speed_level=3)
-    tuning.loop_vectorization = tuning.slp_vectorization = True
+    tuning.loop_vectorization = True
+    tuning.slp_vectorization = in_lanes  # elsewhere, loading as a vector what was just stored in parts stalls
     builder = llvm.create_pass_builder(machine, tuning)
     builder.getModulePassManager().run(module, builder)
     return bytes(machine.emit_object(module))
@@ -146,7 +147,7 @@ def unit(entries: list[Function], lowered: Iterable[bytes], fuses: bool, target:
     for function in module.functions:
         if not function.is_declaration and function.name not in public:
             function.linkage = "internal"
-    return _emit(module, machine)
+    return _emit(module, machine, in_lanes=fuses)
 
 
 def runtime(target: Target, variant: str) -> bytes:

@@ -170,10 +170,18 @@ def _passes(world: World, body: Body, first: int, count: int) -> bool:
     return True
 
 
+@inlined
+def _is_one_plane(world: World) -> bool:
+    return world.fixtures.size == 1 and world.fixtures[0].shapes.size == 1 and world.fixtures[0].shapes[0].form == PLANE
+
+
 @kernel
 def _list_ahead(world: World, body: Body, leeway: Leeway) -> int:
     """List the shapes that the ball may meet before its next event. Among many, it looks a shorter way."""
     path, due = world.scratch.path, body.due
+    if _is_one_plane(world) and due.horizon == LOOK_AHEAD:  # a search would cost more than it saves
+        world.scratch.found[0] = 0
+        return 1
     most = world.scratch.found.size if is_still(path) else FEW_SHAPES
     while True:
         window = window_of(world, body)

@@ -53,7 +53,7 @@ def placement_under(world: World, support: Support) -> Placement:
     return world.fixtures[fixture_of(support.shape)].placement
 
 
-@kernel
+@inlined
 def footing_at(world: World, body: Body, time: float, position: Vec, velocity: Vec, spin: Vec, free: Vec) -> Footing:
     """`free` is the acceleration that the ball would have without its support."""
     support = body.support
@@ -89,7 +89,7 @@ def roll_pull(footing: Footing, inertia: float) -> Vec:
     return (footing.pull + footing.lag * inertia) / (1.0 + inertia) - footing.carry
 
 
-@kernel
+@inlined
 def support_rates(body: Body, footing: Footing) -> tuple[Vec, Vec]:
     """dv/dt and dw/dt, in the mode of the body's piece."""
     support, normal, mode = body.support, footing.normal, body.piece.mode

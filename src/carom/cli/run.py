@@ -28,7 +28,7 @@ class _Output(PrintOptions):
     save: Annotated[Path | None, Parameter(metavar="FILE")] = None
     """Save the world as it ends, as .json. `carom run` resumes it."""
     plot: Annotated[Path | None, Parameter(metavar="FILE")] = None
-    """Save a picture (.png, .svg or .pdf) or an animation (.gif)."""
+    """Save a picture (.png, .svg or .pdf), an animation (.gif) or a live page (.html)."""
     views: Annotated[list[Literal["side", "top", "end"]] | None, Parameter(metavar="VIEW", consume_multiple=1)] = None
     """The picture's panels."""
     csv: Annotated[Path | None, Parameter(metavar="FILE")] = None
@@ -76,9 +76,9 @@ def _check(output: _Output) -> None:
     if output.save is not None and not _is_save(output.save):
         raise InputError(f"Can't write {output.save}: a saved world's name must end in .json.")
     if output.plot is not None:
-        from carom.plots.saving import is_animation
+        from carom.plots.saving import plot_kind
 
-        is_animation(output.plot)
+        plot_kind(output.plot)
 
 
 def _is_save(path: Path) -> bool:
@@ -93,9 +93,12 @@ def read_world(file: Path) -> "SceneFile":
 
 def _draw(world: "World", path: Path, **options: Any) -> None:
     from carom import plots
-    from carom.plots.saving import is_animation
+    from carom.plots.saving import plot_kind
 
-    if is_animation(path):
+    kind = plot_kind(path)
+    if kind == "page":
+        plots.save_page(world, path, **options)
+    elif kind == "animation":
         plots.animate_world(world, path, **options)
     else:
         plots.save(plots.world_figure(world, **options), path)

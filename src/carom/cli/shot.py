@@ -50,7 +50,7 @@ class _Output(PrintOptions):
     until: Annotated[str, Parameter(metavar="END")] = "rest"
     """When to stop: rest, landing, or a number of seconds."""
     plot: Annotated[Path | None, Parameter(metavar="FILE")] = None
-    """Save a picture (.png, .svg or .pdf) or an animation (.gif)."""
+    """Save a picture (.png, .svg or .pdf), an animation (.gif) or a live page (.html)."""
     views: Annotated[list[View] | None, Parameter(metavar="VIEW", consume_multiple=1)] = None
     """The picture's panels. Height, speed and energy are drawn over time."""
     csv: Annotated[Path | None, Parameter(metavar="FILE")] = None
@@ -86,7 +86,7 @@ def shot(
     until, step = _until(output.until), positive("--step", quantity(str(output.step), "s", name="--step"))
     chosen = cases([launch or _Launches(), ball or _Balls(), scene or _Scenes()], grid=grid)
     labels, setups = _setups(chosen, compare_vacuum)
-    animated = output.plot is not None and _is_animation(output.plot)
+    kind = None if output.plot is None else _plot_kind(output.plot)
     shots = [carom.simulate(*setup, until=until) for setup in setups]
     spin_given = launch is not None and launch.backspin is not None
     for line in dict.fromkeys(line for setup in setups for line in doubts(*setup, spin_given=spin_given)):
@@ -95,7 +95,7 @@ def shot(
     if output.csv is not None:
         _write_paths(output.csv, shots, labels, step)
     if output.plot is not None:
-        _draw(output.plot, animated, shots, labels=labels, title=title, views=output.views, units=output.units)
+        _draw(output.plot, kind, shots, until, labels=labels, title=title, views=output.views, units=output.units)
     if output.json:
         results = [_result(each) for each in shots]
         labelled = [{"label": label} | result for label, result in zip(labels, results, strict=True)]
@@ -130,16 +130,18 @@ def _setups(chosen: list[Case], compare_vacuum: bool) -> tuple[list[str], list[t
     return labels, setups
 
 
-def _is_animation(path: Path) -> bool:
-    from carom.plots.saving import is_animation
+def _plot_kind(path: Path) -> str:
+    from carom.plots.saving import plot_kind
 
-    return is_animation(path)
+    return plot_kind(path)
 
 
-def _draw(path: Path, animated: bool, shots: list["Shot"], **options: Any) -> None:
+def _draw(path: Path, kind: str | None, shots: list["Shot"], until: str | float, **options: Any) -> None:
     from carom import plots
 
-    if animated:
+    if kind == "page":
+        plots.save_page(shots, path, until=until, **options)
+    elif kind == "animation":
         plots.animate_shot(shots, path, **options)
     else:
         plots.save(plots.shot_figure(shots, **options), path)

@@ -207,6 +207,12 @@ class Shot(Tabular):
 
         return plots.plot_shot(self, ax, **options)
 
+    def show(self, **options: Any) -> None:
+        """Put a live page in the notebook, or else open it in the browser. See `carom.plots.save_page`."""
+        from carom.plots import pages
+
+        pages.show(self, **options)
+
     def _columns(self) -> Columns:
         end = self.end.time
         # Rounding keeps 0.07 from being written as 0.07000000000000001.

@@ -230,6 +230,12 @@ class World:
     def __setstate__(self, state: snapshot.Snapshot) -> None:
         self._live, self._lock = snapshot.restore(state), threading.RLock()
 
+    def show(self, **options: Any) -> None:
+        """Put a live page in the notebook, or else open it in the browser. See `carom.plots.save_page`."""
+        from carom.plots import pages
+
+        pages.show(self, **options)
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the world to a JSON file, whole or not at all."""
         from carom.files.worlds import saves

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from carom.plots.fits import plot_fit as plot_fit
     from carom.plots.odds import plot_odds as plot_odds
     from carom.plots.odds import plot_odds_map as plot_odds_map
+    from carom.plots.pages import save_page as save_page
     from carom.plots.projection import Outline as Outline
     from carom.plots.projection import outlines as outlines
     from carom.plots.saving import save as save
@@ -37,6 +38,7 @@ _HOMES = {
     "plot_shot": "shots",
     "plot_world": "worlds",
     "save": "saving",
+    "save_page": "pages",
     "shot_figure": "sheet",
     "world_figure": "worlds",
 }

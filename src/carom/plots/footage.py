@@ -75,7 +75,7 @@ def film(world: World, end: float, wanted: list[float]) -> Footage:
     times = np.union1d(evenly, wanted)
     column_of = {name: column for column, name in enumerate(names)}
     positions, captured_at = np.empty((len(times), len(names), 3)), np.full(len(names), np.inf)
-    poses = {name: [world.pose(name)] * len(times) for name in _fixtures_that_move(world)}
+    poses = {name: [world.pose(name)] * len(times) for name in fixtures_that_move(world)}
     broken_at: dict[str, float] = {}
     struck_at: dict[str, list[float]] = {name: [] for name in poses}
     playing, columns = names, list(column_of.values())
@@ -111,7 +111,7 @@ def replay(shot: Shot, times: Array) -> Footage | None:
     return film(world, float(times[-1]), times.tolist())
 
 
-def _fixtures_that_move(world: World) -> list[str]:
+def fixtures_that_move(world: World) -> list[str]:
     """Motion only ever stops by itself, so a moment of an empty copy shows all that will move."""
     later = world.copy()
     for name in later.names:

@@ -27,19 +27,22 @@ def plain_sensors(scene: Scene) -> list[Shape]:
     return [sensor for sensor in scene.sensors if sensor.name not in calls]
 
 
-def markings(scene: Scene, scale: float) -> Iterator[Artist]:
-    """The lines as seen from above, with the ground that is in or fair shaded."""
+def painted_lines(scene: Scene) -> tuple[list[Array], list[Array]]:
+    """The lines as seen from above, and the ground that is in or fair."""
     if _is_court(scene):
-        lines = list(_court_lines())
         boxes = [sensor for sensor in scene.sensors if sensor.name == "in" and isinstance(sensor, Box)]
-        good = [box.center[:2] + _CORNERS * box.size[:2] for box in boxes]
-    elif (posts := _fence_posts(scene)) is not None:
-        diamond = venues.BASE_PATH / np.sqrt(2) * np.array([(1, -1), (2, 0), (1, 1)])
-        lines, good = [np.array([posts[0], (0, 0), posts[-1]]), diamond], [np.vstack([(0, 0), posts])]
-    else:
-        return
-    yield PolyCollection([area * scale for area in good], facecolors=_GOOD, linewidths=0, zorder=1.3)
-    yield LineCollection([line * scale for line in lines], colors=style.INK, linewidths=1, zorder=1.4)
+        return list(_court_lines()), [box.center[:2] + _CORNERS * box.size[:2] for box in boxes]
+    if (posts := _fence_posts(scene)) is None:
+        return [], []
+    diamond = venues.BASE_PATH / np.sqrt(2) * np.array([(1, -1), (2, 0), (1, 1)])
+    return [np.array([posts[0], (0, 0), posts[-1]]), diamond], [np.vstack([(0, 0), posts])]
+
+
+def markings(scene: Scene, scale: float) -> Iterator[Artist]:
+    lines, good = painted_lines(scene)
+    if lines:
+        yield PolyCollection([area * scale for area in good], facecolors=_GOOD, linewidths=0, zorder=1.3)
+        yield LineCollection([line * scale for line in lines], colors=style.INK, linewidths=1, zorder=1.4)
 
 
 def _is_court(scene: Scene) -> bool:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -34,12 +35,14 @@ def save(picture: Figure | Axes, path: str | os.PathLike[str]) -> None:
         picture.figure.figure.savefig(draft, dpi=_STILL_DPI, metadata=_STILLS[suffix])
 
 
-def is_animation(path: str | os.PathLike[str]) -> bool:
-    """Whether a name asks for a GIF, for a command that can write either kind of picture."""
+def plot_kind(path: str | os.PathLike[str]) -> Literal["picture", "animation", "page"]:
+    """What a name asks for, of a command that can write any of them."""
     suffix = Path(path).suffix.lower()
-    if suffix not in (*_STILLS, ".gif"):
-        raise InputError(f"Can't write {path}: a picture's name must end in .png, .svg, .pdf or .gif.")
-    return suffix == ".gif"
+    if suffix not in (*_STILLS, ".gif", ".html"):
+        raise InputError(
+            f"Can't write {path}: a picture's name must end in .png, .svg, .pdf or .gif, or a page's in .html."
+        )
+    return "animation" if suffix == ".gif" else "page" if suffix == ".html" else "picture"
 
 
 def film_clock(start: float, end: float) -> tuple[Array, list[str]]:

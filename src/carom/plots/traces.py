@@ -69,10 +69,9 @@ class Trace:
         return samples.position[:, 2] - self.shot.ball.radius
 
 
-def traces_of(
-    shots: Shot | Iterable[Shot], labels: str | Sequence[str] | None, units: Units, first_colour: int = 0
-) -> list[Trace]:
-    """A shot in a vacuum that repeats one in air takes its colour, dashed."""
+def labelled(
+    shots: Shot | Iterable[Shot], labels: str | Sequence[str] | None, units: Units
+) -> tuple[list[Shot], list[str]]:
     given = [instance("Each shot", shot, Shot) for shot in (shots if isinstance(shots, Iterable) else [shots])]
     if not given:
         raise InputError("There are no shots to draw. Give one Shot, or a list of them.")
@@ -81,6 +80,14 @@ def traces_of(
         names = [_label(shot, units) for shot in given]
     if len(names) != len(given):
         raise InputError(f"labels must have one for each of the {len(given)} shots, but has {len(names)}.")
+    return given, [str(name) for name in names]
+
+
+def traces_of(
+    shots: Shot | Iterable[Shot], labels: str | Sequence[str] | None, units: Units, first_colour: int = 0
+) -> list[Trace]:
+    """A shot in a vacuum that repeats one in air takes its colour, dashed."""
+    given, names = labelled(shots, labels, units)
     twins = [_twin_in_air(given, index) for index in range(len(given))]
     leaders = sorted(set(twins))
     room, flight_leads = _room(given), compares_flights(given)
@@ -90,7 +97,7 @@ def traces_of(
         framed = _framed(samples, room)
         colour = _colour(first_colour + leaders.index(twin), first_colour + len(leaders))
         bounces = shot.sample([shot.flight_time]) if flight_leads else _bounces(shot, samples, framed)
-        label = style.literal(str(name))
+        label = style.literal(name)
         traces.append(Trace(shot, label, colour, twin != index, samples, framed, bounces, flight_leads))
     return traces
 

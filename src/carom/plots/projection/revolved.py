@@ -50,6 +50,15 @@ def revolved_outlines(shape: Revolved, camera: Camera) -> list[Outline]:
     return [Outline("shade", [anticlockwise(polygon) for polygon in shade]), Outline("line", lines)]
 
 
+def surface_grid(shape: Revolved) -> Array:
+    """Points of its surface in space, with a row for each of a few circles."""
+    r, z = _thinned(_profile(shape), _MOST_RIMS).T[:, :, None]
+    turns = np.radians(np.linspace(*shape.arc_deg, _SHADE_SAMPLES + 1))
+    own = np.stack(np.broadcast_arrays(r * np.cos(turns), r * np.sin(turns), z), axis=2)
+    points: Array = shape.center + own @ shape.axes
+    return points
+
+
 def _face_on(shape: Revolved, arcs: Array, least: float) -> list[Outline]:
     """A disc, a ring or part of one, from its innermost and outermost arcs."""
     if not shape.radius and len(arcs) == 1:

@@ -9,20 +9,24 @@ from carom.model.checks import Array
 HIT_TIME, DURATION = 1.5, 3.0
 """s. The balls start where they will meet at this time, if they ever do."""
 _KILOGRAM_RADIUS = 0.25
-_GAP_APART = 1.0
+GAP_APART = 1.0
 """m between balls that will never meet."""
+TRACK = carom.Scene(gravity=0, air=None, ground=None)
+
+
+def ball_of(mass: float, bounciness: float) -> carom.Ball:
+    return carom.Ball(mass, _KILOGRAM_RADIUS * mass ** (1 / 3), restitution=bounciness / 100)
 
 
 class Collision:
     def __init__(self, balls: list[Settings]) -> None:
         self.masses, velocities = ([float(ball[name]) for ball in balls] for name in ("mass", "velocity"))
-        self.radii = [_KILOGRAM_RADIUS * mass ** (1 / 3) for mass in self.masses]
-        self._start = carom.World(carom.Scene(gravity=0, air=None, ground=None))
+        made = [ball_of(float(ball["mass"]), float(ball["bounciness"])) for ball in balls]
+        self.radii, self._start = [ball.radius for ball in made], carom.World(TRACK)
         for index, side in enumerate((-1, 1)):
             radius, velocity = self.radii[index], velocities[index]
-            x = side * radius + (-velocity * HIT_TIME if velocities[0] > velocities[1] else side * _GAP_APART / 2)
-            ball = carom.Ball(self.masses[index], radius, restitution=float(balls[index]["bounciness"]) / 100)
-            self._start.add(ball, carom.Launch((velocity, 0, 0), position=(x, 0, 0)), name=LETTERS[index])
+            x = side * radius + (-velocity * HIT_TIME if velocities[0] > velocities[1] else side * GAP_APART / 2)
+            self._start.add(made[index], carom.Launch((velocity, 0, 0), position=(x, 0, 0)), name=LETTERS[index])
         self.hits = [event for event in self._start.copy().run(DURATION) if event.kind == "hit"]
 
     def at(self, time: float) -> tuple[Array, Array]:

@@ -13,9 +13,9 @@ from carom.model.checks import Array
 
 LONGEST = 300.0
 """s. No throw is followed for longer."""
-_ROLL_SHOWN = 1.0
+ROLL_SHOWN = 1.0
 """s. A roll can be a hundred times longer than the flight, which would leave the flight too small to see."""
-_LOWEST_FLIGHT = 1e-6
+LOWEST_FLIGHT = 1e-6
 """m. A ball that rises no higher has only rolled."""
 _PATH_POINTS, _MOST_CORNERS = 140, 40
 
@@ -54,10 +54,10 @@ class Flight:
         start = (0, 0, throw.height + self.ball.radius)
         launch = carom.Launch.aimed(throw.speed, throw.angle_deg, backspin_rpm=throw.backspin_rpm, position=start)
         self.shot = carom.simulate(self.ball, launch, scene, until=LONGEST)
-        self.landing = self.shot.at(0) if self.shot.apex < _LOWEST_FLIGHT else self.shot.landing or self.shot.end
+        self.landing = self.shot.at(0) if self.shot.apex < LOWEST_FLIGHT else self.shot.landing or self.shot.end
         events = self.shot.events
         rolls = next((event.time for event in events if event.kind in ("roll", "rest")), LONGEST)
-        self.duration = min(rolls + _ROLL_SHOWN, self.shot.end.time) if bouncing else self.landing.time
+        self.duration = min(rolls + ROLL_SHOWN, self.shot.end.time) if bouncing else self.landing.time
         self._last = self.shot.at(self.duration) if bouncing else self.landing
         self.bounces = [event for event in events[:_MOST_CORNERS] if event.time <= self.duration]
         corners = [event.time for event in self.bounces]

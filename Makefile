@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-packages lint lint-js bench pin
+.PHONY: demo test test-packages lint lint-js bench pin page
 
 demo: .venv/installed
 	$(BIN)/carom shot --ball soccer --speed 90km/h --angle 30 --sidespin 400 --plot kick.png
@@ -33,6 +33,9 @@ bench: .venv/installed
 
 pin: .venv/installed
 	$(BIN)/python tests/same_bits.py --pin
+
+page: .venv/installed
+	$(BIN)/carom lab --export docs/lab.html
 
 node_modules/installed: package.json
 	npm install --no-audit --no-fund

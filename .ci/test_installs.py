@@ -37,6 +37,7 @@ def test_the_oldest_declared_libraries_work(run, wheel_for, tmp_path):
     extras = PROJECT["optional-dependencies"]
     oldest = [each.replace(">=", "==") for each in PROJECT["dependencies"] + extras["mesh"] + extras["video"]]
     tools = ["hypothesis", "openpyxl", "pandas", "pytest", "pytest-xdist"]
+    tools += ["pyparsing<3.3"]  # Later ones warn of how the oldest Matplotlib calls them.
     python = tmp_path / "bin/python"
     run(*UV, "venv", "--python", sys.executable, tmp_path)
     run(*UV, "pip", "install", "--python", python, wheel_for(""), *oldest, *tools)

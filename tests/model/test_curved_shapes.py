@@ -104,6 +104,7 @@ def test_gravity_is_kept_as_given():
     [
         (lambda: Terrain([1, 2, 3], (1, 1)), "grid of 2 to 4,096"),
         (lambda: Terrain(np.zeros((4097, 2)), (1, 1)), "grid of 2 to 4,096"),
+        (lambda: Terrain(np.ma.masked_less([[1, -999], [1, 1]], 0), (1, 1)), "masked cells"),
         (lambda: Terrain([[0, 0], [0, math.nan]], (1, 1)), r"heights\[1, 1\] must be finite"),
         (lambda: Terrain(FLAT, (1, 1, 1)), "two lengths"),
         (lambda: Terrain(FLAT, (1, 0)), "size y must be positive"),

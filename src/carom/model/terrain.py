@@ -84,6 +84,8 @@ class Terrain(BulkyShape):
         **options: Unpack[ShapeOptions],
     ) -> None:
         super().__init__(**options)
+        if np.ma.is_masked(heights):
+            raise InputError("heights has masked cells, but a terrain has no gaps. Fill them, as by heights.filled(0).")
         grid, sides = finite_floats("heights", heights), finite_floats("size", size)
         if grid.ndim != 2 or min(grid.shape) < 2 or max(grid.shape) > MOST_SIDE:
             raise InputError(

@@ -44,7 +44,9 @@ def _map(terrain: Terrain, camera: Camera, path: Array | None) -> list[Outline]:
         above = height + ripple if np.mean(np.abs(z - height) < ripple / 10) > _PLAIN else height
         polygons, offsets = cast(tuple[list[Array], list[NDArray[np.uint32]]], tracer.filled(above, np.inf))
         loops = [it for points, at in zip(polygons, offsets, strict=True) for it in np.split(points, at[1:-1])]
-        figures.append(Outline("contour", [draped(loop) for loop in loops], height=height))
+        if loops:
+            ends = np.cumsum([len(loop) for loop in loops[:-1]], dtype=int)
+            figures.append(Outline("contour", np.split(draped(np.concatenate(loops)), ends), height=height))
     for area, surface in terrain.regions:
         figures.append(Outline("region", [draped(_clipped(_corners(area), low, high))], surface=surface))
     if terrain.holes:

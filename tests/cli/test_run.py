@@ -10,7 +10,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
-from command_line import as_json, printed, refusal
+from command_line import as_json, printed, refusal, run
 from PIL import Image
 
 import carom
@@ -46,6 +46,13 @@ def test_the_swung_racket_turns_backspin_into_topspin_that_lands_the_ball():
     assert (hit["other"], bounce["other"]) == ("racket", "table")
     assert bounce["after"]["position"][1] > 0
     assert hit["after"]["spin"][0] < -300  # about -x is topspin, along +y
+
+
+def test_a_golf_shot_without_spin_gets_a_note(tmp_path):
+    shot = 'format = 1\n[[balls]]\nball = "golf"\nspeed = 60\nelevation_deg = 14\n'
+    for more, noted in (("", True), ("backspin_rpm = 3000", False)):
+        (tmp_path / "drive.toml").write_text(shot + more)
+        assert ("no spin" in run("run", tmp_path / "drive.toml").err) == noted
 
 
 def test_the_table_names_events_and_fates():

@@ -2,6 +2,7 @@
 
 import itertools
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from carom import (
     Ball,
     Box,
     Capsule,
+    Curve,
     Cylinder,
     InputError,
     Launch,
@@ -24,11 +26,20 @@ from carom import (
 from .laws import check_overlaps, outline, watch
 
 
-def random_surface(random):
+def _plain_surface(random):
     restitution = random.choice([0, 1, random.uniform(), random.uniform()])
     friction, rolling = (random.choice([0, random.uniform(0, 1.2)], p=[0.3, 0.7]), random.choice([0, 0.02, 0.2]))
     rebound = random.choice([0, random.uniform()])
     return Surface(restitution=restitution, friction=friction, rolling=rolling, tangential_restitution=rebound)
+
+
+def random_surface(random):
+    surface = _plain_surface(random)
+    (turf,) = random.spawn(1)  # so that a seed keeps its scene
+    if turf.uniform() < 0.2:
+        curve = Curve(turf.uniform(0, 1, 3), speed=[0, 3, 20])
+        return replace(surface, restitution=curve, give=turf.choice([0, 1, 10]))
+    return surface
 
 
 def random_obstacle(random, size, **options):
@@ -60,7 +71,7 @@ def random_room(random, size):
 
 def add_random_ball(world, random, size, speed, smallest=0.02):
     """Unless its place is taken."""
-    radius, contact = size * random.uniform(smallest, 0.15), random_surface(random)
+    radius, contact = size * random.uniform(smallest, 0.15), _plain_surface(random)
     ball = Ball(
         4000 * radius**3 * 10 ** random.uniform(-1, 0),
         radius,

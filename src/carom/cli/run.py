@@ -14,6 +14,7 @@ from carom.cli.run_report import changed_poses, print_report, totals
 from carom.files.display import MOST_UNFINISHED_EVENTS
 from carom.files.worlds.journal import Journal
 from carom.model.errors import InputError
+from carom.presets.trust import Doubts
 
 if TYPE_CHECKING:
     from carom import World
@@ -53,6 +54,8 @@ def run(file: Path, /, *, output: _Output | None = None) -> None:
     _check(output)
     world, until, title = read_world(file)
     until = until if output.until is None else read_until(output.until, "--until")
+    if not _is_save(file):
+        _note_doubts(world)
     journal = Journal(world, until)
     if output.csv is not None:
         write_frames(output.csv, (carom.Events(part).to_polars() for part in journal.parts()))
@@ -79,6 +82,19 @@ def _check(output: _Output) -> None:
         from carom.plots.saving import plot_kind
 
         plot_kind(output.plot)
+
+
+def _note_doubts(world: "World") -> None:
+    rows: dict[carom.Ball, list[int]] = {}
+    for row, name in enumerate(world.names):
+        if (ball := world.ball(name)).sport is not None:
+            rows.setdefault(ball, []).append(row)
+    velocities, spins = world.velocities, world.spins
+    for ball, own in rows.items():
+        doubts = Doubts(ball, world.scene)
+        doubts.add(velocities[own], spins[own])
+        for line in doubts.notes(remedy="Give it a backspin_rpm."):
+            note(line)
 
 
 def _is_save(path: Path) -> bool:

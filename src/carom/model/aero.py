@@ -15,7 +15,7 @@ _LARGEST_RATE = 1e4
 
 @dataclass(frozen=True)
 class Curve:
-    """A drag or lift coefficient that varies with the flow, given as a table.
+    """A drag or lift coefficient that varies with the flow, or a restitution that varies with speed, as a table.
 
     Give one axis, or `spin_ratio` with either `speed` (m/s) or `reynolds`; then `values[i][j]` belongs
     to the i-th speed and the j-th spin ratio. Between points the curve is a smooth cubic that keeps

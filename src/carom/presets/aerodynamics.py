@@ -29,7 +29,7 @@ def soccer(*, crisis: float = 0.655, fast_drag: float = 0.135) -> Aero:
     """Drag falls through the crisis to a level that spin raises. About a tenth of the spin goes in 40 m.
 
     `crisis` is where that happens, as a share of Goff and Carre's Reynolds number. Their ball had a
-    `fast_drag` of 0.155. The fit asks for 0.126, but is not followed so far below the least drag that
+    `fast_drag` of 0.155. The fit asks for 0.128, but is not followed so far below the least drag that
     any one flight of the match shows, 0.14.
     """
     fast = fast_drag + (_SOCCER_SPINNING_DRAG - fast_drag) * np.array(_SOCCER_SPIN_DRAG_SHARE)

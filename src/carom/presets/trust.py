@@ -49,7 +49,7 @@ class Doubts:
                 lofted = velocity[:, 2] > speed * np.sin(np.radians(_NEEDS_SPIN[ball.sport][1]))
                 self.spinless += int((flies & lofted & (rpm == 0)).sum())
 
-    def notes(self) -> list[str]:
+    def notes(self, remedy: str = "Give the spin, or --backspin typical.") -> list[str]:
         """What to tell the user."""
         said, sport = [], str(self.ball.sport)
         if self.unchecked and (checked := BALLS[sport].checked):
@@ -60,7 +60,7 @@ class Doubts:
         if self.spinless:
             said.append(
                 f"{self._some(self.spinless, 'has', 'have')} no spin, but a real {_NEEDS_SPIN[sport][0]} has, and "
-                "flies very differently. Give the spin, or --backspin typical."
+                f"flies very differently. {remedy}"
             )
         return said
 

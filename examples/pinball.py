@@ -1,5 +1,6 @@
 """Pinball, on the table in pinball.toml. Run it with: python pinball.py"""
 
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -75,17 +76,22 @@ def pixel(point):
     return pygame.Vector2(WIDTH / 2 + (point[0] - 0.02) * SCALE, HEIGHT - 30 - point[1] * SCALE)
 
 
+def polygons(solid, pose=None):
+    return [[pixel(point) for point in path] for outline in outlines(solid, "top", pose) for path in outline.paths]
+
+
+still_polygons = cache(polygons)
+
+
 def draw(screen, fonts, game):
     screen.fill("#141a2b")
     for solid in game.world.scene.solids:
         kind = kind_of(solid.name)
         is_lit = kind in POINTS and game.lit.get(solid.name, 0) > game.world.time
         colour = "white" if is_lit else COLOURS.get(kind, "#66739a")
-        for outline in outlines(solid, "top", game.world.pose(solid.name)):
-            for path in outline.paths:
-                corners = [pixel(point) for point in path]
-                pygame.draw.polygon(screen, colour, corners)
-                pygame.draw.aalines(screen, colour, True, corners)
+        for corners in polygons(solid, game.world.pose(kind)) if kind in FLIPPERS else still_polygons(solid):
+            pygame.draw.polygon(screen, colour, corners)
+            pygame.draw.aalines(screen, colour, True, corners)
     for centre in game.world.positions:
         pygame.draw.aacircle(screen, "#aeb8c8", pixel(centre), game.ball.radius * SCALE)
         pygame.draw.aacircle(screen, "white", pixel(centre + np.array([-0.004, 0.004, 0])), 3)

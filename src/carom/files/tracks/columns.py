@@ -8,16 +8,7 @@ import polars as pl
 
 from carom.files.tables.cells import as_text, parse_cell
 from carom.files.tables.devices import KINOVEA
-from carom.files.tables.fields import (
-    Field,
-    Fields,
-    Found,
-    check_units,
-    no_column,
-    only,
-    same_unit,
-    settle,
-)
+from carom.files.tables.fields import Field, Fields, Found, check_units, no_column, only, same_unit, settle
 from carom.files.tables.headings import PIXELS, Role, stated_unit, unit_of_kind
 from carom.files.tables.table import Column, Table
 from carom.files.units import convert

@@ -21,6 +21,7 @@ def test_random_scenes(kind, first):
         ("curves", 717),
         ("changes", 77),
         ("changes", 88),
+        ("changes", 597),
     ],
 )
 def test_seeds_that_once_failed(kind, seed):

@@ -29,8 +29,17 @@ def _triangles(mesh):
     return corners, np.linalg.inv(np.stack([u, v, normals / np.linalg.norm(normals, axis=1, keepdims=True)], axis=-1))
 
 
-def _from_mesh(points, mesh):
+@functools.lru_cache(maxsize=4)
+def _longest_side(mesh):
+    corners, _ = _triangles(mesh)
+    return np.linalg.norm(corners[:, 1:] - corners[:, :1], axis=-1).max()
+
+
+def _from_mesh(points, mesh, reach):
     corners, frames = _triangles(mesh)
+    near = ((corners[:, 0] - points[:, None]) ** 2).sum(axis=-1).min(axis=0) <= (reach + _longest_side(mesh)) ** 2
+    near[0] = True
+    corners, frames = corners[near], frames[near]
     u, v, height = np.einsum("tij,ptj->ipt", frames, points[:, None] - corners[:, 0])
     faces = np.where((u >= 0) & (v >= 0) & (u + v <= 1), np.abs(height), np.inf)
     edges = _from_segments(points, corners.reshape(-1, 3), corners[:, [1, 2, 0]].reshape(-1, 3))
@@ -110,5 +119,5 @@ def distances(points, solid, reach):
         x, y, z = (points - solid.center).T
         return np.hypot(np.maximum(np.hypot(x, y) - solid.radius, 0), np.maximum(np.abs(z) - solid.height / 2, 0))
     if isinstance(solid, Mesh):
-        return _from_mesh(points, solid)
+        return _from_mesh(points, solid, reach)
     return _from_revolved(points, solid) if isinstance(solid, Revolved) else _from_terrain(points, solid, reach)

@@ -18,6 +18,7 @@ from carom.kernel.geometry.patch import (
     nearer,
     no_nearer_than,
 )
+from carom.kernel.state.ball import NONE
 from carom.kernel.state.solids import Hole, Sheet
 from carom.kernel.tolerances import FOCUS, FOOT_NEAR, FOOT_PRECISION, GENTLE, MOST_FOOT_STEPS, ROUGH_SAMPLES
 from carom.kernel.vectors import INF, UP, X_AXIS, Y_AXIS, ZERO, Vec, cross, cube, direction_of, higher, lower, norm
@@ -61,12 +62,7 @@ def _find_foot(sheet: Sheet, point: Vec, start: Vec) -> tuple[Vec, Height]:
             foot -= step
         else:
             least = distance
-            a, b, c = 1.0 + height.x * height.x, height.x * height.y, 1.0 + height.y * height.y
-            bent_a, bent_b, bent_c = a - offset.z * height.xx, b - offset.z * height.xy, c - offset.z * height.yy
-            if bent_a > 0.0 and bent_a * bent_c - bent_b * bent_b > FOCUS:
-                a, b, c = bent_a, bent_b, bent_c
-            x, y = offset.x + offset.z * height.x, offset.y + offset.z * height.y
-            step = Vec(c * x - b * y, a * y - b * x, 0.0) / (a * c - b * b)
+            step = _newton_step(height, offset)[0]
             length = norm(step)
             if not length > FOOT_NEAR * min(sheet.cell.x, sheet.cell.y, 10.0 * distance) + FOOT_PRECISION * scale:
                 if length > 0.0:
@@ -125,6 +121,31 @@ def _sample_spacing(sheet: Sheet, within: float) -> float:
     return max(min(0.5 * min(sheet.cell.x, sheet.cell.y), within / 3.0), within / ROUGH_SAMPLES)
 
 
+@inlined
+def _newton_step(height: Height, offset: Vec) -> tuple[Vec, bool]:
+    """Toward the foot of a point at an offset from the sheet, and whether the distance has a minimum that way."""
+    a, b, c = 1.0 + height.x * height.x, height.x * height.y, 1.0 + height.y * height.y
+    bent_a, bent_b, bent_c = a - offset.z * height.xx, b - offset.z * height.xy, c - offset.z * height.yy
+    convex = bent_a > 0.0 and bent_a * bent_c - bent_b * bent_b > FOCUS
+    if convex:
+        a, b, c = bent_a, bent_b, bent_c
+    x, y = offset.x + offset.z * height.x, offset.y + offset.z * height.y
+    return Vec(c * x - b * y, a * y - b * x, 0.0) / (a * c - b * b), convex
+
+
+@kernel
+def _is_promising(sheet: Sheet, point: Vec, way: Vec, height: Height, spacing: float, best: Patch) -> bool:
+    """Whether a sample, which is a way from the point, has a new foot close by or is nearer than those around it."""
+    step, convex = _newton_step(height, -way)
+    if convex and norm(step) <= spacing:
+        return best.feature == NONE or norm(_level(way) + step - best.hint) > 0.25 * spacing
+    for side in (X_AXIS, -X_AXIS, Y_AXIS, -Y_AXIS):
+        place = point + way + side * spacing
+        if norm(Vec(place.x, place.y, height_at(sheet, place.x, place.y).z) - point) < norm(way):
+            return False
+    return True
+
+
 @kernel
 def _search_rough(sheet: Sheet, point: Vec, within: float, slope: float, best: Patch) -> Patch:
     """Where the sheet bends more sharply than the ball, there may be several feet. Try from each likely sample."""
@@ -135,8 +156,9 @@ def _search_rough(sheet: Sheet, point: Vec, within: float, slope: float, best: P
         for j in range(-count, count + 1):
             offset = Vec(i * spacing, j * spacing, 0.0)
             if norm(offset) < best.distance + margin:
-                rise = height_at(sheet, point.x + offset.x, point.y + offset.y).z - point.z
-                if norm(offset + UP * rise) < best.distance + margin:
+                height = height_at(sheet, point.x + offset.x, point.y + offset.y)
+                way = offset + UP * (height.z - point.z)
+                if norm(way) < best.distance + margin and _is_promising(sheet, point, way, height, spacing, best):
                     best = _descend(sheet, point, point + offset, best)
     return best
 

@@ -85,6 +85,8 @@ def _cascade(world: World) -> None:
             approach, gravity = approach_speed(body, other, contact), norm(body.kind.gravity)
             if too_low(approach, gravity, CROWD_SETTLE_HEIGHT * body.radius) or impacts >= MOST_CASCADE_EVENTS:
                 continue
+            if world.broken != NONE:  # the loop must clear it away first
+                return
             impacts += 1
             if contact.other == NONE and is_joint(world, body, contact, approach):
                 turn_at_joint(world, body, contact)

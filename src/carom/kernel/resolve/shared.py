@@ -76,6 +76,18 @@ def _list_closing(world: World, body: Body) -> bool:
 
 
 @kernel
+def _can_bear(world: World, fixture: int) -> bool:
+    """Whether a solid has a bounce left for each of its listed contacts."""
+    left = world.fixtures[fixture].bounces_left
+    if left == 0:
+        return True
+    for index in range(world.scratch.contact_count):
+        contact = world.scratch.contacts[index]
+        left -= contact.other == NONE and contact.fixture == fixture
+    return left >= 0
+
+
+@kernel
 def _gather(world: World, seed: Body) -> bool:
     """List the closing contacts of all that the seed touches, and their balls. False if they can't be shared."""
     scratch = world.scratch
@@ -97,6 +109,8 @@ def _gather(world: World, seed: Body) -> bool:
         enlist(scratch, world.bodies[contact.ball])
         if contact.other != NONE:
             enlist(scratch, world.bodies[contact.other])
+        else:
+            fits &= _can_bear(world, contact.fixture)
     unlist_all(world)
     for place in range(scratch.member_count):
         body = world.bodies[scratch.members[place].ball]

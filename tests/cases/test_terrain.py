@@ -254,3 +254,9 @@ def test_a_ball_is_set_down_on_a_world_as_it_is_now():
     assert carom.set_down("soccer", 0, 0, world) == pytest.approx((0, 0, 2.5 + Ball.preset("soccer").radius))
     with pytest.raises(InputError):
         carom.set_down(GOLF, 5, 0, world)
+
+
+def test_a_ball_that_rolls_under_a_raised_rim_comes_to_rest():
+    bowl = Terrain([[1, 1, 1], [1, -0.5, 1], [1, 1, 1]], (8, 8))
+    shot = simulate("golf", at(-5, 3, 0.03, velocity=(3, 0, 0)), Scene(solids=[bowl]))
+    assert (shot.status, shot.end.position[2] < -0.5) == ("rest", True)

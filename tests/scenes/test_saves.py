@@ -18,6 +18,7 @@ from carom.files.worlds import saves
 
 FORMAT_1 = Path(__file__).with_name("world-format-1.json")
 """Written by the first release. Never write it again: it stands for the files that users have."""
+pytestmark = pytest.mark.filterwarnings("ignore:.*not bit for bit")
 
 
 def edited(source, target, change):

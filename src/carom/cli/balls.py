@@ -53,7 +53,13 @@ def _surfaces(ball: Ball) -> dict[str, Surface]:
 
 def _facts(entry: BallPreset) -> dict[str, Any]:
     more = {"ground": entry.ground, "source": entry.source, "checked": entry.checked}
-    return {**plain(entry.ball), **more, "surfaces": _surfaces(entry.ball)}
+    return {**plain(entry.ball), **more, "surfaces": {name: _listed(it) for name, it in _surfaces(entry.ball).items()}}
+
+
+def _listed(surface: Surface) -> dict[str, Any]:
+    """Turf's restitution is written as the number that it is too, so its table goes beside it."""
+    curve = surface.restitution if isinstance(surface.restitution, Curve) else None
+    return {**plain(surface), "restitution_curve": curve and vars(curve)}
 
 
 def _print_balls(entries: Mapping[str, BallPreset], units: Units) -> None:

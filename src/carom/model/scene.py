@@ -36,7 +36,7 @@ class Scene:
         gravity: In m/s^2: a number, which pulls down, or a vector (x, y, z).
         air: None is a vacuum.
         ground: The surface of the plane z = 0, or its name. "usual" is each ball's own; None is no ground.
-            It is left out where a Terrain lies that reaches down to it.
+            A Terrain that reaches down to it lies in a pit.
         solids: Shapes that balls bounce off and roll on.
         sensors: Planes, boxes and cylinders that report when a ball's centre enters and exits.
     """

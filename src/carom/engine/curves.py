@@ -1,4 +1,4 @@
-"""Turns a Curve into the cubic patches that the kernel reads."""
+"""Turns Curves into the cubic patches that the kernel reads."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from carom.model.aero import Curve
 from carom.model.checks import Array
 
-_BUCKETS_PER_SEGMENT = 32
+_BUCKETS_PER_SEGMENT, _MOST_BUCKETS = 128, 2048
 
 
 class PackedAxis(NamedTuple):
@@ -20,7 +20,9 @@ class PackedAxis(NamedTuple):
 
 class PackedCurve(NamedTuple):
     patches: Array
-    axes: dict[str, PackedAxis]
+    speed: PackedAxis | None
+    row_size: int
+    column_size: int
 
 
 def _slopes(knots: Array, values: Array) -> Array:
@@ -54,21 +56,50 @@ def _cubics(knots: Array, values: Array, slopes: Array) -> Array:
 
 
 def _pack_axis(knots: Array) -> PackedAxis:
-    count = _BUCKETS_PER_SEGMENT * len(knots)
+    count = min(_BUCKETS_PER_SEGMENT * len(knots), _MOST_BUCKETS + 4 * len(knots))
     scale = count / (knots[-1] - knots[0])
     # A bucket starts early, so that rounding never puts a value before its segment.
-    starts = knots[0] + (np.arange(count + 2) - 0.25) / scale
+    starts = knots[0] + (np.arange(count + 2) - 0.01) / scale
     return PackedAxis(knots, np.clip(np.searchsorted(knots, starts) - 1, 0, len(knots) - 2).astype(np.int64), scale)
 
 
-@lru_cache(maxsize=256)
-def pack_curve(curve: Curve) -> PackedCurve:
-    given = {"speed": curve.speed or curve.reynolds, "spin_ratio": curve.spin_ratio}
-    axes = {name: _pack_axis(np.array(points)) for name, points in given.items() if points}
-    values, knots = np.array(curve.values), [axis.knots for axis in axes.values()]
+def _patches(curve: Curve) -> Array:
+    """Coefficients by row, column, power of the speed and power of the spin ratio. A missing axis has one power."""
+    knots = [np.array(points) for points in (curve.speed or curve.reynolds, curve.spin_ratio) if points]
+    values = np.array(curve.values)
     patches = _cubics(knots[0], values, _slopes(knots[0], values))
-    if values.ndim == 2:
-        spin_slopes = _slopes(knots[1], values.T).T
-        slope_patches = _cubics(knots[0], spin_slopes, _slopes(knots[0], spin_slopes))
-        patches = _cubics(knots[1], patches.swapaxes(0, 1), slope_patches.swapaxes(0, 1)).swapaxes(0, 1)
-    return PackedCurve(np.ascontiguousarray(patches).ravel(), axes)
+    if values.ndim == 1:
+        return patches[None, :, None, :] if curve.spin_ratio else patches[:, None, :, None]
+    spin_slopes = _slopes(knots[1], values.T).T
+    slope_patches = _cubics(knots[0], spin_slopes, _slopes(knots[0], spin_slopes))
+    return _cubics(knots[1], patches.swapaxes(0, 1), slope_patches.swapaxes(0, 1)).swapaxes(0, 1)
+
+
+def _split_columns(patches: Array, knots: Array, finer: Array) -> Array:
+    """The same curve over more knots of the spin ratio. Beyond its own, it is constant."""
+    starts = np.clip(finer[:-1], knots[0], knots[-1])
+    columns = np.minimum(np.searchsorted(knots, starts, "right") - 1, len(knots) - 2)
+    c0, c1, c2, c3 = np.moveaxis(patches[:, columns], -1, 0)
+    y, varies = (starts - knots[columns])[:, None], ((knots[0] <= finer[:-1]) & (finer[:-1] < knots[-1]))[:, None]
+    higher = (c1 + y * (2 * c2 + y * 3 * c3), c2 + y * 3 * c3, c3)
+    return np.stack([c0 + y * (c1 + y * (c2 + y * c3)), *(term * varies for term in higher)], axis=-1)
+
+
+def _pack_law(law: Curve | float, ratios: Array) -> PackedCurve:
+    if not isinstance(law, Curve):
+        return PackedCurve(np.array([law, 0.0, 0.0, 0.0]), None, 0, 0)
+    patches, speeds = _patches(law), law.speed or law.reynolds
+    if law.spin_ratio:
+        patches = _split_columns(patches, np.array(law.spin_ratio), ratios)
+    else:
+        patches = np.concatenate([patches, np.zeros((len(patches), 1, 4, 3))], axis=-1)
+    speed = _pack_axis(np.array(speeds)) if speeds else None
+    column_size = patches[0, 0].size if law.spin_ratio else 0
+    return PackedCurve(np.ascontiguousarray(patches).ravel(), speed, patches[0].size, column_size)
+
+
+@lru_cache(maxsize=256)
+def pack_curves(*laws: Curve | float) -> tuple[PackedAxis, list[PackedCurve]]:
+    """Laws that are read together share one axis of spin ratio, so that a ball is located on it once."""
+    ratios = np.array(sorted({x for law in laws if isinstance(law, Curve) for x in law.spin_ratio or ()} or {0.0, 1.0}))
+    return _pack_axis(ratios), [_pack_law(law, ratios) for law in laws]

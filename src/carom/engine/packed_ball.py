@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from carom import presets
-from carom.engine.curves import PackedCurve, pack_curve
+from carom.engine.curves import PackedAxis, PackedCurve, pack_curves
 from carom.engine.memory import Block, span
 from carom.kernel.move.forces import immerse
 from carom.kernel.state.ball import NONE
@@ -41,7 +41,7 @@ class PackedBall(Block):
     def __init__(self, ball: Ball, setting: Setting, known: Meanings | None = None) -> None:
         """`known` overrides the presets, so that a saved world keeps the surfaces that it had."""
         super().__init__(Kind)
-        self.ball, self._curves = ball, list[PackedCurve]()
+        self.ball, self._curves = ball, list[PackedAxis | PackedCurve]()
         self.meanings: Meanings = {
             given: (known or {}).get(given) or presets.surface(given, ball)
             for given in setting.surfaces
@@ -76,7 +76,7 @@ class PackedBall(Block):
         if curves:
             tables = np.zeros(len(curves), Table.dtype)
             for table, law in zip(tables, curves, strict=True):
-                self._pack_table(table, law)
+                self._pack_table(table, law, pack_curves(law)[1][0])
             self.link(tables, "restitutions")
 
     def _pack_aero(self) -> None:
@@ -86,18 +86,25 @@ class PackedBall(Block):
         kind["smooth"] = aero.lift == 0 and not isinstance(aero.drag, Curve)
         kind["lift_fade"] = 0 if _starts_from_zero(aero.lift) else LIFT_FADE
         kind["spin_decay"] = aero.spin_decay / self.ball.radius
-        for name, law in (("drag", aero.drag), ("lift", aero.lift)):
-            if isinstance(law, Curve):
-                self._pack_table(kind[f"{name}_table"], law)
-            else:
-                kind[name] = law
+        if kind["smooth"]:
+            kind["drag"] = aero.drag
+            return
+        spin_axis, (drag, lift) = pack_curves(aero.drag, aero.lift)
+        kind["spin_axis"] = self._axis(spin_axis)
+        self._pack_table(kind["drag_table"], aero.drag, drag)
+        self._pack_table(kind["lift_table"], aero.lift, lift)
 
-    def _pack_table(self, table: Any, law: Curve) -> None:
-        packed = pack_curve(law)
+    def _axis(self, axis: PackedAxis) -> tuple[Any, ...]:
+        self._curves.append(axis)
+        return span(axis.knots), span(axis.buckets), axis.bucket_scale
+
+    def _pack_table(self, table: Any, law: Curve | float, packed: PackedCurve) -> None:
         self._curves.append(packed)
-        table["patches"], table["by_reynolds"], table["speed_scale"] = span(packed.patches), bool(law.reynolds), 1.0
-        for name, axis in packed.axes.items():
-            table[name] = span(axis.knots), span(axis.buckets), axis.bucket_scale
+        table["patches"], table["speed_scale"] = span(packed.patches), 1.0
+        table["row_size"], table["column_size"] = packed.row_size, packed.column_size
+        table["by_reynolds"] = isinstance(law, Curve) and bool(law.reynolds)
+        if packed.speed:
+            table["speed"] = self._axis(packed.speed)
 
 
 def _starts_from_zero(lift: float | Curve) -> bool:

@@ -4,13 +4,15 @@
 
 ERROR_HORIZON = 2.0
 """s. A step's error in velocity counts as the distance that it grows to in this time."""
-SMOOTH_CAUTION = (0.2, 0.07)
-"""The share of the tolerance that one step may use, and the weight of its defect. Chosen so that the worst
-of many random flights is within half the tolerance."""
-KINKED_CAUTION = (0.07, 0.25)
-"""The same for forces with kinks: tables, steady lift and friction."""
-AXIS_CAUTION = 20.0
-"""How much more an error counts in a step in which the direction of lift swings by over 60 degrees."""
+SMOOTH_SHARE = 0.15
+"""The share of the tolerance that one step may use. Chosen so that the worst of many random flights is within
+about half the tolerance."""
+KINKED_SHARE, KINKED_GROWTH = 0.04, 2.0
+"""The same for forces with kinks: tables, steady lift and friction. In flight their steps grow more slowly too."""
+CURVED_SHARE = 0.25
+"""What is left of that on a curved support."""
+SWING_CAUTION = 8.0
+"""How much more an error counts in a step in which the lift or the flow swings by over 60 degrees."""
 BOUNCING_SHARE = 0.02
 """The share of a batch's tolerance for its flights if it goes past the landing, as bounces multiply errors."""
 LONGEST_STEP = 100.0
@@ -21,8 +23,12 @@ KINKED_FROM = 1e-3
 """m. The errors of kinks add up over the many steps of a tighter tolerance, so each step's share shrinks."""
 STEP_SAFETY, MOST_GROWTH, MOST_SHRINK = 0.8, 4.0, 0.1
 """The share of the ideal step that is tried next, and the limits on its ratio to the last."""
-FIRST_STEP, SLOWEST_RATE = 1.3, 0.3
+FIRST_STEP, SLOWEST_RATE = 1.6, 0.3
 """A first step is this, times the fifth root of the tolerance, over the rate (1/s) at which the air acts."""
+FLAT_FIRST_STEP = 4.0
+"""How much longer it is on a flat support, where most of the force is steady friction."""
+FALL_MARGIN, LEAST_FALL = 1.2, 1e-4
+"""In a batch, a step is at most this times a parabola's time to the ground, plus these seconds."""
 SUMMIT_PRECISION = 3e-3
 """Of a step, in a batch. Newton squares this error in time, and the flat summit squares it again."""
 LIFT_FADE = 0.01
@@ -31,6 +37,8 @@ STOP_APPROACH = 0.8
 """A step covers this share of the time until slip or roll stops, where friction is not smooth."""
 STOP_TIME = 1e-5
 """s. The last stretch before that stop is one parabola."""
+STOP_SHARE = 1e-3
+"""Of the tolerance. So is the end of a straight roll in still air, once drag would change it by less."""
 STOP_SPEED = 0.01
 """m/s. Above this, a stop that seems near is only strong drag."""
 CREEP_SPEED, CREEP_ASIDE = 1e-3, 1e-5

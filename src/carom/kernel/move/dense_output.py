@@ -37,7 +37,7 @@ def fit_along(lanes: Lanes, i: int, axis: int) -> Poly:
 def fit_spin(lanes: Lanes, i: int) -> tuple[Vec, Vec, Vec]:
     """The terms in t, t^2 and t^3 of the cubic that matches a lane's spin at both ends of its step."""
     rate = 1.0 / lanes.step[i]
-    first, last = lanes.rates[0].spin[i], lanes.rates[LAST].spin[i]
+    first, last = lanes.first_spin_rate[i], lanes.last_spin_rate[i]
     mean = (lanes.end.spin[i] - lanes.start.spin[i]) * rate
     return first, (mean * 3.0 - first * 2.0 - last) * rate, (first + last - mean * 2.0) * (rate * rate)
 

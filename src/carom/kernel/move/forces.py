@@ -3,9 +3,9 @@
 import math
 
 from carom.kernel.dialect import Entry, inlined, kernel
-from carom.kernel.move.tables import look_up
+from carom.kernel.move.tables import fetch, find_columns, value_of
 from carom.kernel.state.kinds import Kind
-from carom.kernel.state.scratch import STAGES, Lanes, Motion
+from carom.kernel.state.scratch import LANES, STAGES, Lanes
 from carom.kernel.tolerances import TINY
 from carom.kernel.vectors import ZERO, Vec, cross, fused, norm, plus_scaled
 
@@ -24,42 +24,34 @@ def immerse(kind: Kind, gravity: Vec, wind: Vec, density: float, viscosity: floa
     kind.lift_table.speed_scale = reynolds if kind.lift_table.by_reynolds else 1.0
 
 
-@kernel
-def _coefficients(kind: Kind, lanes: Lanes, count: int) -> None:
-    """Fill in the speed, Cd, and Cl v^2 / |w x v|, for the stage's motion."""
-    wind, radius, drag, lift = kind.wind, kind.radius, kind.drag, kind.lift
-    fade = kind.lift_fade * radius
-    for i in range(count):
-        flow = lanes.stage.velocity[i] - wind
-        lanes.speed[i] = norm(flow)
-        lanes.drag[i], lanes.lift[i] = drag, lift
-        lanes.spin_ratio[i] = radius * norm(cross(lanes.stage.spin[i], flow)) / (flow @ flow + TINY)
-    if kind.drag_table.patches.size > 0:
-        look_up(kind.drag_table, lanes, lanes.drag, count)
-    if kind.lift_table.patches.size > 0:
-        look_up(kind.lift_table, lanes, lanes.lift, count)
-    if fade > 0.0:
-        for i in range(count):
-            least = fade * norm(lanes.stage.spin[i]) / (lanes.speed[i] + TINY)
-            lanes.spin_ratio[i] = max(lanes.spin_ratio[i], least)
-    for i in range(count):
-        lanes.lift[i] *= radius / (lanes.spin_ratio[i] + TINY)
-
-
 @inlined
 def _acceleration(gravity: Vec, flow: Vec, spin: Vec, slowing: float, turning: float) -> Vec:
     return plus_scaled(plus_scaled(gravity, flow, -slowing), cross(spin, flow), turning)
 
 
-@kernel
-def flight_rates(kind: Kind, lanes: Lanes, rates: Motion, count: int, lifting: bool) -> None:
-    """dv/dt and dw/dt in the air at the stage's motion. A ball in contact gets drag but no lift.
+@inlined
+def _read_tables(kind: Kind, lanes: Lanes, count: int, lifting: bool) -> None:
+    """Fill in the speed, the tables' cubics, and the spin ratio that lift is divided by."""
+    wind, radius, fade = kind.wind, kind.radius, kind.lift_fade * kind.radius
+    for i in range(count):
+        flow = lanes.stage.velocity[i] - wind
+        lanes.speed[i] = norm(flow)
+        lanes.spin_ratio[i] = norm(cross(lanes.stage.spin[i], flow)) * (radius / (flow @ flow + TINY))
+    find_columns(kind.spin_axis, lanes, count)
+    fetch(kind.drag_table, lanes, lanes.drag, count)
+    if lifting:
+        fetch(kind.lift_table, lanes, lanes.lift, count)
+    if lifting and fade > 0.0:
+        for i in range(count):
+            least = fade * norm(lanes.stage.spin[i]) / (lanes.speed[i] + TINY)
+            lanes.spin_ratio[i] = max(lanes.spin_ratio[i], least)
 
-    Many lanes of a kind that keeps its spin leave dw/dt alone, so it must be zero already.
-    """
-    stage = lanes.stage
+
+@inlined
+def _find_rates(kind: Kind, lanes: Lanes, number: int, count: int, lifting: bool) -> None:
+    stage, rates = lanes.stage, lanes.rates[number]
     gravity, wind, factor, linear_drag = kind.gravity, kind.wind, kind.air_factor, kind.linear_drag
-    lift_factor, magnus = (factor, kind.magnus) if lifting else (0.0, 0.0)
+    magnus, lift_factor = kind.magnus if lifting else 0.0, factor * kind.radius
     drag, decay, damping = factor * kind.drag, kind.spin_decay, kind.spin_damping
     if kind.smooth:
         for i in range(count):
@@ -67,22 +59,44 @@ def flight_rates(kind: Kind, lanes: Lanes, rates: Motion, count: int, lifting: b
             speed = lanes.speed[i] = norm(flow)
             rates.velocity[i] = _acceleration(gravity, flow, stage.spin[i], fused(drag, speed, linear_drag), magnus)
     else:
-        _coefficients(kind, lanes, count)
+        _read_tables(kind, lanes, count, lifting)
         for i in range(count):
-            slowing = fused(factor * lanes.drag[i], lanes.speed[i], linear_drag)
-            turning = fused(lift_factor, lanes.lift[i], magnus)
-            rates.velocity[i] = _acceleration(gravity, stage.velocity[i] - wind, stage.spin[i], slowing, turning)
-    if kind.loses_spin or count == 1:
+            slowing = fused(value_of(lanes.drag, lanes, i), factor * lanes.speed[i], linear_drag)
+            turning = fused(value_of(lanes.lift, lanes, i), lift_factor / (lanes.spin_ratio[i] + TINY), magnus)
+            flow = stage.velocity[i] - wind
+            rates.velocity[i] = _acceleration(gravity, flow, stage.spin[i], slowing, turning if lifting else 0.0)
+    if lifting and (kind.loses_spin or count == 1):
         for i in range(count):
-            rates.spin[i] = stage.spin[i] * -fused(decay, lanes.speed[i], damping)
+            rates.spin_left[i] = lanes.spin_left[i] * -fused(decay, lanes.speed[i], damping)
+
+
+@kernel
+def _rates_of_all(kind: Kind, lanes: Lanes, number: int) -> None:
+    _find_rates(kind, lanes, number, LANES, True)
+
+
+@kernel
+def _rates_of_one(kind: Kind, lanes: Lanes, number: int) -> None:
+    _find_rates(kind, lanes, number, 1, True)
+
+
+@inlined
+def flight_rates(kind: Kind, lanes: Lanes, number: int, count: int) -> None:
+    """Fill in a stage's rates from the motion there, for the first lane or for all."""
+    if count == 1:
+        _rates_of_one(kind, lanes, number)
+    else:
+        _rates_of_all(kind, lanes, number)
 
 
 @kernel
 def free_acceleration(kind: Kind, lanes: Lanes, velocity: Vec, spin: Vec, lifting: bool) -> Vec:
-    """The same for one ball. It uses the first lane's stage, and the rates of a step's middle."""
+    """Of one ball, by way of the first lane's stage. A ball in contact gets drag but no lift."""
     if not kind.feels_air:
         return kind.gravity
-    rates = lanes.rates[STAGES]
     lanes.stage.velocity[0], lanes.stage.spin[0] = velocity, spin
-    flight_rates(kind, lanes, rates, 1, lifting)
-    return rates.velocity[0]
+    if lifting:
+        _rates_of_one(kind, lanes, STAGES)
+    else:
+        _find_rates(kind, lanes, STAGES, 1, False)
+    return lanes.rates[STAGES].velocity[0]

@@ -7,107 +7,136 @@ processor can overlap its rounds. A step holds if its error is at most 1, so not
 from carom.kernel.dialect import inlined, kernel
 from carom.kernel.move.footing import footing_at, support_rates
 from carom.kernel.move.forces import flight_rates, free_acceleration
-from carom.kernel.move.step_control import guess_first_steps, judge
-from carom.kernel.move.tableau import LAST, MIDDLE, TIMES, TRAVEL, TRAVEL_WEIGHTS, WEIGHTS
+from carom.kernel.move.step_control import beware_of_swings, guess_first_steps, judge, kinked_share
+from carom.kernel.move.tableau import FIRST_ERROR, LAST, SECOND_ERROR, TIMES, TRAVELS, VELOCITIES, Weights
 from carom.kernel.state.ball import Body
 from carom.kernel.state.kinds import Kind
-from carom.kernel.state.scratch import STAGES, Lanes, Row, VecRow
-from carom.kernel.state.solids import TERRAIN
-from carom.kernel.state.world import World, shape_of
-from carom.kernel.tolerances import ROLL_TOLERANCE, TERRAIN_LEEWAY
-from carom.kernel.vectors import ZERO, Vec, plus_scaled
+from carom.kernel.state.scratch import Lanes
+from carom.kernel.state.world import World
+from carom.kernel.tolerances import (
+    CURVED_SHARE,
+    FLAT_FIRST_STEP,
+    KINKED_GROWTH,
+    MOST_GROWTH,
+    ROLL_TOLERANCE,
+    SMOOTH_SHARE,
+)
+from carom.kernel.vectors import ZERO, Vec, fused, plus_scaled
+
+_SPIN = 1
+"""On a support, the spin's rates go in the second lane."""
 
 
 @inlined
-def _add_rates(total: VecRow, base: VecRow, a: VecRow, b: VecRow, step: Row, first: int, count: int) -> None:
-    """Add two stages' rates at once, by the weights from `first` on. That halves the passes over memory."""
-    a_weight, b_weight = WEIGHTS[first], WEIGHTS[first + 1]
+def _add_stage(sums: tuple[Vec, float], lanes: Lanes, i: int, number: int, weight: float) -> tuple[Vec, float]:
+    if weight == 0.0:
+        return sums
+    rates = lanes.rates[number]
+    return plus_scaled(sums[0], rates.velocity[i], weight), fused(rates.spin_left[i], weight, sums[1])
+
+
+@inlined
+def _blend(lanes: Lanes, i: int, weights: Weights) -> tuple[Vec, float]:
+    """A lane's weighted rates. Given constant weights, this compiles to just the terms that are used."""
+    sums = lanes.rates[0].velocity[i] * weights.w0, lanes.rates[0].spin_left[i] * weights.w0
+    sums = _add_stage(_add_stage(sums, lanes, i, 1, weights.w1), lanes, i, 2, weights.w2)
+    sums = _add_stage(_add_stage(sums, lanes, i, 3, weights.w3), lanes, i, 4, weights.w4)
+    sums = _add_stage(_add_stage(sums, lanes, i, 5, weights.w5), lanes, i, 6, weights.w6)
+    return _add_stage(sums, lanes, i, 7, weights.w7)
+
+
+@inlined
+def _squared_errors(lanes: Lanes, i: int) -> tuple[float, float]:
+    """Of the two rates that `_blend` sums."""
+    first, first_spin = _blend(lanes, i, FIRST_ERROR)
+    second, second_spin = _blend(lanes, i, SECOND_ERROR)
+    return first @ first + second @ second, first_spin * first_spin + second_spin * second_spin
+
+
+@inlined
+def _travel(lanes: Lanes, i: int, number: int) -> Vec:
+    step = lanes.step[i]
+    return plus_scaled(lanes.start.velocity[i] * TIMES[number], _blend(lanes, i, TRAVELS[number])[0], step) * step
+
+
+@inlined
+def _fly_to(lanes: Lanes, kind: Kind, number: int, count: int) -> None:
+    """The air only slows a spin, so one number steps it: the share that is left."""
+    start, stage, weights = lanes.start, lanes.stage, VELOCITIES[number]
     for i in range(count):
-        total[i] = plus_scaled(base[i], plus_scaled(a[i] * a_weight, b[i], b_weight), step[i])
-
-
-@inlined
-def _move_to_middle(lanes: Lanes, spin_varies: bool, count: int) -> None:
-    """Keep the step's end and its travel, and put the stage at the middle of the piece that fits them."""
-    rates, start, stage = lanes.rates, lanes.start, lanes.stage
-    for i in range(count):
-        step = lanes.step[i]
-        first, last = rates[0].velocity[i], rates[LAST].velocity[i]
-        velocity, end = start.velocity[i], stage.velocity[i]
-        bend = plus_scaled(first * TRAVEL[0], rates[2].velocity[i], TRAVEL[2])
-        bend = plus_scaled(plus_scaled(bend, rates[3].velocity[i], TRAVEL[3]), rates[4].velocity[i], TRAVEL[4])
-        mean = plus_scaled(velocity, bend, step)
-        lanes.travel[i] = mean * step
-        lanes.end.velocity[i], lanes.end.spin[i] = end, stage.spin[i]
-        stage.velocity[i] = plus_scaled(plus_scaled(mean * (15 / 8), velocity + end, -7 / 16), last - first, step / 32)
-    if spin_varies:
+        stage.velocity[i] = plus_scaled(start.velocity[i], _blend(lanes, i, weights)[0], lanes.step[i])
+    if kind.loses_spin:
         for i in range(count):
-            bulge = rates[0].spin[i] - rates[LAST].spin[i]
-            stage.spin[i] = plus_scaled((start.spin[i] + stage.spin[i]) * 0.5, bulge, lanes.step[i] / 8)
-
-
-@inlined
-def _move_to_stage(lanes: Lanes, number: int, spin_varies: bool, count: int) -> None:
-    start, stage, step = lanes.start, lanes.stage, lanes.step
-    if number == 0:
-        for i in range(count):
-            stage.velocity[i], stage.spin[i] = start.velocity[i], start.spin[i]
-        return
-    if number == MIDDLE:
-        _move_to_middle(lanes, spin_varies, count)
-        return
-    row = number * STAGES
-    a, b = lanes.rates[0], lanes.rates[min(1, number - 1)]  # a stage that is yet to come has no weight
-    _add_rates(stage.velocity, start.velocity, a.velocity, b.velocity, step, row, count)
-    if spin_varies:
-        _add_rates(stage.spin, start.spin, a.spin, b.spin, step, row, count)
-    for earlier in range(2, number, 2):
-        a, b = lanes.rates[earlier], lanes.rates[min(earlier + 1, number - 1)]
-        _add_rates(stage.velocity, stage.velocity, a.velocity, b.velocity, step, row + earlier, count)
-        if spin_varies:
-            _add_rates(stage.spin, stage.spin, a.spin, b.spin, step, row + earlier, count)
+            left = lanes.spin_left[i] = fused(_blend(lanes, i, weights)[1], lanes.step[i], 1.0)
+            stage.spin[i] = start.spin[i] * left
+    flight_rates(kind, lanes, number, count)
 
 
 @inlined
 def attempt_flights(lanes: Lanes, kind: Kind, count: int, tolerance: float) -> None:
-    """Step the first lanes, which hold balls of one kind. No force in flight depends on the position."""
-    for number in range(STAGES + 1):
-        _move_to_stage(lanes, number, kind.loses_spin, count)
-        flight_rates(kind, lanes, lanes.rates[number], count, True)
-        if number == 0 and (count > 1 or lanes.step[0] <= 0.0):
-            guess_first_steps(lanes, kind.gravity, kind.wind, count, tolerance)
-    judge(lanes, kind, kind.loses_spin, not kind.smooth, count, tolerance)
+    """Step the first lane or all of them, with balls of one kind. No force in flight depends on the position."""
+    start, stage, end = lanes.start, lanes.stage, lanes.end
+    for i in range(count):
+        stage.velocity[i], stage.spin[i], lanes.spin_left[i] = start.velocity[i], start.spin[i], 1.0
+    flight_rates(kind, lanes, 0, count)
+    if count > 1 or lanes.step[0] <= 0.0:
+        guess_first_steps(lanes, kind.gravity, kind.wind, count, tolerance, 1.0)
+    _fly_to(lanes, kind, 1, count)
+    _fly_to(lanes, kind, 2, count)
+    _fly_to(lanes, kind, 3, count)
+    _fly_to(lanes, kind, 4, count)
+    _fly_to(lanes, kind, 5, count)
+    _fly_to(lanes, kind, 6, count)
+    _fly_to(lanes, kind, LAST, count)
+    for i in range(count):
+        end.velocity[i], end.spin[i], lanes.travel[i] = stage.velocity[i], stage.spin[i], _travel(lanes, i, LAST)
+        lanes.error[i] = _squared_errors(lanes, i)[0]
+    if kind.loses_spin or count == 1:  # else many lanes leave the spin's rates alone, so they must be zero already
+        square = kind.radius**2
+        for i in range(count):
+            spin = start.spin[i]
+            lanes.first_spin_rate[i] = spin * lanes.rates[0].spin_left[i]
+            lanes.last_spin_rate[i] = spin * lanes.rates[LAST].spin_left[i]
+            lanes.error[i] += _squared_errors(lanes, i)[1] * (spin @ spin * square)
+    if not kind.smooth:
+        beware_of_swings(lanes, kind.wind, count)
+    share, growth = (SMOOTH_SHARE, MOST_GROWTH) if kind.smooth else (kinked_share(tolerance), KINKED_GROWTH)
+    judge(lanes, kind.radius, count, share * tolerance, growth)
+
+
+@kernel
+def _find_support_rates(world: World, body: Body, number: int, travel: Vec, change: Vec, spin_change: Vec) -> None:
+    lanes, piece = world.scratch.lanes, body.piece
+    step, rates = lanes.step[0], lanes.rates[number]
+    velocity, spin = piece.velocity + change * step, piece.spin + spin_change * step
+    lanes.end.velocity[0], lanes.end.spin[0], lanes.travel[0] = velocity, spin, travel
+    free = free_acceleration(body.kind, lanes, velocity, spin, False)
+    footing = footing_at(world, body, piece.start + TIMES[number] * step, piece.position + travel, velocity, spin, free)
+    rates.velocity[0], rates.velocity[_SPIN] = support_rates(body, footing)
 
 
 @inlined
-def _stage_travel(lanes: Lanes, number: int) -> tuple[float, Vec]:
-    """The time and the travel from the start of the first lane's step."""
-    step, velocity = lanes.step[0], lanes.start.velocity[0]
-    if number == MIDDLE:
-        bulge = (velocity - lanes.end.velocity[0]) * (5 / 32)
-        bulge += (lanes.rates[0].velocity[0] + lanes.rates[LAST].velocity[0]) * (step / 64)
-        return 0.5 * step, lanes.travel[0] * 0.5 + bulge * step
-    bend = ZERO
-    for earlier in range(number - 1):
-        bend += lanes.rates[earlier].velocity[0] * TRAVEL_WEIGHTS[number * STAGES + earlier]
-    return TIMES[number] * step, (velocity * TIMES[number] + bend * step) * step
+def _slide_to(world: World, body: Body, number: int) -> None:
+    lanes, weights = world.scratch.lanes, VELOCITIES[number]
+    change, spin_change = _blend(lanes, 0, weights)[0], _blend(lanes, _SPIN, weights)[0]
+    _find_support_rates(world, body, number, _travel(lanes, 0, number), change, spin_change)
 
 
 @kernel
 def attempt_on_support(world: World, body: Body) -> None:
     """Step the first lane, which holds the start of the body's piece."""
-    lanes, piece = world.scratch.lanes, body.piece
-    lanes.rates[0].velocity[0], lanes.rates[0].spin[0] = piece.p2 * 2.0, piece.w1
+    lanes, piece, flat = world.scratch.lanes, body.piece, body.support.flat
+    lanes.rates[0].velocity[0], lanes.rates[0].velocity[_SPIN] = piece.p2 * 2.0, piece.w1
     if lanes.step[0] <= 0.0:
-        guess_first_steps(lanes, ZERO, body.kind.wind, 1, world.tolerance)
-    for number in range(1, STAGES + 1):
-        _move_to_stage(lanes, number, True, 1)
-        t, travel = _stage_travel(lanes, number)
-        velocity, spin = lanes.stage.velocity[0], lanes.stage.spin[0]
-        free = free_acceleration(body.kind, lanes, velocity, spin, False)
-        footing = footing_at(world, body, piece.start + t, piece.position + travel, velocity, spin, free)
-        lanes.rates[number].velocity[0], lanes.rates[number].spin[0] = support_rates(body, footing)
-    tolerance = world.tolerance if body.support.flat else min(world.tolerance, ROLL_TOLERANCE * body.radius)
-    if not body.support.flat and shape_of(world, body.support.shape).form == TERRAIN:
-        tolerance *= TERRAIN_LEEWAY
-    judge(lanes, body.kind, True, True, 1, tolerance)
+        guess_first_steps(lanes, ZERO, body.kind.wind, 1, world.tolerance, FLAT_FIRST_STEP if flat else 1.0)
+    _slide_to(world, body, 1)
+    _slide_to(world, body, 2)
+    _slide_to(world, body, 3)
+    _slide_to(world, body, 4)
+    _slide_to(world, body, 5)
+    _slide_to(world, body, 6)
+    _slide_to(world, body, LAST)
+    lanes.first_spin_rate[0], lanes.last_spin_rate[0] = piece.w1, lanes.rates[LAST].velocity[_SPIN]
+    lanes.error[0] = _squared_errors(lanes, 0)[0] + _squared_errors(lanes, _SPIN)[0] * body.radius**2
+    tolerance = world.tolerance if flat else min(world.tolerance, ROLL_TOLERANCE * body.radius)
+    judge(lanes, body.radius, 1, tolerance * kinked_share(tolerance) * (1.0 if flat else CURVED_SHARE), MOST_GROWTH)

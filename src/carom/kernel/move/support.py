@@ -42,6 +42,7 @@ from carom.kernel.tolerances import (
     STEP_TURN,
     STILL,
     STOP_APPROACH,
+    STOP_SHARE,
     STOP_SPEED,
     STOP_TIME,
 )
@@ -204,6 +205,16 @@ def longest_on_curve(world: World, body: Body, patch: Patch) -> float:
     return longest
 
 
+@inlined
+def _coasts(body: Body, footing: Footing, free: Vec, slowing: float) -> bool:
+    """Whether it rolls straight to a stop on a level face in still air, held back mostly by the face."""
+    support, kind = body.support, body.kind
+    if not (body.piece.mode == ROLLING and support.flat and is_zero(kind.wind) and is_zero(support.carrier)):
+        return False
+    level = norm(across(kind.gravity, footing.normal)) <= ROUNDING * footing.load
+    return level and norm(free - kind.gravity) < 0.5 * slowing
+
+
 @kernel
 def start_on_support(world: World, body: Body, footing: Footing, free: Vec) -> tuple[float, bool]:
     """Start a parabola on the support. Returns how long the piece may last, and whether it must be curved."""
@@ -233,6 +244,9 @@ def start_on_support(world: World, body: Body, footing: Footing, free: Vec) -> t
         duration, support.stops = INF, STOPS_NOTHING
     elif curved and duration <= STOP_TIME and speed <= STOP_SPEED:
         curved = False
+    elif curved and _coasts(body, footing, free, slowing):  # drag fades, so the roll outlasts this duration
+        curved = norm(free - kind.gravity) * duration**2 > STOP_SHARE * world.tolerance
+        support.stops = STOPS_NOTHING if curved else STOPS_ROLL
     elif curved:
         duration *= STOP_APPROACH
         support.stops = STOPS_NOTHING

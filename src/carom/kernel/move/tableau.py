@@ -1,34 +1,68 @@
-"""The 5(4) method of Dormand and Prince (1980), worked out in exact fractions."""
+"""The 5(4) method of Bogacki and Shampine (1996), worked out in exact fractions.
 
+Its stages are spread evenly over a step and weigh in with one sign, so a kink in a force costs it little.
+"""
+
+import math
+from collections.abc import Iterable
 from fractions import Fraction
+from typing import NamedTuple
 
 from carom.kernel.state.scratch import STAGES
 
 _ROWS = (
     "",
-    "1/5",
-    "3/40 9/40",
-    "44/45 -56/15 32/9",
-    "19372/6561 -25360/2187 64448/6561 -212/729",
-    "9017/3168 -355/33 46732/5247 49/176 -5103/18656",
-    "35/384 0 500/1113 125/192 -2187/6784 11/84",  # the fifth-order result
+    "1/6",
+    "2/27 4/27",
+    "183/1372 -162/343 1053/1372",
+    "68/297 -4/11 42/143 1960/3861",
+    "597/22528 81/352 63099/585728 58653/366080 4617/20480",
+    "174197/959244 -30942/79937 8152137/19744439 666106/1039181 -29421/29068 482048/414219",
+    "587/8064 0 4440339/15491840 24353/124800 387/44800 2152/5985 7267/94080",  # the fifth-order result
 )
-_FOURTH_ORDER = "5179/57600 0 7571/16695 393/640 -92097/339200 187/2100 1/40"
+_FIRST_ERROR = "-3/1280 0 6561/632320 -343/20800 243/12800 -1/95"
+_FOURTH_ORDER = "2479/34992 0 123/416 612941/3411720 43/1440 2272/6561 79937/1113912 3293/556956"
+_SECOND_ERROR_WEIGHT = 2
+
+
+class Weights(NamedTuple):
+    """Of the rates at each stage."""
+
+    w0: float
+    w1: float
+    w2: float
+    w3: float
+    w4: float
+    w5: float
+    w6: float
+    w7: float
 
 
 def _fractions(row: str) -> list[Fraction]:
     return [*map(Fraction, row.split()), *[Fraction(0)] * STAGES][:STAGES]
 
 
+def _dot(a: Iterable[Fraction], b: Iterable[Fraction]) -> Fraction:
+    return sum((x * y for x, y in zip(a, b, strict=True)), Fraction(0))
+
+
+def _second_error(first: list[Fraction]) -> Weights:
+    """The method's other estimate is much like the first. What is left of it without that seldom vanishes with it."""
+    other = [fifth - fourth for fifth, fourth in zip(_A[-1], _fractions(_FOURTH_ORDER), strict=True)]
+    rest = [y - x * _dot(first, other) / _dot(first, first) for x, y in zip(first, other, strict=True)]
+    scale = _SECOND_ERROR_WEIGHT * math.sqrt(_dot(first, first) / _dot(rest, rest))
+    return Weights(*(scale * float(weight) for weight in rest))
+
+
 _A = [_fractions(row) for row in _ROWS]
 
-WEIGHTS = tuple(float(weight) for row in _A for weight in row)
-"""Of each earlier rate in each stage's velocity, STAGES to a row."""
-TRAVEL_WEIGHTS = tuple(float(sum(row[k] * _A[k][j] for k in range(STAGES))) for row in _A for j in range(STAGES))
+VELOCITIES = tuple(Weights(*map(float, row)) for row in _A)
+"""What gives each stage's velocity."""
+TRAVELS = tuple(Weights(*(float(_dot(row, column)) for column in zip(*_A, strict=True))) for row in _A)
 """The same for its position."""
 TIMES = tuple(float(sum(row)) for row in _A)
 """Each stage's share of the step."""
-TRAVEL = TRAVEL_WEIGHTS[-STAGES:]
-ERROR = tuple(float(fifth - fourth) for fifth, fourth in zip(_A[-1], _fractions(_FOURTH_ORDER), strict=True))
-LAST, MIDDLE = STAGES - 1, STAGES
-"""The rates at a step's end, and those at the middle of the piece that fits it."""
+FIRST_ERROR = Weights(*map(float, _fractions(_FIRST_ERROR)))
+SECOND_ERROR = _second_error(_fractions(_FIRST_ERROR))
+LAST = STAGES - 1
+"""The stage at a step's end."""

@@ -13,11 +13,12 @@ class Axis(Struct):
 
 
 class Table(Struct):
-    """Cubic or bicubic patches over speed and spin ratio, lowest power first."""
+    """Patches, each a cubic in the spin ratio. If there is a speed axis, each term is a cubic in that."""
 
     patches: Span[float]
     speed: Axis
-    spin_ratio: Axis
+    row_size: int  # from one speed's patches to the next
+    column_size: int  # the same for the spin ratio, or 0 if the table doesn't vary with it
     by_reynolds: bool
     speed_scale: float  # from m/s to the speed axis
 
@@ -57,14 +58,14 @@ class Kind(Struct):
     loses_spin: bool
     smooth: bool  # it has no table and no steady lift, which have kinks
     air_factor: float  # rho A / 2 m
-    drag: float
-    lift: float
+    drag: float  # if it is smooth
     lift_fade: float  # LIFT_FADE, or 0 if lift goes to zero with the spin ratio anyway
     linear_drag: float
     magnus: float  # acceleration over w x v, from every term that is linear in spin
     spin_decay: float  # per metre
     spin_damping: float
     aero: Aero
+    spin_axis: Axis  # of both tables
     drag_table: Table
     lift_table: Table
     materials: Span[Material]

@@ -11,13 +11,14 @@ from carom.kernel.vectors import Vec
 
 LANES = 48
 """Balls that fly side by side. Their working set fits a first-level cache."""
-STAGES = 7
+STAGES = 8
 _DEEPEST_INDEX = 64
 """Levels. A balanced tree of a million fixtures has under 30."""
 
 Row = Annotated[Span[float], Inline(LANES)]
 Counts = Annotated[Span[int], Inline(LANES)]
 VecRow = Annotated[Span[Vec], Inline(LANES)]
+Cubics = Annotated[Span[float], Inline(4 * LANES)]
 
 
 class Motion(Struct):
@@ -25,11 +26,18 @@ class Motion(Struct):
     spin: VecRow
 
 
+class Rates(Struct):
+    """How fast these change at a stage of a step."""
+
+    velocity: VecRow
+    spin_left: Row
+
+
 class Places(Struct):
     """Where each lane is on an axis of a table."""
 
     value: Row
-    bucket: Counts
+    index: Counts  # of the bucket, and then of the segment
 
 
 class Lanes(Struct):
@@ -38,7 +46,10 @@ class Lanes(Struct):
     position: VecRow
     start: Motion
     stage: Motion  # where forces are evaluated
+    spin_left: Row  # the stage's share of the first spin, in flight
     end: Motion
+    first_spin_rate: VecRow
+    last_spin_rate: VecRow
     travel: VecRow
     step: Row
     next_step: Row
@@ -47,11 +58,11 @@ class Lanes(Struct):
     spin_ratio: Row
     on_speed: Places
     on_spin: Places
-    drag: Row
-    lift: Row
-    # One for each stage, and one for the middle of the fitted piece. These come after the rows that
-    # they are made from: in among them, the compiler's overlap check falls back to scalar loops.
-    rates: Annotated[Span[Motion], Inline(STAGES + 1)]
+    drag: Cubics
+    lift: Cubics
+    # One for each stage, and one for a lone reading. These come after the rows that they are made
+    # from: in among them, the compiler's overlap check falls back to scalar loops.
+    rates: Annotated[Span[Rates], Inline(STAGES + 1)]
 
 
 class Contact(Struct):

@@ -16,7 +16,7 @@ from carom.compiler import CompileError, catalogue, linking, machine_code
 from carom.compiler.catalogue import Function, digest, symbol
 from carom.compiler.targets import BROWSER, Target
 from carom.kernel import elementary
-from carom.kernel.dialect import KERNELS
+from carom.kernel.dialect import APART, KERNELS
 from carom.kernel.loader import PACKAGE, WEB, file_name, source_hash
 
 _MOST_WORKERS = 8
@@ -96,14 +96,15 @@ def build(folder: Path, target: Target, variants: list[str], store: Path, checke
         raise CompileError("The kernel's source has changed since this process imported it. Start it again.")
     implied = [function for function in KERNELS if function.__module__ == elementary.__name__]
     groups = {fuses: [entry.function for entry in entries if entry.fuses == fuses] for fuses in (False, True)}
-    lowered = _lower_all(catalogue.reached_from([*groups[False], *groups[True], *implied]), checked, store)
+    lowered = _lower_all(catalogue.reached_from([*groups[False], *groups[True], *APART, *implied]), checked, store)
 
     tools = _tools_key(_CODE_GENERATION)
     targets = {variant: BROWSER if variant == WEB else target for variant in variants}
     jobs: dict[Path, tuple[Any, ...]] = {}
     objects: dict[str, list[Path]] = {variant: [] for variant in variants}
     for fuses, group in groups.items():
-        names, parts = list(map(symbol, group)), [lowered[each] for each in catalogue.reached_from(group + implied)]
+        reached = catalogue.reached_from(group + implied + ([] if fuses else APART), APART)
+        names, parts = list(map(symbol, group)), [lowered[each] for each in reached]
         for variant in variants:
             if fuses and variant == WEB:
                 continue

@@ -2,7 +2,7 @@
 
 import ast
 import hashlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from importlib import import_module
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, get_args, get_origin
@@ -76,14 +76,14 @@ def globals_of(function: Function) -> dict[str, Any]:
     return {name: function.__globals__[name] for name in _names(function) if name in function.__globals__}
 
 
-def reached_from(roots: Iterable[Function]) -> list[Function]:
-    """The functions, and all the kernels that they may call."""
+def reached_from(roots: Iterable[Function], avoiding: Container[Function] = ()) -> list[Function]:
+    """The functions, and all the kernels that they may call without going through one to avoid."""
     found = list(dict.fromkeys(roots))
     for function in found:
         values = list(globals_of(function).values())
         modules = [vars(value) for value in values if isinstance(value, ModuleType)]
         for value in values + [module.get(name) for module in modules for name in _names(function)]:
-            if isinstance(value, FunctionType) and value in KERNELS and value not in found:
+            if isinstance(value, FunctionType) and value in KERNELS and value not in found and value not in avoiding:
                 found.append(value)
     return sorted(found, key=symbol)
 

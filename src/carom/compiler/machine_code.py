@@ -8,6 +8,7 @@ import llvmlite.binding as llvm
 
 from carom.compiler.catalogue import Function, hints_of, symbol
 from carom.compiler.targets import BROWSER, Processor, Target
+from carom.kernel.dialect import APART
 from carom.kernel.vectors import Vec
 
 _INNER = {float: "double", int: "i64", bool: "i1", Vec: "[3 x double]"}
@@ -143,7 +144,7 @@ def unit(entries: list[Function], lowered: Iterable[bytes], fuses: bool, target:
     module = _parsed("\n".join(doors + [_fused(name, fuses) for name in _FUSED]), machine)
     for code in lowered:
         module.link_in(_parsed(code, machine))
-    public = set(map(exported, entries))
+    public = {*map(exported, entries), *map(symbol, APART)}
     for function in module.functions:
         if not function.is_declaration and function.name not in public:
             function.linkage = "internal"

@@ -15,7 +15,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from carom.engine.columns import shots_columns
 from carom.engine.memory import Records
-from carom.engine.runner import Goal, LaneRunner, Runner, checked_tolerance, goal_of
+from carom.engine.packed_ball import PackedBall
+from carom.engine.runner import Goal, LandingRunner, LaneRunner, Runner, checked_tolerance, goal_of
 from carom.engine.scenery import Scenery, scene_or_default, scenery_of
 from carom.kernel.state.results import INVALID, STATUS_NAMES, Encounters, Ending
 from carom.kernel.tolerances import BOUNCING_SHARE
@@ -28,13 +29,13 @@ from carom.model.tabular import Columns, Tabular
 
 BATCH_TOLERANCE = 1e-3
 """m."""
-_FLIGHTS_PER_CHUNK, _SHOTS_PER_CHUNK = 16_384, 256
-"""Rows that a thread takes at a time: milliseconds of work, whether in lanes or one by one."""
+_CHUNKS: dict[type, int] = {LandingRunner: 16_384, LaneRunner: 1024, Runner: 256}
+"""Rows that a thread takes at a time: milliseconds of work."""
 _CHUNKS_PER_TASK, _MOST_PENDING_TASKS = 8, 256
 
 
 class _Results(NamedTuple):
-    """The kernel's output. Flights in lanes have no encounters."""
+    """The kernel's output. Flights to open ground have no encounters."""
 
     endings: Records
     encounters: Records
@@ -105,6 +106,7 @@ class _Job(NamedTuple):
     scene: Scene
     goal: Goal
     tolerance: float
+    runner: type[LandingRunner] | type[Runner]
     position: Array
     velocity: Array
     spin: Array
@@ -115,20 +117,25 @@ class _Job(NamedTuple):
 
     def blank_results(self) -> _Results:
         count = len(self.velocity)
-        return _Results(np.zeros(count, Ending.dtype), np.zeros(0 if self.in_lanes else count, Encounters.dtype))
-
-    @property
-    def in_lanes(self) -> bool:
-        return self.goal.to_landing and not self.scene.solids and not self.scene.sensors
+        encounters = np.zeros(0 if self.runner is LandingRunner else count, Encounters.dtype)
+        return _Results(np.zeros(count, Ending.dtype), encounters)
 
     @property
     def chunk(self) -> int:
-        return _FLIGHTS_PER_CHUNK if self.in_lanes else _SHOTS_PER_CHUNK
+        return _CHUNKS[self.runner]
+
+
+def _runner_for(scenery: Scenery, packed: PackedBall, goal: Goal) -> type[LandingRunner] | type[Runner]:
+    """Lanes pay where a flight takes steps. The choice never rests on the launches, so no result does."""
+    if goal.to_landing and scenery.is_open:
+        return LandingRunner
+    stepped = packed.fields["feels_air"] and any(scenery.setting.gravity)
+    return LaneRunner if stepped and scenery.geometry.is_fixed else Runner
 
 
 def _work(job: _Job, scenery: Scenery, results: _Results, starts: deque[int], stop: threading.Event) -> int:
     """Take chunks until none is left, and return the number of launches that were refused."""
-    runner, (packed, _) = (LaneRunner if job.in_lanes else Runner)(scenery.geometry), scenery.pack(job.ball)
+    runner, (packed, _) = job.runner(scenery.geometry), scenery.pack(job.ball)
     while not stop.is_set():
         try:
             start = starts.popleft()
@@ -137,7 +144,7 @@ def _work(job: _Job, scenery: Scenery, results: _Results, starts: deque[int], st
         rows = slice(start, start + job.chunk)
         part = job.part(rows)
         runner.load(part.position, part.velocity, part.spin, results.endings[rows], results.encounters[rows])
-        runner.prepare(packed, job.goal, job.tolerance * (1 if job.in_lanes else BOUNCING_SHARE))
+        runner.prepare(packed, job.goal, job.tolerance * (1 if job.runner is LandingRunner else BOUNCING_SHARE))
         while not (runner.run() or stop.is_set()):
             pass
     return int(runner.launches["refused"])
@@ -232,7 +239,7 @@ def simulate_many(
         sidespin_rpm=sidespin_rpm,
     )
     goal, allowed = goal_of(until), checked_tolerance(tolerance)
-    job = _Job(packed.ball, scene, goal, allowed, rows.position, rows.velocity, rows.spin)
+    job = _Job(packed.ball, scene, goal, allowed, _runner_for(scenery, packed, goal), rows.position, rows.velocity, rows.spin)
     if executor is not None and not hasattr(executor, "submit"):
         raise InputError(f"executor must be a concurrent.futures.Executor, but is {executor!r}.")
     thread_count = _thread_count(threads)

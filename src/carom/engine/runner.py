@@ -1,18 +1,23 @@
-"""Runs launches in the kernel: one after another in a scene, or side by side over open ground."""
+"""Runs launches in the kernel: one after another, or side by side in lanes."""
 
 import math
 from numbers import Real
 from typing import Any, NamedTuple
 
-from carom.engine.memory import Block, Records, slot_of
+import numpy as np
+
+from carom.engine.memory import Block, Records, bytes_of, extended, slot_of
 from carom.engine.packed_ball import PackedBall
 from carom.engine.scenery import Geometry
 from carom.kernel import tolerances
-from carom.kernel.move.flights import Flights, run_flights
+from carom.kernel.move.flights import Flights
+from carom.kernel.schedule.landings import run_landings
+from carom.kernel.schedule.lane_shots import run_lane_shots
 from carom.kernel.schedule.shots import run_shots
 from carom.kernel.state.ball import NONE
 from carom.kernel.state.results import PAUSED
-from carom.kernel.state.world import World
+from carom.kernel.state.scratch import LANES
+from carom.kernel.state.world import PER_BALL, World
 from carom.model.checks import FASTEST, LARGEST, Array, number, positive
 from carom.model.errors import InputError, unknown
 
@@ -105,7 +110,7 @@ class Runner(_Launcher):
         return memory.ints[_DONE] == len(memory.held["trace", "launches", "velocity"])
 
 
-class LaneRunner(_Launcher):
+class LandingRunner(_Launcher):
     """The same for flights to their landing where there are no solids or sensors."""
 
     def __init__(self, geometry: Geometry) -> None:
@@ -120,4 +125,42 @@ class LaneRunner(_Launcher):
 
     def run(self) -> bool:
         resume, self._started = self._started, True
-        return run_flights.call(self.block.address, resume)
+        return run_landings.call(self.block.address, resume)
+
+
+class LaneRunner(LandingRunner):
+    """The same for any goal, among solids and sensors that never change. The lanes' worlds share those."""
+
+    def __init__(self, geometry: Geometry) -> None:
+        super().__init__(geometry)
+        self._first = first = Runner(geometry).memory
+        self._worlds = _repeated(first.record)
+        for name in (*PER_BALL, "inside"):
+            own = first.held[name,]
+            self.block.held[name,] = items = _repeated(own)
+            self._worlds[name][:, 0] = items.ctypes.data + own.nbytes * np.arange(LANES)
+        self._worlds["run"]["in_lanes"] = True
+        self.block.link(self._worlds, "worlds")
+        self.block.link(geometry.obstacles, "obstacles")
+        self.block.fields["has_ground"] &= not geometry.gaps
+        self._settings: tuple[Any, ...] = ()
+
+    def prepare(self, packed: PackedBall, goal: Goal, tolerance: float) -> None:
+        super().prepare(packed, goal, tolerance)
+        if self._settings != (packed, goal, tolerance):
+            self._settings = packed, goal, tolerance
+            run = self._worlds["run"]
+            self.block.held["bodies",]["kind"], self._worlds["tolerance"] = packed.address, tolerance
+            run["until"]["time"], run["open_ended"], run["to_landing"], run["budget"] = goal
+
+    def run(self) -> bool:
+        resume, self._started = self._started, True
+        return run_lane_shots.call(self.block.address, self._first.scratch.address, resume)
+
+
+def _repeated(records: Records) -> Records:
+    """A copy for each lane."""
+    copies = extended(records[:0], LANES * len(records))
+    if len(records):
+        bytes_of(copies)[:] = records.tobytes() * LANES
+    return copies

@@ -16,6 +16,7 @@ R = TypeVar("R")
 KERNELS: dict[Callable[..., Any], bool] = {}
 """Every marked function, and whether it is inlined."""
 ENTRIES: list["Entry[Any]"] = []
+APART: list[Callable[..., Any]] = []
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
@@ -28,6 +29,12 @@ def inlined(function: Callable[P, R]) -> Callable[P, R]:
     """A kernel that is always copied into its callers, as a loop with a call in it can't be vectorised."""
     KERNELS[function] = True
     return function
+
+
+def apart(function: Callable[P, R]) -> Callable[P, R]:
+    """A kernel that entries in lanes share with the others, where they would have a copy of it and all that it calls."""
+    APART.append(function)
+    return kernel(function)
 
 
 class Entry(Generic[R]):

@@ -34,6 +34,12 @@ def negated(p: Poly) -> Poly:
     return Poly(-p.c0, -p.c1, -p.c2, -p.c3, -p.c4, -p.c5)
 
 
+@inlined
+def above(p: Poly) -> Poly:
+    """A curve that never falls, and from t = 0 on is never below this one."""
+    return Poly(p.c0, max(p.c1, 0.0), max(p.c2, 0.0), max(p.c3, 0.0), max(p.c4, 0.0), max(p.c5, 0.0))
+
+
 @kernel
 def starting_from(p: Poly, value: float) -> Poly:
     return Poly(value, p.c1, p.c2, p.c3, p.c4, p.c5)

@@ -1,4 +1,4 @@
-"""Flies many balls to their landing, side by side in vector lanes. A lane is refilled when its ball is done.
+"""Steps many flights side by side in vector lanes, and tells which steps land or need a closer look.
 
 Every lane is always stepped, busy or not, so a ball's result can't depend on its neighbours.
 """
@@ -6,29 +6,34 @@ Every lane is always stepped, busy or not, so a ball's result can't depend on it
 import math
 from typing import Annotated
 
-from carom.kernel.dialect import Entry, inlined, kernel
-from carom.kernel.move.dense_output import fit_along, fit_piece, fit_spin
-from carom.kernel.move.pieces import along, position_at, spin_at, velocity_at
-from carom.kernel.move.plan import next_launch
+from carom.kernel.dialect import inlined, kernel
+from carom.kernel.geometry.boxes import boxes_meet
+from carom.kernel.move.dense_output import fit_along, fit_spin
 from carom.kernel.move.stepper import attempt_flights
-from carom.kernel.polynomials import Poly, crossing, derivative, negated, peak, value_at
+from carom.kernel.move.tableau import LAST
+from carom.kernel.polynomials import Poly, derivative, negated, value_at
 from carom.kernel.state.ball import NONE, Piece
-from carom.kernel.state.journal import refuse
 from carom.kernel.state.kinds import Kind
-from carom.kernel.state.results import ENDLESS, LANDED, OVER_BUDGET, Launches
-from carom.kernel.state.scratch import LANES, STAGES, Counts, Lanes, Motion, Row, VecRow
-from carom.kernel.structs import Pointer, Struct
-from carom.kernel.tolerances import LONGEST_STEP, ROOT_PRECISION, SLACK, START_OVERLAP, SUMMIT_PRECISION, WORK_SLICE
-from carom.kernel.vectors import INF, UP, Vec, across, norm, plus_scaled
+from carom.kernel.state.results import Launches
+from carom.kernel.state.scratch import LANES, Counts, Lanes, Motion, Row, VecRow
+from carom.kernel.state.solids import Node
+from carom.kernel.state.world import World
+from carom.kernel.structs import Pointer, Span, Struct
+from carom.kernel.tolerances import FALL_MARGIN, LEAST_FALL, LONGEST_STEP, ROOT_PRECISION, SKIN, SLACK, SUMMIT_PRECISION
+from carom.kernel.vectors import INF, Vec, cube, plus_scaled
 
-_GOES_ON, _LANDS, _UNSURE = range(3)
+GOES_ON, LANDS, UNSURE = range(3)
+"""What a step does. One that has failed goes on from where it began."""
 
 
 class Flights(Struct):
     row: Counts  # the launch in each lane, or NONE
     steps: Counts
     verdict: Counts
-    listed: Counts  # the lanes that need a closer look
+    listed: Counts  # the lanes whose step doesn't just go on
+    near: Counts  # whether the step may come to an obstacle
+    low: VecRow  # of a box around it
+    high: VecRow
     origin: VecRow
     time: Row
     apex: Row
@@ -47,27 +52,27 @@ class Flights(Struct):
     tolerance: float
     until: float
     budget: int
-    has_ground: bool
+    has_ground: bool  # a whole plane
     busy: int
+    waiting: int  # listed lanes that have yet to be loaded again
+    obstacles: Span[Node]  # boxes around all other solids and sensors
+    worlds: Span[World]  # one for each lane, unless flights end on open ground
 
 
 @inlined
-def _refill(flights: Flights, i: int) -> None:
-    lanes, launches, radius = flights.lanes, flights.launches, flights.kind.radius
-    while flights.row[i] == NONE and launches.done < launches.velocity.size:
-        position, velocity, spin, usable = next_launch(launches)
-        if usable and (not flights.has_ground or position.z >= radius * (1.0 - START_OVERLAP)):
-            lanes.position[i], lanes.start.velocity[i], lanes.start.spin[i] = position, velocity, spin
-            lanes.step[i] = -LONGEST_STEP
-            flights.origin[i] = position
-            flights.apex[i] = position.z - radius
-            flights.row[i] = launches.done
-            flights.steps[i] = 0
-            flights.time[i] = 0.0
-            flights.busy += 1
-        else:
-            refuse(launches)
-        launches.done += 1
+def _longest_step(flights: Flights, height: float, climb: float, rise: float) -> float:
+    """A step that goes far below the ground is more likely to fail, and its landing is harder to find."""
+    fall = (climb + math.sqrt(climb * climb - 2.0 * rise * max(height, 0.0))) / -rise
+    return min(FALL_MARGIN * fall + LEAST_FALL, LONGEST_STEP) if flights.has_ground & (rise < 0.0) else LONGEST_STEP
+
+
+@inlined
+def load_lane(flights: Flights, i: int, position: Vec, velocity: Vec, spin: Vec, step: float) -> None:
+    """A step of zero is left to be guessed."""
+    lanes, kind = flights.lanes, flights.kind
+    lanes.position[i], lanes.start.velocity[i], lanes.start.spin[i] = position, velocity, spin
+    longest = _longest_step(flights, position.z - kind.radius, velocity.z, kind.gravity.z)
+    lanes.step[i] = min(step, longest) if step > 0.0 else -longest
 
 
 @inlined
@@ -87,7 +92,7 @@ def _find_roots(flights: Flights) -> None:
     for i in range(LANES):
         step, low = lanes.step[i], flights.low_terms[i]
         end, end_climb = low.x + lanes.travel[i].z, lanes.end.velocity[i].z
-        fall = math.sqrt(end_climb * end_climb - 2.0 * end * lanes.rates[STAGES - 1].velocity[i].z)
+        fall = math.sqrt(end_climb * end_climb - 2.0 * end * lanes.rates[LAST].velocity[i].z)
         flights.summit[i] = step * low.y / (low.y - end_climb)
         flights.touchdown[i] = step + 2.0 * end / (fall - end_climb)
     for _ in range(2):
@@ -128,11 +133,35 @@ def _lowest_bound(curve: Poly, window: float) -> float:
     return min(curve.c0 + min(inner, 0.0), value_at(curve, window))
 
 
+@inlined
+def _stretch(curve: Poly, step: float) -> tuple[float, float]:
+    """The least and most of a curve that starts at zero: it is near its chord, by a bound for each power."""
+    end = value_at(curve, step)
+    bow = 0.25 * abs(curve.c2) + step * (0.39 * abs(curve.c3) + step * (0.48 * abs(curve.c4) + step * 0.54 * abs(curve.c5)))
+    return min(end, 0.0) - bow * step * step, max(end, 0.0) + bow * step * step
+
+
+@kernel
+def _find_near(flights: Flights) -> None:
+    lanes, reach = flights.lanes, cube(flights.kind.radius * (1.0 + SKIN))
+    for i in range(LANES):
+        step = lanes.step[i]
+        x, y = _stretch(fit_along(lanes, i, 0), step), _stretch(fit_along(lanes, i, 1), step)
+        z = _stretch(fit_along(lanes, i, 2), step)
+        flights.low[i] = lanes.position[i] + Vec(x[0], y[0], z[0]) - reach
+        flights.high[i] = lanes.position[i] + Vec(x[1], y[1], z[1]) + reach
+        flights.near[i] = 0
+    for place in range(flights.obstacles.size):
+        low, high = flights.obstacles[place].low, flights.obstacles[place].high
+        for i in range(LANES):
+            flights.near[i] |= boxes_meet(flights.low[i], flights.high[i], low, high)
+
+
 @kernel
 def _survey(flights: Flights) -> None:
     """Accept the summits and landings of the lanes where a step bends downward, so has one of each at most."""
     lanes, radius = flights.lanes, flights.kind.radius
-    until, budget = flights.until, flights.budget
+    until, budget, has_ground = flights.until, flights.budget, flights.has_ground
     for i in range(LANES):
         step, summit, touchdown = lanes.step[i], flights.summit[i], flights.touchdown[i]
         height = _height(flights, i)
@@ -142,7 +171,8 @@ def _survey(flights: Flights) -> None:
         has_summit = (climb.c0 >= 0.0) & (lanes.end.velocity[i].z <= 0.0)
         rises = (height.c0 > 0.0) | (climb.c0 > 0.0)
         lands = (
-            arched
+            has_ground
+            & arched
             & rises
             & (end < -SLACK * radius)
             & (abs(flights.touchdown_error[i]) <= ROOT_PRECISION * step)
@@ -150,87 +180,49 @@ def _survey(flights: Flights) -> None:
             & (touchdown >= 0.0)
             & (touchdown <= step)
         )
-        clear = (arched & rises & (end > 0.0)) | (_lowest_bound(height, step) > 0.0)
+        clear = (arched & rises & (end > 0.0)) | (_lowest_bound(height, step) > 0.0) | (not has_ground)
         summit_found = arched & (abs(flights.summit_error[i]) <= SUMMIT_PRECISION * step)
         plain = (lands | clear) & ((not has_summit) | summit_found)
-        plain &= (flights.time[i] + step < until) & (flights.steps[i] < budget)
+        plain &= (flights.time[i] + step < until) & (flights.steps[i] < budget) & (flights.near[i] == 0)
         held = lanes.error[i] <= 1.0
         flights.steps[i] += 1
-        flights.apex[i] = max(flights.apex[i], value_at(height, summit) if held & plain & has_summit else -INF)
-        flights.verdict[i] = (_LANDS if lands else _GOES_ON) * held if plain else _UNSURE * held
+        top = value_at(height, summit) if has_summit else end
+        flights.apex[i] = max(flights.apex[i], top if held & plain else -INF)
+        flights.verdict[i] = (LANDS if lands else GOES_ON) * held if plain else UNSURE * held
+
+
+@kernel
+def step_lanes(flights: Flights) -> int:
+    """Attempt a step in every lane. Returns the number of busy lanes that it has listed."""
+    attempt_flights(flights.lanes, flights.kind, LANES, flights.tolerance)
+    _find_roots(flights)
+    _sample_touchdowns(flights)
+    if flights.obstacles.size > 0:
+        _find_near(flights)
+    _survey(flights)
+    count = 0
+    for i in range(LANES):  # a branch here would be guessed wrong once a shot
+        flights.listed[count] = i
+        count += (flights.verdict[i] != GOES_ON) & (flights.row[i] != NONE)
+    return count
 
 
 @inlined
-def _finish(flights: Flights, i: int, status: int, t: float) -> None:
-    ending = flights.launches.endings[flights.row[i]]
-    ending.status = status
-    ending.time = flights.time[i] + t
-    ending.apex = flights.apex[i]
-    ending.state.position, ending.state.velocity = flights.stop[i], flights.at_stop.velocity[i]
-    ending.state.spin = flights.at_stop.spin[i]
-    ending.carry = norm(across(flights.stop[i] - flights.origin[i], UP))
-    flights.row[i] = NONE
-    flights.busy -= 1
+def rise_at_touchdown(flights: Flights, i: int) -> float:
+    """The upward acceleration."""
+    return value_at(derivative(derivative(_height(flights, i))), flights.touchdown[i])
 
 
 @kernel
-def _examine(flights: Flights, i: int) -> None:
-    """Search the step of an unsure lane as a single shot would."""
-    piece, radius = flights.piece, flights.kind.radius
-    step = flights.lanes.step[i]
-    piece.position = flights.lanes.position[i]
-    fit_piece(piece, flights.lanes, i)
-    height = along(piece, UP, piece.position.z - radius)
-    touchdown = crossing(height, SLACK * radius, step) if flights.has_ground else INF
-    left = flights.until - flights.time[i]
-    t = min(touchdown, step, left)
-    flights.apex[i] = max(flights.apex[i], peak(height, t))
-    stop = position_at(piece, t)
-    flights.stop[i] = Vec(stop.x, stop.y, radius) if touchdown <= left else stop
-    flights.at_stop.velocity[i], flights.at_stop.spin[i] = velocity_at(piece, t), spin_at(piece, t)
-    if touchdown <= left:
-        _finish(flights, i, LANDED, t)
-    elif left <= step or flights.steps[i] >= flights.budget:
-        _finish(flights, i, ENDLESS if left <= step else OVER_BUDGET, t)
-
-
-@kernel
-def _commit(flights: Flights) -> None:
-    lanes = flights.lanes
+def commit(flights: Flights) -> None:
+    """Move each lane to the end of its step, if that held."""
+    lanes, radius = flights.lanes, flights.kind.radius
     for i in range(LANES):
+        height = lanes.position[i].z + lanes.travel[i].z - radius
+        longest = _longest_step(flights, height, lanes.end.velocity[i].z, lanes.rates[LAST].velocity[i].z)
+        step, lanes.step[i] = lanes.step[i], lanes.next_step[i]
         if lanes.error[i] <= 1.0:
             lanes.position[i] += lanes.travel[i]
             lanes.start.velocity[i], lanes.start.spin[i] = lanes.end.velocity[i], lanes.end.spin[i]
-            flights.time[i] += lanes.step[i]
-        lanes.step[i] = lanes.next_step[i]
-
-
-@Entry.in_lanes
-def run_flights(flights: Flights, resume: bool) -> bool:
-    """Fly the launches for a slice of work, and return whether all are done."""
-    if not resume:
-        flights.busy = 0
-        for i in range(LANES):
-            flights.row[i] = NONE
-            _refill(flights, i)
-    for _ in range(WORK_SLICE):
-        if flights.busy == 0:
-            return True
-        attempt_flights(flights.lanes, flights.kind, LANES, flights.tolerance)
-        _find_roots(flights)
-        _sample_touchdowns(flights)
-        _survey(flights)
-        count = 0
-        for i in range(LANES):  # a branch here would be guessed wrong once a shot
-            flights.listed[count] = i
-            count += (flights.verdict[i] != _GOES_ON) & (flights.row[i] != NONE)
-        for entry in range(count):
-            i = flights.listed[entry]
-            if flights.verdict[i] == _LANDS and flights.has_ground:
-                _finish(flights, i, LANDED, flights.touchdown[i])
-            else:
-                _examine(flights, i)
-        _commit(flights)
-        for entry in range(count):
-            _refill(flights, flights.listed[entry])
-    return False
+            flights.time[i] += step
+            lanes.step[i] = min(lanes.next_step[i], longest)

@@ -21,6 +21,7 @@ from carom.kernel.schedule.solid_edits import end_turns, halt, take_away
 from carom.kernel.state.ball import (
     CAPTURED,
     CROSSES_SENSOR,
+    HOPPING,
     LEAVES_PART,
     MEETS_BALL,
     MEETS_SHAPE,
@@ -76,6 +77,9 @@ def _renew(world: World, body: Body) -> None:
         wake(world, body)
     else:
         bring_to(world, body, world.now)
+    if world.run.in_lanes and body.state <= HOPPING:
+        world.run.stopping = True
+        return
     if body.state != PRESSED:
         plan(world, body)
     if body.state != PRESSED:

@@ -1,13 +1,13 @@
 """Runs launches one after another, each alone in a world of one slot."""
 
-from carom.kernel.dialect import Entry, kernel
+from carom.kernel.dialect import Entry, apart, kernel
 from carom.kernel.move.plan import bring_to, launch, next_launch
 from carom.kernel.schedule.ball_edits import admit
 from carom.kernel.schedule.index import reindex
 from carom.kernel.schedule.loop import run_events
 from carom.kernel.state.ball import CAPTURED, Body
 from carom.kernel.state.journal import end_trace, refuse, start_trace
-from carom.kernel.state.results import AT_REST, LANDED, PAUSED, TAKEN, TIME_UP
+from carom.kernel.state.results import AT_REST, LANDED, PAUSED, STOPPED, TAKEN, TIME_UP
 from carom.kernel.state.scratch import Scratch
 from carom.kernel.state.world import World
 from carom.kernel.tolerances import START_OVERLAP, WORK_SLICE
@@ -24,8 +24,10 @@ def _restore_fixtures(world: World) -> None:
             reindex(world, index)
 
 
-@kernel
-def _start_shot(world: World, body: Body) -> bool:
+@apart
+def start_shot(world: World) -> bool:
+    """Put the launch that is next in play, if it can be used."""
+    body = world.bodies[0]
     world.now = world.run.last_event = 0.0
     if world.altered:
         _restore_fixtures(world)
@@ -49,19 +51,26 @@ def _end_shot(world: World, body: Body, status: int) -> None:
     end_trace(world, body, status)
 
 
+@apart
+def run_shot(world: World) -> int:
+    """Go on with the shot in play. Unless it has PAUSED or STOPPED, its results are written."""
+    status = run_events(world)
+    if status != PAUSED and status != STOPPED:
+        _end_shot(world, world.bodies[0], status)
+    return status
+
+
 @Entry
 def run_shots(world: World, scratch: Scratch, midway: bool) -> int:
     """Run launches from `done` on, for a slice of work. After PAUSED, empty the log and call again as `midway`."""
     world.scratch = scratch
-    launches, body = world.trace.launches, world.bodies[0]
+    launches = world.trace.launches
     work = 0
     while work < WORK_SLICE and launches.done < launches.velocity.size:
-        if midway or _start_shot(world, body):
+        if midway or start_shot(world):
             midway = False
-            status = run_events(world)
-            if status == PAUSED:
+            if run_shot(world) == PAUSED:
                 return PAUSED
-            _end_shot(world, body, status)
             work += world.run.work
         else:
             refuse(launches)

@@ -3,7 +3,7 @@
 from carom.kernel.dialect import kernel
 from carom.kernel.geometry.patch import CURVED_FACE
 from carom.kernel.move.pieces import along
-from carom.kernel.polynomials import peak
+from carom.kernel.polynomials import above, peak, value_at
 from carom.kernel.state.ball import NONE, Body, Piece
 from carom.kernel.state.results import ENDLESS, HIT, INVALID, LANDED, TIME_UP, Kinematics, Launches, Record
 from carom.kernel.state.scratch import Contact
@@ -65,7 +65,8 @@ def trace_piece(trace: Trace, body: Body, end: float) -> None:
     """Note the part of a piece that the ball really took."""
     piece = body.piece
     height = along(piece, UP, piece.position.z - body.radius)
-    trace.ending.apex = max(trace.ending.apex, peak(height, end - piece.start))
+    if value_at(above(height), end - piece.start) > trace.ending.apex:
+        trace.ending.apex = max(trace.ending.apex, peak(height, end - piece.start))
     if trace.pieces.size > 0:
         trace.pieces[trace.piece_count] = piece
         trace.piece_count += 1

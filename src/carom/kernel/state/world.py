@@ -40,6 +40,7 @@ class Run(Struct):
     last_event: float
     stopping: bool  # an event has involved something watched
     keeps_events: bool
+    in_lanes: bool  # it stops when its lone ball flies, as a lane steps that
     event_count: int
 
 

@@ -19,7 +19,7 @@ from carom.engine.packed_ball import PackedBall
 from carom.engine.runner import Goal, LandingRunner, LaneRunner, Runner, checked_tolerance, goal_of
 from carom.engine.scenery import Scenery, scene_or_default, scenery_of
 from carom.kernel.state.results import INVALID, STATUS_NAMES, Encounters, Ending
-from carom.kernel.tolerances import BOUNCING_SHARE
+from carom.kernel.tolerances import BOUNCING_SHARE, GLANCING_SHARE
 from carom.model.ball import Ball
 from carom.model.checks import Array
 from carom.model.errors import InputError
@@ -121,15 +121,23 @@ class _Job(NamedTuple):
         return _Results(np.zeros(count, Ending.dtype), encounters)
 
     @property
+    def share(self) -> float:
+        """Of the tolerance, for each flight."""
+        return GLANCING_SHARE if self.scene.solids else 1.0 if self.goal.to_landing else BOUNCING_SHARE
+
+    @property
     def chunk(self) -> int:
         return _CHUNKS[self.runner]
 
 
 def _runner_for(scenery: Scenery, packed: PackedBall, goal: Goal) -> type[LandingRunner] | type[Runner]:
-    """Lanes pay where a flight takes steps. The choice never rests on the launches, so no result does."""
+    """Lanes pay where a flight takes steps, or has only ground to meet.
+
+    The choice never rests on the launches, so no result does.
+    """
     if goal.to_landing and scenery.is_open:
         return LandingRunner
-    stepped = packed.fields["feels_air"] and any(scenery.setting.gravity)
+    stepped = (packed.fields["feels_air"] or scenery.is_open) and any(scenery.setting.gravity)
     return LaneRunner if stepped and scenery.geometry.is_fixed else Runner
 
 
@@ -144,7 +152,7 @@ def _work(job: _Job, scenery: Scenery, results: _Results, starts: deque[int], st
         rows = slice(start, start + job.chunk)
         part = job.part(rows)
         runner.load(part.position, part.velocity, part.spin, results.endings[rows], results.encounters[rows])
-        runner.prepare(packed, job.goal, job.tolerance * (1 if job.runner is LandingRunner else BOUNCING_SHARE))
+        runner.prepare(packed, job.goal, job.tolerance * job.share)
         while not (runner.run() or stop.is_set()):
             pass
     return int(runner.launches["refused"])
@@ -239,7 +247,9 @@ def simulate_many(
         sidespin_rpm=sidespin_rpm,
     )
     goal, allowed = goal_of(until), checked_tolerance(tolerance)
-    job = _Job(packed.ball, scene, goal, allowed, _runner_for(scenery, packed, goal), rows.position, rows.velocity, rows.spin)
+    job = _Job(
+        packed.ball, scene, goal, allowed, _runner_for(scenery, packed, goal), rows.position, rows.velocity, rows.spin
+    )
     if executor is not None and not hasattr(executor, "submit"):
         raise InputError(f"executor must be a concurrent.futures.Executor, but is {executor!r}.")
     thread_count = _thread_count(threads)

@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 from carom.model.aero import Curve
 from carom.model.checks import Array
 
-_BUCKETS_PER_SEGMENT, _MOST_BUCKETS = 128, 2048
+_BUCKETS_PER_SEGMENT = 32
+_FEW_KNOTS = 14
+"""Comparing a value with so many is quicker than finding its bucket."""
 
 
 class PackedAxis(NamedTuple):
@@ -56,10 +58,12 @@ def _cubics(knots: Array, values: Array, slopes: Array) -> Array:
 
 
 def _pack_axis(knots: Array) -> PackedAxis:
-    count = min(_BUCKETS_PER_SEGMENT * len(knots), _MOST_BUCKETS + 4 * len(knots))
+    if len(knots) <= _FEW_KNOTS:
+        return PackedAxis(knots, np.zeros(0, np.int64), 0.0)
+    count = _BUCKETS_PER_SEGMENT * len(knots)
     scale = count / (knots[-1] - knots[0])
     # A bucket starts early, so that rounding never puts a value before its segment.
-    starts = knots[0] + (np.arange(count + 2) - 0.01) / scale
+    starts = knots[0] + (np.arange(count + 2) - 0.25) / scale
     return PackedAxis(knots, np.clip(np.searchsorted(knots, starts) - 1, 0, len(knots) - 2).astype(np.int64), scale)
 
 

@@ -52,6 +52,7 @@ class PackedBall(Block):
             kind[name] = getattr(ball, name)
         kind["friction_floor"], kind["friction_speed"] = ball.friction_fade or (ball.friction, 1.0)
         self._pack_surfaces([it if isinstance(it, Surface) else self.meanings[it] for it in setting.surfaces])
+        kind["smooth"] = True
         if ball.aero != _NO_AERO:
             self._pack_aero()
         immerse.call(

@@ -11,6 +11,7 @@ import numpy as np
 from carom import presets
 from carom.engine.ground import gaps_for, ground_shapes
 from carom.engine.memory import Block, Records
+from carom.engine.obstacles import obstacles_of
 from carom.engine.packed_ball import GivenSurface, PackedBall, Setting
 from carom.engine.packed_fixture import PackedFixture
 from carom.engine.packed_shapes import surfaces_of
@@ -19,7 +20,7 @@ from carom.kernel.detect.set_down import resting_height
 from carom.kernel.geometry.shapes import survey_fixtures
 from carom.kernel.schedule.index import build_index
 from carom.kernel.state.ball import NONE
-from carom.kernel.state.solids import Fixtures, Node
+from carom.kernel.state.solids import Fixtures
 from carom.model.ball import Ball
 from carom.model.checks import Vector, instance
 from carom.model.scene import GROUND, Scene
@@ -28,7 +29,6 @@ from carom.model.terrain import Terrain
 
 DEFAULT_SCENE = Scene()
 _MOST_KEPT_BALLS = 32
-_MOST_OBSTACLES, _OBSTACLES_PER_FIXTURE = 24, 4
 
 
 def materials_of(scene: Scene) -> dict[GivenSurface, int]:
@@ -85,18 +85,7 @@ class Geometry:
     def obstacles(self) -> Records:
         """A few boxes that hold all its solids and sensors, but for a ground that is a whole plane."""
         first = int(self.ground != NONE and not self.gaps)
-        lows, highs = (list(self.memory.fixtures[end][first:]) for end in ("low", "high"))
-        if len(lows) < _MOST_OBSTACLES:
-            for place, fixture in reversed(list(enumerate(self.fixtures[first:]))):
-                if fixture.tree is not None:
-                    level = min(len(fixture.tree) // 2, _OBSTACLES_PER_FIXTURE)
-                    nodes = fixture.tree[level : 2 * level]
-                    lows[place : place + 1], highs[place : place + 1] = nodes["low"], nodes["high"]
-        boxes = np.zeros(min(len(lows), _MOST_OBSTACLES), Node.dtype)
-        if lows:
-            starts = np.arange(len(boxes)) * len(lows) // len(boxes)
-            boxes["low"], boxes["high"] = np.minimum.reduceat(lows, starts), np.maximum.reduceat(highs, starts)
-        return boxes
+        return obstacles_of(self.fixtures[first:], self.memory.fixtures[first:])
 
     def new_world(self, slots: int) -> WorldMemory:
         """It points at this geometry's shapes, so their `fixtures` must outlive it."""

@@ -32,7 +32,7 @@ def inlined(function: Callable[P, R]) -> Callable[P, R]:
 
 
 def apart(function: Callable[P, R]) -> Callable[P, R]:
-    """A kernel that entries in lanes share with the others, where they would have a copy of it and all that it calls."""
+    """A kernel that entries in lanes share with the others, which spares them a copy of all that it calls."""
     APART.append(function)
     return kernel(function)
 

@@ -40,6 +40,11 @@ def above(p: Poly) -> Poly:
     return Poly(p.c0, max(p.c1, 0.0), max(p.c2, 0.0), max(p.c3, 0.0), max(p.c4, 0.0), max(p.c5, 0.0))
 
 
+@inlined
+def below(p: Poly) -> Poly:
+    return negated(above(negated(p)))
+
+
 @kernel
 def starting_from(p: Poly, value: float) -> Poly:
     return Poly(value, p.c1, p.c2, p.c3, p.c4, p.c5)
@@ -95,7 +100,7 @@ def _first_curved_root(p: Poly, window: float) -> float:
 def first_root(p: Poly, window: float) -> float:
     """The first root within the window, or infinity, given p(0) > 0."""
     if (p.c3 != 0.0) | (p.c4 != 0.0) | (p.c5 != 0.0):
-        return _first_curved_root(p, window)
+        return INF if value_at(below(p), window) > 0.0 else _first_curved_root(p, window)
     root = quadratic_root(p.c0, p.c1, p.c2)
     return root if root <= window else INF
 

@@ -13,8 +13,9 @@ CURVED_SHARE = 0.25
 """What is left of that on a curved support."""
 SWING_CAUTION = 8.0
 """How much more an error counts in a step in which the lift or the flow swings by over 60 degrees."""
-BOUNCING_SHARE = 0.02
-"""The share of a batch's tolerance for its flights if it goes past the landing, as bounces multiply errors."""
+BOUNCING_SHARE, GLANCING_SHARE = 0.15, 0.01
+"""The share of a batch's tolerance for its flights if it goes past the landing, as bounces multiply errors, and if
+there are solids, whose edges multiply them far more."""
 LONGEST_STEP = 100.0
 """s. Keeps a quintic well conditioned when the forces have become steady."""
 MOST_ATTEMPTS = 60

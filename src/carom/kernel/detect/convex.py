@@ -7,7 +7,7 @@ a face and converges like Newton's method otherwise. It can't pass through anyth
 
 from typing import NamedTuple
 
-from carom.kernel.dialect import kernel
+from carom.kernel.dialect import inlined, kernel
 from carom.kernel.geometry.convex import distance_to
 from carom.kernel.move.pieces import along, position_at, velocity_at
 from carom.kernel.polynomials import Poly, crossing, first_root, is_closing, shifted, starting_from, without_noise
@@ -40,9 +40,20 @@ def _back_to_touch(path: Piece, shape: Shape, radius: float, t: float) -> float:
     return t
 
 
+@inlined
+def _meets_plane(path: Piece, shape: Shape, radius: float, leeway: Leeway, window: float) -> float:
+    """A plane is its own tangent plane, so one root will do."""
+    gap = along(path, shape.w, (path.position - shape.origin) @ shape.w - radius)
+    if gap.c0 < -leeway.slack and gap.c1 < -leeway.speed:
+        return 0.0
+    return crossing(without_noise(gap, leeway.speed, leeway.force), leeway.slack, window)
+
+
 @kernel
 def first_contact(path: Piece, shape: Shape, radius: float, leeway: Leeway, window: float) -> tuple[float, bool]:
     """The time of the first contact, or infinity. If the flag is false, it is only a time that is safe to reach."""
+    if shape.form == PLANE:
+        return _meets_plane(path, shape, radius, leeway, window), True
     t = 0.0
     closing_now = False
     for attempt in range(MOST_ROOT_STEPS):

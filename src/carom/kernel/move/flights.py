@@ -16,14 +16,21 @@ from carom.kernel.state.ball import NONE, Piece
 from carom.kernel.state.kinds import Kind
 from carom.kernel.state.results import Launches
 from carom.kernel.state.scratch import LANES, Counts, Lanes, Motion, Row, VecRow
-from carom.kernel.state.solids import Node
 from carom.kernel.state.world import World
 from carom.kernel.structs import Pointer, Span, Struct
 from carom.kernel.tolerances import FALL_MARGIN, LEAST_FALL, LONGEST_STEP, ROOT_PRECISION, SKIN, SLACK, SUMMIT_PRECISION
-from carom.kernel.vectors import INF, Vec, cube, plus_scaled
+from carom.kernel.vectors import INF, Vec, cube, higher, plus_scaled
 
 GOES_ON, LANDS, UNSURE = range(3)
 """What a step does. One that has failed goes on from where it began."""
+
+
+class Obstacle(Struct):
+    """A box around some solids or sensors."""
+
+    low: Vec
+    high: Vec
+    hollow: bool  # it is a sensor, so nothing happens within it either
 
 
 class Flights(Struct):
@@ -32,7 +39,7 @@ class Flights(Struct):
     verdict: Counts
     listed: Counts  # the lanes whose step doesn't just go on
     near: Counts  # whether the step may come to an obstacle
-    low: VecRow  # of a box around it
+    low: VecRow  # of a box around the way of the ball's centre
     high: VecRow
     origin: VecRow
     time: Row
@@ -55,7 +62,7 @@ class Flights(Struct):
     has_ground: bool  # a whole plane
     busy: int
     waiting: int  # listed lanes that have yet to be loaded again
-    obstacles: Span[Node]  # boxes around all other solids and sensors
+    obstacles: Span[Obstacle]  # all but a ground that is a whole plane
     worlds: Span[World]  # one for each lane, unless flights end on open ground
 
 
@@ -137,24 +144,36 @@ def _lowest_bound(curve: Poly, window: float) -> float:
 def _stretch(curve: Poly, step: float) -> tuple[float, float]:
     """The least and most of a curve that starts at zero: it is near its chord, by a bound for each power."""
     end = value_at(curve, step)
-    bow = 0.25 * abs(curve.c2) + step * (0.39 * abs(curve.c3) + step * (0.48 * abs(curve.c4) + step * 0.54 * abs(curve.c5)))
+    bow = 0.25 * abs(curve.c2) + step * (
+        0.39 * abs(curve.c3) + step * (0.48 * abs(curve.c4) + step * 0.54 * abs(curve.c5))
+    )
     return min(end, 0.0) - bow * step * step, max(end, 0.0) + bow * step * step
+
+
+@inlined
+def _not_over(a: Vec, b: Vec) -> bool:
+    return (a.x <= b.x) & (a.y <= b.y) & (a.z <= b.z)
 
 
 @kernel
 def _find_near(flights: Flights) -> None:
-    lanes, reach = flights.lanes, cube(flights.kind.radius * (1.0 + SKIN))
+    lanes, radius = flights.lanes, flights.kind.radius
+    floor = Vec(-INF, -INF, radius if flights.has_ground else -INF)
     for i in range(LANES):
         step = lanes.step[i]
         x, y = _stretch(fit_along(lanes, i, 0), step), _stretch(fit_along(lanes, i, 1), step)
         z = _stretch(fit_along(lanes, i, 2), step)
-        flights.low[i] = lanes.position[i] + Vec(x[0], y[0], z[0]) - reach
-        flights.high[i] = lanes.position[i] + Vec(x[1], y[1], z[1]) + reach
+        flights.low[i] = higher(lanes.position[i] + Vec(x[0], y[0], z[0]), floor)
+        flights.high[i] = lanes.position[i] + Vec(x[1], y[1], z[1])
         flights.near[i] = 0
     for place in range(flights.obstacles.size):
-        low, high = flights.obstacles[place].low, flights.obstacles[place].high
+        obstacle = flights.obstacles[place]
+        margin = cube(radius * (SKIN if obstacle.hollow else 1.0 + SKIN))
+        low, high = obstacle.low - margin, obstacle.high + margin
+        inner_low, inner_high = obstacle.low + margin if obstacle.hollow else cube(INF), obstacle.high - margin
         for i in range(LANES):
-            flights.near[i] |= boxes_meet(flights.low[i], flights.high[i], low, high)
+            within = _not_over(inner_low, flights.low[i]) & _not_over(flights.high[i], inner_high)
+            flights.near[i] |= boxes_meet(flights.low[i], flights.high[i], low, high) & (not within)
 
 
 @kernel

@@ -69,7 +69,7 @@ def footing_at(world: World, body: Body, time: float, position: Vec, velocity: V
     inward = carry @ normal - swing @ roll
     load = inward - free @ normal
     pull = across(free, normal)
-    if norm(pull) <= ROUNDING * load:
+    if load >= 0.0 and pull @ pull <= (ROUNDING * load) ** 2:
         pull = ZERO
     lag = across(carry + cross(spin, swing) * body.radius, normal)
     slip = roll - cross(spin, normal) * body.radius
@@ -86,7 +86,7 @@ def slip_pull(footing: Footing) -> Vec:
 @inlined
 def roll_pull(footing: Footing, inertia: float) -> Vec:
     """The rate at which a roll would grow without resistance."""
-    return (footing.pull + footing.lag * inertia) / (1.0 + inertia) - footing.carry
+    return (footing.pull + footing.lag * inertia) * (1.0 / (1.0 + inertia)) - footing.carry
 
 
 @inlined
@@ -97,7 +97,9 @@ def support_rates(body: Body, footing: Footing) -> tuple[Vec, Vec]:
     load, lever = max(footing.load, 0.0), inertia * body.radius
     creeping = is_zero(support.heading)
     drive = roll_pull(footing, inertia)
-    heading = direction_of(drive if creeping else footing.roll, footing.noise, support.heading)
+    heading = direction_of(footing.roll, footing.noise, support.heading)
+    if creeping:
+        heading = direction_of(drive, footing.noise, ZERO)
     against_twist = -footing.twist_drift * lever if support.twist_sign == 0.0 else -support.twist_sign * HUGE
     roll_torque, twist_torque = resisting_torque(material, inertia, load, cross(heading, normal) * HUGE, against_twist)
     spin_rate = normal * (twist_torque / lever)
@@ -107,6 +109,6 @@ def support_rates(body: Body, footing: Footing) -> tuple[Vec, Vec]:
         return footing.pull + friction + normal * footing.inward, spin_rate + cross(friction, normal) / lever
     acceleration = footing.carry
     if mode == ROLLING:
-        acceleration += drive + cross(roll_torque, normal) / (1.0 + inertia)
-    spin_rate += cross(normal, acceleration - footing.lag) / body.radius
+        acceleration += drive + cross(roll_torque, normal) * (1.0 / (1.0 + inertia))
+    spin_rate += cross(normal, acceleration - footing.lag) * (1.0 / body.radius)
     return acceleration + normal * footing.inward, spin_rate

@@ -3,9 +3,9 @@
 import math
 
 from carom.kernel.dialect import Entry, inlined, kernel
-from carom.kernel.move.tables import fetch, find_columns, value_of
+from carom.kernel.move.tables import fetch, locate, value_of
 from carom.kernel.state.kinds import Kind
-from carom.kernel.state.scratch import LANES, STAGES, Lanes
+from carom.kernel.state.scratch import LANES, Lanes
 from carom.kernel.tolerances import TINY
 from carom.kernel.vectors import ZERO, Vec, cross, fused, norm, plus_scaled
 
@@ -37,7 +37,7 @@ def _read_tables(kind: Kind, lanes: Lanes, count: int, lifting: bool) -> None:
         flow = lanes.stage.velocity[i] - wind
         lanes.speed[i] = norm(flow)
         lanes.spin_ratio[i] = norm(cross(lanes.stage.spin[i], flow)) * (radius / (flow @ flow + TINY))
-    find_columns(kind.spin_axis, lanes, count)
+    locate(kind.spin_axis, lanes.spin_ratio, 1.0, lanes.on_spin, count)
     fetch(kind.drag_table, lanes, lanes.drag, count)
     if lifting:
         fetch(kind.lift_table, lanes, lanes.lift, count)
@@ -48,12 +48,15 @@ def _read_tables(kind: Kind, lanes: Lanes, count: int, lifting: bool) -> None:
 
 
 @inlined
-def _find_rates(kind: Kind, lanes: Lanes, number: int, count: int, lifting: bool) -> None:
-    stage, rates = lanes.stage, lanes.rates[number]
+def _find_rates(kind: Kind, lanes: Lanes, count: int, lifting: bool) -> None:
+    stage, rates = lanes.stage, lanes.found
     gravity, wind, factor, linear_drag = kind.gravity, kind.wind, kind.air_factor, kind.linear_drag
     magnus, lift_factor = kind.magnus if lifting else 0.0, factor * kind.radius
     drag, decay, damping = factor * kind.drag, kind.spin_decay, kind.spin_damping
-    if kind.smooth:
+    if lifting and not kind.feels_air:
+        for i in range(count):
+            rates.velocity[i] = gravity
+    elif kind.smooth:
         for i in range(count):
             flow = stage.velocity[i] - wind
             speed = lanes.speed[i] = norm(flow)
@@ -71,22 +74,25 @@ def _find_rates(kind: Kind, lanes: Lanes, number: int, count: int, lifting: bool
 
 
 @kernel
-def _rates_of_all(kind: Kind, lanes: Lanes, number: int) -> None:
-    _find_rates(kind, lanes, number, LANES, True)
+def _rates_of_all(kind: Kind, lanes: Lanes) -> None:
+    _find_rates(kind, lanes, LANES, True)
 
 
 @kernel
-def _rates_of_one(kind: Kind, lanes: Lanes, number: int) -> None:
-    _find_rates(kind, lanes, number, 1, True)
+def _rates_of_one(kind: Kind, lanes: Lanes) -> None:
+    _find_rates(kind, lanes, 1, True)
 
 
 @inlined
 def flight_rates(kind: Kind, lanes: Lanes, number: int, count: int) -> None:
     """Fill in a stage's rates from the motion there, for the first lane or for all."""
     if count == 1:
-        _rates_of_one(kind, lanes, number)
+        _rates_of_one(kind, lanes)
     else:
-        _rates_of_all(kind, lanes, number)
+        _rates_of_all(kind, lanes)
+    rates = lanes.rates[number]
+    for i in range(count):
+        rates.velocity[i], rates.spin_left[i] = lanes.found.velocity[i], lanes.found.spin_left[i]
 
 
 @kernel
@@ -96,7 +102,7 @@ def free_acceleration(kind: Kind, lanes: Lanes, velocity: Vec, spin: Vec, liftin
         return kind.gravity
     lanes.stage.velocity[0], lanes.stage.spin[0] = velocity, spin
     if lifting:
-        _rates_of_one(kind, lanes, STAGES)
+        _rates_of_one(kind, lanes)
     else:
-        _find_rates(kind, lanes, STAGES, 1, False)
-    return lanes.rates[STAGES].velocity[0]
+        _find_rates(kind, lanes, 1, False)
+    return lanes.found.velocity[0]

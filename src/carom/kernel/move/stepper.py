@@ -9,10 +9,11 @@ from carom.kernel.move.footing import footing_at, support_rates
 from carom.kernel.move.forces import flight_rates, free_acceleration
 from carom.kernel.move.step_control import beware_of_swings, guess_first_steps, judge, kinked_share
 from carom.kernel.move.tableau import FIRST_ERROR, LAST, SECOND_ERROR, TIMES, TRAVELS, VELOCITIES, Weights
-from carom.kernel.state.ball import Body
+from carom.kernel.state.ball import ROLLING, Body
 from carom.kernel.state.kinds import Kind
 from carom.kernel.state.scratch import Lanes
-from carom.kernel.state.world import World
+from carom.kernel.state.solids import TERRAIN
+from carom.kernel.state.world import World, shape_of
 from carom.kernel.tolerances import (
     CURVED_SHARE,
     FLAT_FIRST_STEP,
@@ -20,6 +21,7 @@ from carom.kernel.tolerances import (
     MOST_GROWTH,
     ROLL_TOLERANCE,
     SMOOTH_SHARE,
+    TERRAIN_LEEWAY,
 )
 from carom.kernel.vectors import ZERO, Vec, fused, plus_scaled
 
@@ -139,4 +141,7 @@ def attempt_on_support(world: World, body: Body) -> None:
     lanes.first_spin_rate[0], lanes.last_spin_rate[0] = piece.w1, lanes.rates[LAST].velocity[_SPIN]
     lanes.error[0] = _squared_errors(lanes, 0)[0] + _squared_errors(lanes, _SPIN)[0] * body.radius**2
     tolerance = world.tolerance if flat else min(world.tolerance, ROLL_TOLERANCE * body.radius)
-    judge(lanes, body.radius, 1, tolerance * kinked_share(tolerance) * (1.0 if flat else CURVED_SHARE), MOST_GROWTH)
+    if not flat and shape_of(world, body.support.shape).form == TERRAIN:
+        tolerance *= TERRAIN_LEEWAY
+    share = kinked_share(tolerance) * (1.0 if flat else CURVED_SHARE)
+    judge(lanes, body.radius, 1, tolerance * (SMOOTH_SHARE if flat and piece.mode == ROLLING else share), MOST_GROWTH)

@@ -82,7 +82,7 @@ def keep_on_support(world: World, body: Body) -> Patch:
     return patch
 
 
-@inlined
+@kernel
 def first_footing(world: World, body: Body, free: Vec) -> Footing:
     piece = body.piece
     return footing_at(world, body, piece.start, piece.position, piece.velocity, piece.spin, free)

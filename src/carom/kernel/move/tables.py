@@ -5,38 +5,53 @@ Only fetching a patch goes lane by lane. It leaves a cubic in the spin ratio, wh
 
 from carom.kernel.dialect import inlined, kernel
 from carom.kernel.state.kinds import Axis, Table
-from carom.kernel.state.scratch import Cubics, Lanes, Places
+from carom.kernel.state.scratch import Cubics, Lanes, Places, Row
 from carom.kernel.structs import Span, four_cubics
 from carom.kernel.vectors import fused, small_int
 
 
 @inlined
-def _place(axis: Axis, values: Span[float], scale: float, places: Places, count: int) -> None:
-    """Bring values into the axis. NaN, from a step that is far too long, becomes its start."""
-    low, high, bucket_scale = axis.knots[0], axis.knots[axis.knots.size - 1], axis.bucket_scale
+def _past(knot: float, value: float, segment: int, way: float) -> tuple[int, float]:
+    return (segment + 1, value - knot) if value > knot else (segment, way)
+
+
+@inlined
+def _count_knots(knots: Span[float], first: int, places: Places, count: int) -> None:
+    """Move each lane past those of four knots that it is beyond. It is never beyond the last."""
+    last = knots.size - 1
+    a, b, c, d = knots[first], knots[min(first + 1, last)], knots[min(first + 2, last)], knots[min(first + 3, last)]
+    for i in range(count):
+        value = places.value[i]
+        segment, way = _past(a, value, places.segment[i], places.way[i])
+        segment, way = _past(b, value, segment, way)
+        segment, way = _past(c, value, segment, way)
+        places.segment[i], places.way[i] = _past(d, value, segment, way)
+
+
+@inlined
+def _search(axis: Axis, places: Places, count: int) -> None:
+    knots, buckets, scale = axis.knots, axis.buckets, axis.bucket_scale
+    for i in range(count):
+        value, segment = places.value[i], buckets[small_int(places.way[i] * scale)] if buckets.size > 0 else 0
+        while value > knots[segment + 1]:
+            segment += 1
+        places.segment[i], places.way[i] = segment, value - knots[segment]
+
+
+@inlined
+def locate(axis: Axis, values: Row, scale: float, places: Places, count: int) -> None:
+    """Find each value's segment, and the way into it. NaN, from a step that is far too long, is at the start."""
+    knots = axis.knots
+    low, high = knots[0], knots[knots.size - 1]
     for i in range(count):
         value = values[i] * scale
-        value = min(value, high) if value > low else low
-        places.value[i] = value
-        places.index[i] = small_int((value - low) * bucket_scale)
-
-
-@inlined
-def _locate(knots: Span[float], buckets: Span[int], places: Places, i: int) -> tuple[int, float]:
-    """The segment that holds a lane's value, and the way into it."""
-    value, segment = places.value[i], buckets[places.index[i]]
-    while value > knots[segment + 1]:
-        segment += 1
-    return segment, value - knots[segment]
-
-
-@inlined
-def find_columns(axis: Axis, lanes: Lanes, count: int) -> None:
-    """Locate each lane's spin ratio, for all the tables that share the axis."""
-    knots, buckets, places = axis.knots, axis.buckets, lanes.on_spin
-    _place(axis, lanes.spin_ratio, 1.0, places, count)
-    for i in range(count):
-        places.index[i], places.value[i] = _locate(knots, buckets, places, i)
+        value = places.value[i] = min(value, high) if value > low else low
+        places.segment[i], places.way[i] = 0, value - low
+    if axis.buckets.size > 0 or count == 1:  # for one ball, the processor guesses the segment and goes ahead
+        _search(axis, places, count)
+        return
+    for first in range(1, knots.size - 1, 4):
+        _count_knots(knots, first, places, count)
 
 
 @inlined
@@ -46,23 +61,23 @@ def _keep(cubics: Span[float], i: int, terms: tuple[float, float, float, float])
 
 @inlined
 def fetch(table: Table, lanes: Lanes, cubics: Cubics, count: int) -> None:
-    """The cubic at each lane's speed and column."""
-    patches, knots, buckets, columns = table.patches, table.speed.knots, table.speed.buckets, lanes.on_spin.index
+    """The cubic at each lane's speed and place on the spin axis."""
+    patches, columns = table.patches, lanes.on_spin.segment
     row_size, column_size = table.row_size, table.column_size
-    if knots.size == 0:
+    if table.speed.knots.size == 0:
         for i in range(count):
             first = columns[i] * column_size
             _keep(cubics, i, (patches[first], patches[first + 1], patches[first + 2], patches[first + 3]))
         return
-    _place(table.speed, lanes.speed, table.speed_scale, lanes.on_speed, count)
+    locate(table.speed, lanes.speed, table.speed_scale, lanes.on_speed, count)
     for i in range(count):
-        row, x = _locate(knots, buckets, lanes.on_speed, i)
-        _keep(cubics, i, four_cubics(patches, row * row_size + columns[i] * column_size, x))
+        first = lanes.on_speed.segment[i] * row_size + columns[i] * column_size
+        _keep(cubics, i, four_cubics(patches, first, lanes.on_speed.way[i]))
 
 
 @inlined
 def value_of(cubics: Cubics, lanes: Lanes, i: int) -> float:
-    y = lanes.on_spin.value[i]
+    y = lanes.on_spin.way[i]
     return fused(fused(cubics[4 * i + 3], y, cubics[4 * i + 2]), y * y, fused(cubics[4 * i + 1], y, cubics[4 * i]))
 
 

@@ -112,7 +112,7 @@ def _impulse(body: Body, other: Body, contact: Contact, restitution: float, kick
             return impulse + normal * (kick / (_response(body, other, normal, held, other_held, normal) @ normal))
     give = body.inverse_mass + other.inverse_mass
     push = max(wanted @ normal, 0.0) / give
-    grip = limited(across(wanted, normal) / (give + turning_give(body, other)), material.friction * push)
+    grip = limited(across(wanted, normal) * (1.0 / (give + turning_give(body, other))), material.friction * push)
     return normal * (push + kick / give) + grip
 
 
@@ -120,15 +120,16 @@ def _impulse(body: Body, other: Body, contact: Contact, restitution: float, kick
 def _resist(body: Body, contact: Contact, impulse: Vec) -> None:
     """Once a ball has gripped a solid, the rest of the push meets rolling and twisting resistance, as a load does."""
     piece, normal, inertia = body.piece, contact.normal, body.kind.inertia
-    load = (impulse @ normal - norm(across(impulse, normal)) / contact.material.friction) * body.inverse_mass
+    load = (impulse @ normal - norm(across(impulse, normal)) * (1.0 / contact.material.friction)) * body.inverse_mass
     if not load > 0.0:
         return
     spin = (piece.spin - contact.turning) * body.radius
     frame = contact.carrier + cross(contact.turning, normal) * body.radius
     momentum = cross(normal, piece.velocity - frame) + across(spin, normal) * inertia  # about the contact point
     roll, twist = resisting_torque(contact.material, inertia, load, -momentum, -(spin @ normal) * inertia)
-    piece.velocity += cross(roll, normal) / (1.0 + inertia)
-    piece.spin += (roll / (1.0 + inertia) + normal * (twist / inertia)) / body.radius
+    share = 1.0 / (1.0 + inertia)  # here and above, a reciprocal needn't wait for the impulse
+    piece.velocity += cross(roll, normal) * share
+    piece.spin += roll * (share / body.radius) + normal * (twist * (1.0 / (inertia * body.radius)))
 
 
 @kernel

@@ -62,7 +62,10 @@ def _skips_along(world: World, contact: Contact, roll: Vec) -> bool:
 def is_joint(world: World, body: Body, contact: Contact, approach: float) -> bool:
     """Whether the ball is following a surface that goes on in this solid."""
     touched, underfoot = body.touched, is_underfoot(body, contact)
-    shape, roll = shape_of(world, contact.shape), _roll_over(body, contact)
+    shape = shape_of(world, contact.shape)
+    if not (underfoot or body.state == HOPPING or is_facet(shape)):
+        return False
+    roll = _roll_over(body, contact)
     skims = body.state <= HOPPING and approach <= LEVEL_JOINT * norm(roll)
     skims &= too_low(approach, -(body.kind.gravity @ contact.normal), SKIM_HOP * body.radius)
     if skims and _skips_along(world, contact, roll):

@@ -26,7 +26,11 @@ def _give_back(flights: Flights, i: int) -> None:
     piece, due = body.piece, body.due
     if flights.verdict[i] == LANDS:
         piece.start = piece.end = flights.time[i] + flights.touchdown[i]
-        piece.position, piece.velocity, piece.spin = flights.stop[i], flights.at_stop.velocity[i], flights.at_stop.spin[i]
+        piece.position, piece.velocity, piece.spin = (
+            flights.stop[i],
+            flights.at_stop.velocity[i],
+            flights.at_stop.spin[i],
+        )
         make_parabola(piece, UP * rise_at_touchdown(flights, i), ZERO)
         due.kind, due.other, due.shared = MEETS_SHAPE, world.trace.ground << SHAPE_BITS, False
     else:

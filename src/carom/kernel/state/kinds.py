@@ -8,7 +8,7 @@ class Axis(Struct):
     """One axis of a table. Without knots, the table doesn't vary along it."""
 
     knots: Span[float]
-    buckets: Span[int]  # the first segment in each of many equal stretches
+    buckets: Span[int]  # of a long axis: the first segment in each of many equal stretches
     bucket_scale: float
 
 

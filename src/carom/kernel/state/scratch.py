@@ -37,7 +37,8 @@ class Places(Struct):
     """Where each lane is on an axis of a table."""
 
     value: Row
-    index: Counts  # of the bucket, and then of the segment
+    segment: Counts
+    way: Row  # from the segment's start
 
 
 class Lanes(Struct):
@@ -60,9 +61,9 @@ class Lanes(Struct):
     on_spin: Places
     drag: Cubics
     lift: Cubics
-    # One for each stage, and one for a lone reading. These come after the rows that they are made
-    # from: in among them, the compiler's overlap check falls back to scalar loops.
-    rates: Annotated[Span[Rates], Inline(STAGES + 1)]
+    rates: Annotated[Span[Rates], Inline(STAGES)]
+    # The latest rates. The compiler vectorises their loop only if they are in a fixed place, well clear of the cubics.
+    found: Rates
 
 
 class Contact(Struct):

@@ -73,10 +73,11 @@ def test_no_rare_fly_ball_is_missed_as_it_slows_through_its_drag_rise():
 def test_the_error_falls_with_the_fifth_power_of_the_step():
     ball, scene = football(lift_slope=1), Scene(air=THICK_AIR)
     launch = Launch.aimed(35, 40, sidespin_rpm=300)
-    truth = reference_flight(ball, launch.velocity, launch.spin, rtol=3e-14).y[:3, -1]
+    truth = reference_flight(ball, launch.velocity, launch.spin, rtol=3e-14)
+    times = np.linspace(0, truth.t[-1] - 1e-4, 500)
     shots = [simulate(ball, launch, scene, until="landing", tolerance=10.0**-power) for power in range(5, 10)]
     steps = [len(shot._pieces) for shot in shots]
-    errors = [np.linalg.norm(shot.end.position - truth) for shot in shots]
+    errors = [np.linalg.norm(shot.sample(times).position - truth.sol(times)[:3].T, axis=1).max() for shot in shots]
     assert np.polyfit(np.log(steps), np.log(errors), 1)[0] < -4.5
 
 

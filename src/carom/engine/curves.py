@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from carom.kernel.tolerances import HUGE
 from carom.model.aero import Curve
 from carom.model.checks import Array
 
@@ -105,5 +106,7 @@ def _pack_law(law: Curve | float, ratios: Array) -> PackedCurve:
 @lru_cache(maxsize=256)
 def pack_curves(*laws: Curve | float) -> tuple[PackedAxis, list[PackedCurve]]:
     """Laws that are read together share one axis of spin ratio, so that a ball is located on it once."""
-    ratios = np.array(sorted({x for law in laws if isinstance(law, Curve) for x in law.spin_ratio or ()} or {0.0, 1.0}))
+    ratios = np.array(
+        sorted({x for law in laws if isinstance(law, Curve) for x in law.spin_ratio or ()} or {0.0, HUGE})
+    )
     return _pack_axis(ratios), [_pack_law(law, ratios) for law in laws]

@@ -7,12 +7,14 @@ ERROR_HORIZON = 2.0
 SMOOTH_SHARE = 0.15
 """The share of the tolerance that one step may use. Chosen so that the worst of many random flights is within
 about half the tolerance."""
-KINKED_SHARE, KINKED_GROWTH = 0.04, 2.0
+KINKED_SHARE, KINKED_GROWTH = 0.07, 1.6
 """The same for forces with kinks: tables, steady lift and friction. In flight their steps grow more slowly too."""
-CURVED_SHARE = 0.25
-"""What is left of that on a curved support."""
-SWING_CAUTION = 8.0
-"""How much more an error counts in a step in which the lift or the flow swings by over 60 degrees."""
+SLIDING_SHARE, CURVED_SHARE = 0.4, 0.1
+"""What is left of that in a slide on the flat, and on a curved support."""
+CORNER_CAUTION = 4.0
+"""How much more an error counts in a step that passes the end of a table, or in which the lift or the flow swings."""
+LIFT_SWING, FLOW_SWING = 0.8, 0.5
+"""The cosine of such a swing of the lift, and the square of the flow's change over that of its size."""
 BOUNCING_SHARE, GLANCING_SHARE = 0.15, 0.01
 """The share of a batch's tolerance for its flights if it goes past the landing, as bounces multiply errors, and if
 there are solids, whose edges multiply them far more."""

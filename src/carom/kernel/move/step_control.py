@@ -3,38 +3,39 @@
 import math
 
 from carom.kernel.dialect import inlined
-from carom.kernel.state.scratch import Lanes
+from carom.kernel.state.scratch import STAGES, Lanes
 from carom.kernel.tolerances import (
+    CORNER_CAUTION,
     ERROR_HORIZON,
     FIRST_STEP,
+    FLOW_SWING,
     KINKED_FROM,
     KINKED_SHARE,
+    LIFT_SWING,
     LONGEST_STEP,
     MOST_SHRINK,
     ROUNDING,
     SLOWEST_RATE,
     STEP_SAFETY,
-    SWING_CAUTION,
 )
 from carom.kernel.vectors import Vec, cross
 
 
 @inlined
-def _fifth_root(value: float) -> float:
-    """The power 3/16 is near enough, and far quicker."""
-    eighth = math.sqrt(math.sqrt(math.sqrt(value)))
-    return eighth * math.sqrt(eighth)
+def _eighth_root(value: float) -> float:
+    return math.sqrt(math.sqrt(math.sqrt(value)))
 
 
 @inlined
 def kinked_share(tolerance: float) -> float:
-    return KINKED_SHARE * _fifth_root(min(tolerance / KINKED_FROM, 1.0))
+    return KINKED_SHARE * _eighth_root(min(tolerance / KINKED_FROM, 1.0))
 
 
 @inlined
 def guess_first_steps(lanes: Lanes, gravity: Vec, wind: Vec, count: int, tolerance: float, stretch: float) -> None:
     """Where no step is set, take one from how fast the air changes the velocity. A negative one is a limit."""
-    scale = stretch * FIRST_STEP * _fifth_root(tolerance)
+    root = _eighth_root(tolerance)
+    scale = stretch * FIRST_STEP * root * math.sqrt(root)  # near enough the fifth root, and far quicker
     for i in range(count):
         air, flow = lanes.rates[0].velocity[i] - gravity, lanes.start.velocity[i] - wind
         rate = math.sqrt(air @ air / (flow @ flow + 1.0) + SLOWEST_RATE**2)
@@ -42,17 +43,18 @@ def guess_first_steps(lanes: Lanes, gravity: Vec, wind: Vec, count: int, toleran
 
 
 @inlined
-def beware_of_swings(lanes: Lanes, wind: Vec, count: int) -> None:
-    """The spin ratio has a sharp dip where the flow passes near the spin axis, and a peak where it nearly stops.
+def beware_of_corners(lanes: Lanes, wind: Vec, count: int) -> None:
+    """An error counts for more in a step whose force may have a corner, which the estimates make too little of.
 
-    Stages can miss either, so an error counts for more if the lift or the flow swings round in the step.
+    A table has one at its ends. The spin ratio has one where the flow passes near the spin axis, or nearly stops.
     """
     for i in range(count):
         flow, last_flow = lanes.start.velocity[i] - wind, lanes.end.velocity[i] - wind
         before, after = cross(lanes.start.spin[i], flow), cross(lanes.start.spin[i], last_flow)
-        swings = (before @ after) * abs(before @ after) < 0.25 * (before @ before) * (after @ after)
-        swings |= (flow - last_flow) @ (flow - last_flow) > flow @ last_flow
-        lanes.error[i] *= SWING_CAUTION**2 if swings else 1.0
+        sharp = (before @ after) * abs(before @ after) < LIFT_SWING**2 * (before @ before) * (after @ after)
+        sharp |= (flow - last_flow) @ (flow - last_flow) > FLOW_SWING * (flow @ last_flow)
+        sharp |= (lanes.on_speed.beyond[i] | lanes.on_spin.beyond[i]) % STAGES != 0
+        lanes.error[i] *= CORNER_CAUTION**2 if sharp else 1.0
 
 
 @inlined

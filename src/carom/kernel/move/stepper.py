@@ -7,8 +7,8 @@ processor can overlap its rounds. A step holds if its error is at most 1, so not
 from carom.kernel.dialect import inlined, kernel
 from carom.kernel.move.footing import footing_at, support_rates
 from carom.kernel.move.forces import flight_rates, free_acceleration
-from carom.kernel.move.step_control import beware_of_swings, guess_first_steps, judge, kinked_share
-from carom.kernel.move.tableau import FIRST_ERROR, LAST, SECOND_ERROR, TIMES, TRAVELS, VELOCITIES, Weights
+from carom.kernel.move.step_control import beware_of_corners, guess_first_steps, judge, kinked_share
+from carom.kernel.move.tableau import FIRST_ERROR, LAST, ROUGHNESS, SECOND_ERROR, TIMES, TRAVELS, VELOCITIES, Weights
 from carom.kernel.state.ball import ROLLING, Body
 from carom.kernel.state.kinds import Kind
 from carom.kernel.state.scratch import Lanes
@@ -20,6 +20,7 @@ from carom.kernel.tolerances import (
     KINKED_GROWTH,
     MOST_GROWTH,
     ROLL_TOLERANCE,
+    SLIDING_SHARE,
     SMOOTH_SHARE,
     TERRAIN_LEEWAY,
 )
@@ -80,6 +81,7 @@ def attempt_flights(lanes: Lanes, kind: Kind, count: int, tolerance: float) -> N
     start, stage, end = lanes.start, lanes.stage, lanes.end
     for i in range(count):
         stage.velocity[i], stage.spin[i], lanes.spin_left[i] = start.velocity[i], start.spin[i], 1.0
+        lanes.on_speed.beyond[i] = lanes.on_spin.beyond[i] = 0
     flight_rates(kind, lanes, 0, count)
     if count > 1 or lanes.step[0] <= 0.0:
         guess_first_steps(lanes, kind.gravity, kind.wind, count, tolerance, 1.0)
@@ -101,7 +103,10 @@ def attempt_flights(lanes: Lanes, kind: Kind, count: int, tolerance: float) -> N
             lanes.last_spin_rate[i] = spin * lanes.rates[LAST].spin_left[i]
             lanes.error[i] += _squared_errors(lanes, i)[1] * (spin @ spin * square)
     if not kind.smooth:
-        beware_of_swings(lanes, kind.wind, count)
+        for i in range(count):
+            rough = _blend(lanes, i, ROUGHNESS)[0]
+            lanes.error[i] += rough @ rough
+        beware_of_corners(lanes, kind.wind, count)
     share, growth = (SMOOTH_SHARE, MOST_GROWTH) if kind.smooth else (kinked_share(tolerance), KINKED_GROWTH)
     judge(lanes, kind.radius, count, share * tolerance, growth)
 
@@ -143,5 +148,5 @@ def attempt_on_support(world: World, body: Body) -> None:
     tolerance = world.tolerance if flat else min(world.tolerance, ROLL_TOLERANCE * body.radius)
     if not flat and shape_of(world, body.support.shape).form == TERRAIN:
         tolerance *= TERRAIN_LEEWAY
-    share = kinked_share(tolerance) * (1.0 if flat else CURVED_SHARE)
+    share = kinked_share(tolerance) * (SLIDING_SHARE if flat else CURVED_SHARE)
     judge(lanes, body.radius, 1, tolerance * (SMOOTH_SHARE if flat and piece.mode == ROLLING else share), MOST_GROWTH)

@@ -22,7 +22,7 @@ _ROWS = (
 )
 _FIRST_ERROR = "-3/1280 0 6561/632320 -343/20800 243/12800 -1/95"
 _FOURTH_ORDER = "2479/34992 0 123/416 612941/3411720 43/1440 2272/6561 79937/1113912 3293/556956"
-_SECOND_ERROR_WEIGHT = 2
+_SECOND_ERROR_WEIGHT, _ROUGHNESS_WEIGHT = 2, Fraction(1, 5000)
 
 
 class Weights(NamedTuple):
@@ -54,6 +54,14 @@ def _second_error(first: list[Fraction]) -> Weights:
     return Weights(*(scale * float(weight) for weight in rest))
 
 
+def _third_difference(stages: tuple[int, ...]) -> list[Fraction]:
+    times = {stage: sum(_A[stage], Fraction(0)) for stage in stages}
+    gaps = {
+        stage: math.prod(time - other for other in times.values() if other != time) for stage, time in times.items()
+    }
+    return [1 / Fraction(gaps[stage]) if stage in gaps else Fraction(0) for stage in range(STAGES)]
+
+
 _A = [_fractions(row) for row in _ROWS]
 
 VELOCITIES = tuple(Weights(*map(float, row)) for row in _A)
@@ -64,5 +72,7 @@ TIMES = tuple(float(sum(row)) for row in _A)
 """Each stage's share of the step."""
 FIRST_ERROR = Weights(*map(float, _fractions(_FIRST_ERROR)))
 SECOND_ERROR = _second_error(_fractions(_FIRST_ERROR))
+ROUGHNESS = Weights(*(float(_ROUGHNESS_WEIGHT * weight) for weight in _third_difference((0, 3, 5, 7))))
+"""An estimate of one order less. It sees a kink where the two others happen not to."""
 LAST = STAGES - 1
 """The stage at a step's end."""

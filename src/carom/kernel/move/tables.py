@@ -44,8 +44,9 @@ def locate(axis: Axis, values: Row, scale: float, places: Places, count: int) ->
     knots = axis.knots
     low, high = knots[0], knots[knots.size - 1]
     for i in range(count):
-        value = values[i] * scale
-        value = places.value[i] = min(value, high) if value > low else low
+        given = values[i] * scale
+        value = places.value[i] = min(given, high) if given > low else low
+        places.beyond[i] += value != given
         places.segment[i], places.way[i] = 0, value - low
     if axis.buckets.size > 0 or count == 1:  # for one ball, the processor guesses the segment and goes ahead
         _search(axis, places, count)

@@ -39,6 +39,7 @@ class Places(Struct):
     value: Row
     segment: Counts
     way: Row  # from the segment's start
+    beyond: Counts  # readings in this step that were off its ends
 
 
 class Lanes(Struct):

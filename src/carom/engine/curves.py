@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from carom.engine.memory import aligned_zeros
 from carom.kernel.tolerances import HUGE
 from carom.model.aero import Curve
 from carom.model.checks import Array
@@ -100,7 +101,9 @@ def _pack_law(law: Curve | float, ratios: Array) -> PackedCurve:
         patches = np.concatenate([patches, np.zeros((len(patches), 1, 4, 3))], axis=-1)
     speed = _pack_axis(np.array(speeds)) if speeds else None
     column_size = patches[0, 0].size if law.spin_ratio else 0
-    return PackedCurve(np.ascontiguousarray(patches).ravel(), speed, patches[0].size, column_size)
+    aligned = aligned_zeros(patches.size, patches.dtype)
+    aligned[:] = patches.ravel()
+    return PackedCurve(aligned, speed, patches[0].size, column_size)
 
 
 @lru_cache(maxsize=256)

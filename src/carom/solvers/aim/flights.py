@@ -11,7 +11,7 @@ import numpy as np
 
 from carom.engine.runner import Runner, goal_of
 from carom.engine.scenery import scenery_of
-from carom.kernel.state.results import TIME_UP, Encounters, Ending
+from carom.kernel.state.results import AT_REST, TIME_UP, Encounters, Ending
 from carom.model.aero import Curve
 from carom.model.checks import FASTEST, Array, Vector
 from carom.solvers.aim.question import Answer, Shooter, flight_tolerance
@@ -91,7 +91,7 @@ class Flights:
             raise LostError
         values, jacobian = np.zeros(4), np.zeros((4, 4))
         values[:3] = end = self._ends[0]
-        if self._statuses[0] != TIME_UP:
+        if self._statuses[0] not in (TIME_UP, AT_REST):  # without gravity, drag may stop it
             return values + math.nan, jacobian + math.nan, time
         jacobian[:3, :3] = (self._ends[1:] - end).T / nudge
         jacobian[:3, 3] = self._end_velocity * time

@@ -8,7 +8,8 @@ from matplotlib import pyplot
 from carom import Ball, Box, InputError, Launch, Scene, Surface, deflect, plots, presets, simulate
 from carom.plots.style import new_figure
 
-pytestmark = pytest.mark.filterwarnings("error")
+# An old Matplotlib calls pyparsing by its old names.
+pytestmark = pytest.mark.filterwarnings("error", "ignore:'.*' (argument is )?deprecated")
 
 BALL = Ball(0.4, 0.1)
 VACUUM = Scene(air=None, ground=Surface(restitution=0.6, friction=0.5, rolling=0.3))
@@ -108,6 +109,7 @@ def test_saving_leaves_matplotlib_as_it_was(tmp_path):
 
 
 def test_without_axes_a_pyplot_figure_is_made():
+    pyplot.close("all")
     pyplot.switch_backend("agg")
     figure = kick().plot().figure
     assert figure is pyplot.gcf()

@@ -92,6 +92,7 @@ class _Copier:
         if not addresses.any():
             return
         _, firsts, which = np.unique(addresses, return_index=True, return_inverse=True)
+        firsts, which = np.unique(firsts[which], return_inverse=True)  # in the rows' order, which every run shares
         item = form.item or form_of(form.kind)
         spans = [(int(addresses[row]), 1 if form.pointer else int(block.rows[row, slot + 1])) for row in firsts]
         targets = [self.block(address, count, item, changes) if address else None for address, count in spans]

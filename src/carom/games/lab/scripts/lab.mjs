@@ -153,6 +153,8 @@ class Lab {
     this.settings.replaceChildren(...ball.map(make), element("hr"), ...shared.map(make));
     this.chosen = 0;
     this.stage.resetZoom();
+    this.stage.node.classList.toggle("low", experiment.scenery === "track");
+    this.views.node.hidden = experiment.apparatus !== "throw";
     this.setUp(balls, experiment, guess);
   }
 
@@ -266,9 +268,7 @@ class Lab {
       });
     }
     this.picker.show(experiment.title);
-    this.views.show(experiment.apparatus === "throw" ? this.view : "Picture", {
-      enabled: experiment.apparatus === "throw",
-    });
+    this.views.show(this.view);
     this.chooser.show(letter);
     for (const [index, node] of this.chooser.node.querySelectorAll("button").entries())
       node.hidden = index >= balls.length;

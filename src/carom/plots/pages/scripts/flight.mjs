@@ -2,6 +2,7 @@
 
 /** @import { State } from "../../../web/js/carom.d.mts" */
 /** @import { Shot } from "../../../web/js/shots.mjs" */
+/** @import { Camera } from "./camera.mjs" */
 /** @import { Skin } from "./balls.mjs" */
 /** @typedef {{ letter: string, colour: string, skin: Skin, dashed?: boolean, ghost?: boolean }} Look */
 
@@ -12,6 +13,8 @@ const FLIGHT_SAMPLES = 200;
 /** A sample at this share of an impact's time is just before it. */
 const JUST_BEFORE = 1 - 1e-9;
 const MOST_CORNERS = 200;
+/** Pixels. */
+const LEAST_STRIDE = 2.5;
 const [TABLE_STEP, MOST_ROWS] = [0.01, 100_000];
 
 export class Flight {
@@ -57,6 +60,20 @@ export class Flight {
   /** How many of its samples come before a time. @param {number} time */
   countBefore(time) {
     return countBelow(this.samples.time, time);
+  }
+
+  /**
+   * Its path on the canvas, less the samples that are too close to the last to see.
+   * @param {Camera} camera
+   */
+  pixels(camera) {
+    const { position, time } = this.samples;
+    const kept = [{ index: 0, at: camera.at(position) }];
+    for (let index = 1; index < time.length; index++) {
+      const [at, last] = [camera.at(position, 3 * index), kept[kept.length - 1].at];
+      if (Math.abs(at[0] - last[0]) + Math.abs(at[1] - last[1]) > LEAST_STRIDE) kept.push({ index, at });
+    }
+    return kept;
   }
 
   bounds(until = Infinity) {

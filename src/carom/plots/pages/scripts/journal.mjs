@@ -80,6 +80,8 @@ export class Journal {
   #picked;
   /** @type {Event | undefined} */
   #shown;
+  /** @type {Event | undefined} */
+  #last;
   #passed = -1;
   #list = element("div", { class: "events", role: "group", "aria-label": "Events" });
   #more = element("p", { class: "muted" });
@@ -109,6 +111,8 @@ export class Journal {
    * @param {boolean} areAll
    */
   list(events, areAll) {
+    if (this.#last && this.#last === events.at(-1)) return;
+    this.#last = events.at(-1);
     /** @type {Map<string, [string, number]>} */
     const runs = new Map();
     const worthListing = events.filter((event) => {

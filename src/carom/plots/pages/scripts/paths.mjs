@@ -57,16 +57,20 @@ export class Paths {
   draw(pen, camera, time, arrows, chosen, hasFlags = true) {
     const marked = this.real.length <= MOST_MARKED ? this.real : this.real.filter((flight) => flight === chosen);
     for (const flight of this.flights) this.#drawPath(pen, this.lane(camera, flight), flight, time);
-    const wanted = marked.flatMap((flight) => this.#flags(this.lane(camera, flight), flight, time));
-    if (hasFlags) flags(pen, camera.area, wanted);
     for (const flight of this.real) {
       const own = this.lane(camera, flight);
       const [centre, radius] = this.#ballOn(own, flight, time);
       const spin = time < flight.duration ? flight.state(time).spin : [0, 0, 0];
+      if (!marked.includes(flight)) {
+        disc(pen, centre, radius / 2, flight.look.colour);
+        continue;
+      }
       disc(pen, centre, radius + 1, null, flight.look.colour, 2);
       drawBall(pen, centre, radius, flight.look.skin, flight.turning.angle(own, time, spin));
-      if (marked.includes(flight) && time < flight.duration) this.#drawArrows(pen, own, flight, time, arrows);
+      if (time < flight.duration) this.#drawArrows(pen, own, flight, time, arrows);
     }
+    const wanted = marked.flatMap((flight) => this.#flags(this.lane(camera, flight), flight, time));
+    if (hasFlags) flags(pen, camera.area, wanted);
   }
 
   /**
@@ -144,12 +148,22 @@ export class Paths {
 
   /** @type {(pen: Pen, camera: Camera, flight: Flight, time: number) => void} */
   #drawPath(pen, camera, flight, time) {
-    const [{ colour, dashed, ghost }, count] = [flight.look, flight.countBefore(time)];
-    const points = Array.from(flight.samples.time, (_, index) => camera.at(flight.samples.position, 3 * index));
+    const { colour, dashed, ghost } = flight.look;
+    const [points, count] = [flight.pixels(camera), flight.countBefore(time)];
     const here = camera.at(flight.state(time).position);
     const dash = ghost ? [0.1, 7] : dashed ? [7, 6] : [];
-    if (this.options.foretold) line(pen, points, colour, { width: 1.4, opacity: 0.45, dash });
-    line(pen, [...points.slice(0, count), here], colour, { width: 2.2, opacity: ghost ? 0.7 : 1, dash });
+    if (this.options.foretold)
+      line(
+        pen,
+        points.map(({ at }) => at),
+        colour,
+        { width: 1.4, opacity: 0.45, dash },
+      );
+    line(pen, [...points.filter(({ index }) => index < count).map(({ at }) => at), here], colour, {
+      width: 2.2,
+      opacity: ghost ? 0.7 : 1,
+      dash,
+    });
     if (ghost) disc(pen, ...this.#ballOn(camera, flight, time), null, colour, 1);
   }
 

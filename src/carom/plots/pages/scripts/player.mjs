@@ -78,7 +78,7 @@ export class Player {
   }
 
   toggle() {
-    this.seek(this.ended ? this.start : this.time, !this.running);
+    this.seek(this.ended && !this.running ? this.start : this.time, !this.running);
   }
 
   #show() {

@@ -7,7 +7,7 @@
 /** @typedef {{ part: Figure["part"], surface: string, path: Path2D, low: number[], high: number[] }} Drawing */
 /** @typedef {{ sky: string[], ground?: string, stars?: boolean }} Setting */
 
-import { AXES, Bounds, between, brief, clamp, evenly, roundStep, scaled, sum } from "./numbers.mjs";
+import { AXES, added, Bounds, between, brief, clamp, evenly, roundStep, scaled, sum } from "./numbers.mjs";
 import { block, disc, gradient, line, MUTED, NIGHT, ORANGE, TEXT, text } from "./paint.mjs";
 
 /** @type {Setting} */
@@ -41,6 +41,8 @@ const COMPASS = evenly(0.01, 2 * Math.PI, 48).map((turn) => [Math.cos(turn), Mat
 const GRID_GAP = 72;
 /** Solids are framed too, unless they make the picture this many times larger than the action, and the ball a dot. */
 const [LARGEST_SETTING, MOST_RADII] = [6, 300];
+/** In radii, each way, for balls that hardly move. */
+const LEAST_FRAME = 12;
 
 export class Scenery {
   /** @param {SceneryData} data */
@@ -73,7 +75,10 @@ export class Scenery {
       const away = sum(between(point, action.low).map((part, axis) => part * normal[axis]));
       walls.add(between(scaled(normal, away), action.low));
     }
-    let framed = action;
+    let framed = new Bounds(action);
+    for (const side of !action.isEmpty && action.size < LEAST_FRAME * radius ? [-1, 1] : []) {
+      framed.add(added(action.low, scaled([side, side, 0], LEAST_FRAME * radius)));
+    }
     for (const group of [...groups, walls]) {
       if (new Bounds(framed, group).size <= most) framed = new Bounds(framed, group);
     }

@@ -32,6 +32,10 @@ const LEAST_FILL = 0.3;
 
 /** @typedef {{ launcher: Launcher, scenery: Scenery, world: World | null }} Place */
 
+/** A to Z, and then AA on. @type {(index: number) => string} */
+const letterOf = (index) =>
+  (index < 26 ? "" : letterOf(Math.floor(index / 26) - 1)) + String.fromCharCode(65 + (index % 26));
+
 class ShotPage {
   /** The ball that the sliders work, or -1 for all. */
   chosen = -1;
@@ -42,6 +46,8 @@ class ShotPage {
   flights = [];
   /** @type {Settings[]} */
   balls = [];
+  /** @type {string[]} */
+  labels = [];
   /** @type {Paths | undefined} */
   paths;
   /** @type {Graphs | undefined} */
@@ -56,7 +62,7 @@ class ShotPage {
     this.data = data;
     this.places = places;
     this.view = data.view;
-    this.letters = throws.map((_, index) => (throws.length > 26 ? String(index + 1) : String.fromCharCode(65 + index)));
+    this.letters = throws.map((_, index) => letterOf(index));
     this.colours = throws.map((_, index) => colourOf(index, throws.length));
     const draw = () => this.draw();
     this.stage = new Stage("The shots, to scale. The tables give their figures.", draw, (at) => this.grab(at));
@@ -92,7 +98,7 @@ class ShotPage {
     const reset = button("Reset", () => this.setUp(this.data.throws.map(({ settings }) => settings)), {
       class: "grows",
     });
-    const download = () => downloadCsv("shot.csv", pathRows(this.flights, this.names()));
+    const download = () => downloadCsv("shot.csv", pathRows(this.flights, this.labels));
     const actions = element(
       "div",
       { class: "row" },
@@ -157,6 +163,7 @@ class ShotPage {
       hasFlown(shot) ? measured(shot.carry, units.length) : "",
     );
     this.graphs = undefined;
+    this.labels = this.names();
     const { ended, time } = this.player;
     this.player.setSpan(0, Math.max(...this.flights.map(({ duration }) => duration)), ended && time ? Infinity : time);
     if (!this.firstBounds) return;
@@ -293,9 +300,8 @@ class ShotPage {
    * @returns {[string[], import("./widgets.mjs").Row[]]}
    */
   dressed([headings, ...cells]) {
-    const names = this.names();
     const rows = cells.map((row, index) => ({
-      cells: [names[index], ...row],
+      cells: [this.labels[index], ...row],
       tint: this.colours[index],
       look: /** @type {"chosen" | ""} */ (index === this.chosen && cells.length > 1 ? "chosen" : ""),
     }));

@@ -14,6 +14,7 @@ import { arrow, disc, flags, line, TEXT } from "./paint.mjs";
 const [LEAST_RADIUS, LEAST_OF_MANY] = [4.5, 1.2];
 const [TRAIL_SECONDS, VELOCITY_ARROW, FINGER] = [8, 70, 22];
 const [LONGEST_ON_BALL, LONGEST_ON_FLAG, MOST_FLAGS] = [2, 18, 6];
+const MOST_SHADED = 150;
 
 export class WorldPicture {
   /**
@@ -85,7 +86,16 @@ export class WorldPicture {
       const [name, centre] = [names[index], camera.at(positions, 3 * index)];
       const { radius, least, skin, colour, turning } = this.ball(name);
       const [pixels, isShort] = [Math.max(radius * camera.scale, least), name.length <= LONGEST_ON_BALL];
-      drawBall(pen, centre, pixels, skin, turning.angle(camera, time, spins.subarray(3 * index)), isShort ? name : "");
+      if (this.balls.size > MOST_SHADED) disc(pen, centre, pixels, skin.colour);
+      else
+        drawBall(
+          pen,
+          centre,
+          pixels,
+          skin,
+          turning.angle(camera, time, spins.subarray(3 * index)),
+          isShort ? name : "",
+        );
       if (name === chosen && this.balls.size > 1) disc(pen, centre, pixels + 3, null, `${TEXT}90`, 1);
       if (topSpeed)
         arrow(pen, centre, camera.along(velocities.subarray(3 * index), VELOCITY_ARROW / topSpeed), TEXT, pixels, 2);

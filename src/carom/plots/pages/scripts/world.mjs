@@ -28,12 +28,12 @@ const LATEST_KICK = 3600;
 const OPENING_MS = 1000;
 const KICK_MS = 150;
 const MOST_ROWS = 24;
+/** More balls than this are added up only when the clock stops. */
+const MOST_LIVE = 500;
 /** Of the level travel: balls that rise less are seen from above. */
 const LEAST_RISE = 0.05;
 /** A kick may widen the frame by this many times its size, each way. */
 const MOST_GROWTH = 0.75;
-/** In radii, for balls that don't move. */
-const LEAST_FRAME = 12;
 
 class WorldPage {
   marks = MARKS[0];
@@ -131,11 +131,11 @@ class WorldPage {
   kick(kick) {
     try {
       this.timeline.kick(kick);
-      this.timeline.aim(kick.time + this.window, this.data.toRest);
     } catch (error) {
       if (!(error instanceof CaromError)) throw error;
       say(error.message);
     }
+    if (this.timeline.end === kick.time) this.timeline.aim(kick.time + this.window, this.data.toRest);
     this.survey(KICK_MS);
   }
 
@@ -169,12 +169,7 @@ class WorldPage {
 
   reframe() {
     const { bounds, kicks, isSurveyed } = this.timeline;
-    const action = new Bounds(bounds);
-    if (!bounds.isEmpty && bounds.size < LEAST_FRAME * this.radius) {
-      for (const side of [-1, 1])
-        action.add(bounds.low.map((low, axis) => low + (axis < 2 ? side * LEAST_FRAME * this.radius : 0)));
-    }
-    const framed = this.scenery.around(action, this.radius);
+    const framed = this.scenery.around(bounds, this.radius);
     if (!kicks.length && isSurveyed) this.firstBounds ??= framed;
     const { low, high, size } = this.firstBounds ?? framed;
     /** @param {number[]} corner */
@@ -259,7 +254,7 @@ class WorldPage {
     const cut = timeline.isCut ? `The engine's budget of events ran out at ${brief(timeline.end, 4)} s. ` : "";
     write(this.subtitle, `${cut}${kicked}Drag a ball the way that it should go.`);
     this.journal.show(player.time);
-    if (timeline.names.length) this.showReadings(world);
+    if (timeline.names.length && (timeline.names.length <= MOST_LIVE || !player.running)) this.showReadings(world);
   }
 
   /**

@@ -80,8 +80,6 @@ export class Journal {
   #picked;
   /** @type {Event | undefined} */
   #shown;
-  /** @type {Event | undefined} */
-  #last;
   #passed = -1;
   #list = element("div", { class: "events", role: "group", "aria-label": "Events" });
   #more = element("p", { class: "muted" });
@@ -111,8 +109,6 @@ export class Journal {
    * @param {boolean} areAll
    */
   list(events, areAll) {
-    if (this.#last && this.#last === events.at(-1)) return;
-    this.#last = events.at(-1);
     /** @type {Map<string, [string, number]>} */
     const runs = new Map();
     const worthListing = events.filter((event) => {
@@ -121,21 +117,23 @@ export class Journal {
       runs.set(event.ball, [worded(event), repeats]);
       return event.kind !== "bounce" || repeats <= BOUNCES_IN_A_ROW;
     });
-    this.#listed = worthListing.slice(0, MOST_LISTED);
-    this.#times = this.#listed.map(({ time }) => time);
-    const buttons = this.#listed.map((event) =>
+    const listed = worthListing.slice(0, MOST_LISTED);
+    const kept = listed.filter((event, index) => event === this.#listed[index]).length;
+    const buttons = listed.slice(kept).map((event) =>
       button(`${fixed(event.time, 3)} s  ${worded(event)}`, () => {
         this.#picked = event;
         this.seek(event.time);
       }),
     );
-    this.#list.replaceChildren(...buttons);
-    const left = (events.length - buttons.length).toLocaleString("en");
+    if (kept < Math.max(listed.length, this.#listed.length) || !kept) this.#passed = -1;
+    while (this.#list.children.length > kept) this.#list.lastChild?.remove();
+    this.#list.append(...buttons);
+    [this.#listed, this.#times] = [listed, listed.map(({ time }) => time)];
+    const left = (events.length - listed.length).toLocaleString("en");
     const rest = areAll
       ? `${left} more are in the CSV.`
       : `The CSV has the first ${events.length.toLocaleString("en")}.`;
-    write(this.#more, events.length > buttons.length ? rest : events.length ? "" : "Nothing meets anything.");
-    this.#passed = -1;
+    write(this.#more, events.length > listed.length ? rest : events.length ? "" : "Nothing meets anything.");
   }
 
   /**

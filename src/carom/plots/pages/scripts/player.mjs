@@ -58,7 +58,7 @@ export class Player {
 
   /** Play when a page opens: slowly if it is over in a blink, and not at all for those who ask for no motion. */
   open(length = this.end - this.start) {
-    this.#pace = length < 0.25 ? "⅒×" : length < 0.8 ? "¼×" : "1×";
+    this.#pace = !length || length >= 0.8 ? "1×" : length >= 0.25 ? "¼×" : "⅒×";
     this.seek(this.start, !matchMedia("(prefers-reduced-motion: reduce)").matches);
   }
 

@@ -63,6 +63,11 @@ def test_gltf_places_each_copy_and_finds_its_buffers(load, tmp_path):
         load("model.gltf", json.dumps(tree))
 
 
+def test_gltf_may_write_whole_numbers_with_a_point(load):
+    text = trimesh.exchange.gltf.export_gltf(BOX.scene(), embed_buffers=True)["model.gltf"]
+    assert area(load("a.gltf", json.dumps(json.loads(text, parse_int=float)))) == pytest.approx(28)
+
+
 def test_a_model_is_stood_up_then_scaled_then_moved(load):
     mesh = load("a.obj", "v 1 2 3\nv 0 0 0\nv 1 0 0\nf 1 2 3", y_up=True, scale=10, offset=(1, 1, 1))
     assert mesh.vertices[0].tolist() == [11, -29, 21]

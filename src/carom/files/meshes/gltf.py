@@ -2,6 +2,7 @@
 
 import io
 import json
+import struct
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -39,10 +40,11 @@ def read_gltf(content: bytes, path: Path) -> Triangles:
     is_binary = content.startswith(_GLB_MAGIC)
     load: Any = gltf.load_glb if is_binary else gltf.load_gltf
     try:
-        if is_binary:
-            _check(json.loads(content[_GLB_HEADER : _GLB_HEADER + int.from_bytes(content[12:16], "little")]))
-        else:
-            _check(json.loads(content := as_text(content).encode()))
+        end = _GLB_HEADER + int.from_bytes(content[12:16], "little")
+        tree = json.loads(content[_GLB_HEADER:end] if is_binary else as_text(content), parse_float=_number)
+        _check(tree)
+        text = json.dumps(tree).encode()
+        content = _as_glb(text, content[end:], version=content[4:8]) if is_binary else text
         loaded = load(io.BytesIO(content), _Buffers(path), skip_materials=True)
         graph: Any = SceneGraph(base_frame=loaded["base_frame"])
         for edge in loaded["graph"]:
@@ -53,6 +55,17 @@ def read_gltf(content: bytes, path: Path) -> Triangles:
         raise
     except Exception as error:  # trimesh has no error of its own
         raise InputError(f"It is damaged, or is not glTF 2 ({type(error).__name__}: {error!s:.100}).") from None
+
+
+def _number(text: str) -> float:
+    """glTF lets a count or an index be written as 12.0, which trimesh can't take."""
+    value = float(text)
+    return int(value) if value.is_integer() and abs(value) < MOST_BYTES else value
+
+
+def _as_glb(text: bytes, buffers: bytes, version: bytes) -> bytes:
+    size = _GLB_HEADER + len(text) + len(buffers)
+    return struct.pack("<4s4sII4s", _GLB_MAGIC, version, size, len(text), b"JSON") + text + buffers
 
 
 def _check(tree: dict[str, Any]) -> None:

@@ -115,10 +115,6 @@ TRACKERS = {
     "Kinovea's thousandths": KINOVEA + lines("0:00:00:{ms:03} {x},00 {y},00 "),
     "Kinovea's table": '"Time","Ball 1/0/X","Ball 1/0/Y"\n' + lines("{t},{x},{y}"),
     "Kinovea's milliseconds": "Time (ms);Trajectory 1/0/X;Trajectory 1/0/Y\n" + lines("{ms};{x};{y}"),
-    "Tracker without its last blanks": "mass A\nt\tx\ty\tvx\tvy\n"
-    + lines("{t}\t{x}\t{y}", [0])
-    + lines("{t}\t{x}\t{y}\t3\t2", range(1, 5))
-    + lines("{t}\t{x}\t{y}", [5]),
 }
 
 
@@ -172,6 +168,13 @@ def test_rows_that_lost_a_cell_are_named(saved):
         read_track(saved(content), length_unit="cm")
 
 
+def test_ragged_says_that_short_rows_lack_only_their_last_cells(saved):
+    full, short = "{t},{x},{y},3,2", "{t},{x},{y}"
+    path = saved("t,x,y,vx,vy\n" + lines(short, [0]) + lines(full, range(1, 9)) + lines(short, [9]))
+    assert "--ragged. The short rows are lines 2, 11." in read_track(path, length_unit="cm").notes[-1]
+    assert read_track(path, length_unit="cm", ragged=True).times == pytest.approx(np.arange(10) / 25)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
 def test_a_few_letters_beyond_ascii_keep_their_meaning(saved, encoding):
     content = "name,speed,angle (°),a (m/s²)\n" + "A,20,10,1\n" * 30_000 + "Zoë,20,10,1\n"
@@ -216,7 +219,51 @@ def test_a_header_beyond_the_limits_is_refused(saved, header, message):
 def test_a_row_that_holds_the_means_above_it_is_no_shot_but_an_average_strike_is(saved, label):
     rows = "Club,Speed,Angle\n7i,40,15\n7i,42,18\n{},{}\n5i,50,12\n"
     assert len(sound_launches(saved(rows.format(label, "41,16.5")))[0]) == 3
-    assert len(sound_launches(saved(rows.format(label, "41,19")))[0]) == 4
+    assert len(sound_launches(saved(rows.format("Average", "41,19")))[0]) == 4
+
+
+SEVENS, FIVES = "7i,40,15\n7i,42,18\n7i,47,21\n", "5i,50,12\n5i,54,14\n"
+
+
+@pytest.mark.parametrize("place", ["between", "at the end"])
+@pytest.mark.parametrize(
+    "summary",
+    [
+        "Min,40,15",
+        "MAX:,47,21",
+        "Median,42,18",
+        "Std. Dev.,3.6,3",
+        "Total,129,54",
+        "7i Average,44,20",
+        "Average (7 Iron),43,18",
+        "7i Min,1,1\n7i Max,2,2",
+        "Mittelwert,43,18\nStandardabweichung,3.6,3",
+        "Moyenne,43,18\nÉcart-type,3.6,3",
+        "Mínimo,40,15\nPromedio,43,18\nMáximo,47,21",
+        "平均,43,18",
+    ],
+)
+def test_summary_rows_are_left_out_and_named(saved, summary, place):
+    path = saved(f"Club,Speed,Angle\n{SEVENS}{summary}\n" + FIVES * (place == "between"))
+    speeds = np.linalg.norm(sound_launches(path)[0], axis=1)
+    assert speeds == pytest.approx([40, 42, 47] + [50, 54] * (place == "between"))
+    assert f"{summary.partition(',')[0]!r} (line 5)" in " ".join(LaunchTable(path).notes)
+
+
+@pytest.mark.parametrize("name", ["Max", "Min", "G425 Max", "max effort", "total miss", "Above average", "Summer"])
+def test_a_shot_may_have_a_name_like_a_summarys(saved, name):
+    assert len(sound_launches(saved(f"Who,Speed,Angle\n{SEVENS}{name},49,17\n{FIVES}{name},55,16\n"))[0]) == 7
+
+
+def test_a_summary_in_full_width_letters(saved):
+    assert len(sound_launches(saved(f"Club,Speed,Angle\n{SEVENS}\uff21\uff36\uff27,43,18\n{FIVES}"))[0]) == 5
+
+
+def test_summaries_do_not_spoil_a_short_track(saved):
+    content = "t,x,y\n" + lines("{t},{x},{y}") + "Min,100,100\nMax,160,155\nMean,130,131\n"
+    track = read_track(saved(content), length_unit="cm")
+    assert len(track.times) == 6
+    assert "'Min' (line 8), 'Max' (line 9), 'Mean' (line 10)" in track.notes[-1]
 
 
 def test_a_legend_may_follow_the_brackets(saved):

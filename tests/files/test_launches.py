@@ -156,9 +156,9 @@ def test_a_short_row_is_trusted_only_if_no_number_can_have_moved(table, short, s
     assert rows.problems.is_null().to_list() == [True, True, sound, True]
 
 
-def test_short_rows_are_sound_where_the_writer_is_seen_to_drop_only_trailing_blanks(table):
-    (rows,) = table("speed,angle,score,best,worst\n20,30,5,6,1\n21,31,,7,2\n22,32\n23,33,5\n")
-    assert rows.problems.is_null().all()
+def test_a_label_that_starts_with_a_digit_is_no_number(table):
+    (rows,) = table("speed,angle,carry,club\n20,30,50 m,7i\n21,31,52 m\n22,53,7i\n")
+    assert rows.problems.is_null().to_list() == [True, True, False]
 
 
 def test_a_blank_is_zero_only_in_a_column_that_was_never_filled(table):

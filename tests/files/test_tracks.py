@@ -95,7 +95,7 @@ FORMS = {
     "range and height": "Time (s),Range (m),Vertical distance (m)\n" + rows(),
     "a format as the unit": "Time (mm:ss),x,y\n" + rows("00:0{t},{x},{y}").replace(":00,", ":00.0,"),
     "derived columns": "t,x,y,v_z,z error,r (m)\n" + rows("{t},{x},{y},1,1,1"),
-    "last cells left off": "t,x,y,v,note\n" + rows("{t},{x},{y},75,ok").replace(",75,ok", "", 1),
+    "last cells left off": "t,x,y,v,note\n" + rows("{t},{x},{y},75,ok").replace(",ok", "", 3),
 }
 
 

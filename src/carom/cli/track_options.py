@@ -32,6 +32,8 @@ class TableOptions:
     """Which sheet of a workbook."""
     encoding: str | None = None
     """For text that is not UTF-8, UTF-16 or Windows-1252."""
+    ragged: bool = False
+    """Rows with too few cells lack only their last ones."""
 
     def keywords(self) -> dict[str, Any]:
         """These flags as the readers take them."""
@@ -41,6 +43,7 @@ class TableOptions:
             "decimal": self.decimal,
             "sheet": self.sheet,
             "encoding": self.encoding,
+            "ragged": self.ragged,
         }
 
 

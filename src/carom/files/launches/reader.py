@@ -15,6 +15,7 @@ from carom.files.tables.cells import MISSING, as_text
 from carom.files.tables.devices import HITS, PITCHES
 from carom.files.tables.fields import Field, Vocabulary, settle, taken
 from carom.files.tables.grid import FAULT, LINE, rechunked
+from carom.files.tables.summaries import summaries_note
 from carom.files.tables.table import listed, open_table
 from carom.model.ball import Ball
 from carom.model.checks import FASTEST, LARGEST, Array
@@ -78,13 +79,14 @@ class LaunchTable:
         decimal: str | None = None,
         sheet: str | None = None,
         encoding: str | None = None,
+        ragged: bool = False,
     ) -> None:
         for name, value, allowed in (("side", positive, ("left", "right")), ("event", event, (PITCHES, HITS))):
             if value not in (None, *allowed):
                 raise unknown(name, value, allowed)
         others = (*AIR * air, *OUTCOMES * outcomes)
         vocabulary = Vocabulary((*roles.ROLES, *others), columns)
-        self.table = table = open_table(source, vocabulary.recognise, sheet=sheet, encoding=encoding)
+        self.table = table = open_table(source, vocabulary.recognise, sheet, encoding, ragged=ragged)
         found = vocabulary.candidates(table)
         chosen = next((field for field in found.get("speed", ()) if field.chosen), None)
         if devices := statcast.devices_of(table, event, chosen):
@@ -103,6 +105,7 @@ class LaunchTable:
         self.has_spin = bool((fields.keys() - self._unfilled) & {*SPIN, *PLAYERS_SPIN, "ax"})
         self.fields = fields | circumstances(table, found, fields, decimal)
         notes += roles.turn_to_own_signs(self.fields, device, positive)
+        notes += summaries_note(table.sample)
         self.notes = (*table.notes, taken(self.fields.values()), *notes, *(() if device.event else self._assumptions()))
 
     def _assumptions(self) -> Iterator[str]:

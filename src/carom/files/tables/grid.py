@@ -13,7 +13,7 @@ CELLS = "cells"
 """The column of a grid's frame that holds each row's list of texts."""
 FAULT = "fault"
 """The column of a table's frame that says why a row is no row of data. Null if it is one."""
-SHORT = "its cells don't line up with the header: one is missing, and it could be any. Put an empty cell in its place"
+SHORT = "its cells don't line up with the header, and any could be the missing one. If it is the last, use --ragged"
 HEAD_ROWS = 300
 """How many rows are searched for the header."""
 
@@ -38,32 +38,23 @@ class Grid:
     sheet: str | None = None
     note: str | None = None
 
-    def body(self, start: int, width: int) -> Chunks:
-        """The rows from `head[start]` on, cut or padded to a width. One whose cells may have shifted has a FAULT."""
-        cells = pl.col(CELLS).list
+    def body(self, start: int, width: int, *, ragged: bool) -> Chunks:
+        """The rows from `head[start]` on, cut or padded to a width. One whose cells may have shifted has a FAULT.
+
+        A short row is sound if it has a number in the last column that holds any, since then no number has moved up.
+        """
+        cells, head = pl.col(CELLS).list, [row[:width] for _, row in self.head[start:]]
+        last = max((index for row in head for index, cell in enumerate(row) if parse_cell(cell)), default=0)
+        anchor = cells.get(last, null_on_oob=True).fill_null("")
+        doubtful = (cells.len() < (0 if ragged else width)) & ~anchor.str.contains(r"^[-+ ]*[\d.,]+ *$")
         too_long = cells.slice(width).list.join("").str.contains(r"\S")
         misfit = pl.when(too_long).then(pl.lit(f"its cells don't line up with the {width} columns of the header"))
-        fault = misfit.when(_may_have_lost_a_cell([row for _, row in self.head[start:]], width)).then(pl.lit(SHORT))
         columns = [cells.get(index, null_on_oob=True).alias(str(index)) for index in range(width)]
         for frame, share in self.rows():
+            numbers = list(filter(parse_cell, frame.filter(doubtful).select(anchor.unique()).to_series()))
+            fault = misfit.when(doubtful & ~anchor.is_in(numbers)).then(pl.lit(SHORT))
             rows = frame.filter(pl.col(LINE) >= self.head[start][0]).select(LINE, fault.alias(FAULT), *columns)
             yield rows.with_columns(pl.when(pl.col(pl.String) != "").then(pl.col(pl.String))), share
-
-
-def _may_have_lost_a_cell(rows: list[list[str]], width: int) -> pl.Expr:
-    """A short row is sound if it has a number in the last column of numbers, since then nothing has moved up.
-
-    So is one that lacks several such columns, if the writer is seen to leave the empty cells inside a row in place.
-    """
-    columns = ([row[index] for row in rows if len(row) > index and row[index].strip()] for index in range(width))
-    numeric = [index for index, texts in enumerate(columns) if 2 * sum(map(bool, map(parse_cell, texts))) > len(texts)]
-    if not numeric:
-        return pl.lit(False)
-    cells = pl.col(CELLS).list
-    sound = (cells.len() >= width) | cells.get(numeric[-1], null_on_oob=True).str.contains(r"^\W*\d").fill_null(False)
-    if len(numeric) > 1 and any("" in row[numeric[0] : numeric[-1]] and row[-1] for row in rows):
-        sound |= cells.len() <= numeric[-2]
-    return ~sound
 
 
 def rechunked(chunks: Chunks, rows: int) -> Chunks:

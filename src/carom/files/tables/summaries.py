@@ -2,45 +2,71 @@
 
 import polars as pl
 
-from carom.files.tables.grid import FAULT
+from carom.files.tables.grid import FAULT, LINE
 
 SUMMARY = "it sums up the rows above it"
-_MOSTLY = 0.7
+_WORDS = {
+    "mean": "averages?|avg|ave|mean|ø|⌀|durchschnitt|mittel(?:wert)?|moy(?:enne)?|m[eé]di[ao]|promedio|gemiddelde?"
+    "|medel(?:värde)?|genomsnitt|gjennomsnitt|gennemsnit|keskiarvo|średnia|průměr|среднее|平均[値值]?|평균",
+    "median": "m[eé]dia+n[aeo]?|медиана|中央値|中位数|중앙값",
+    "sum": "(?:grand |sub)?tota+l[es]?|sum(?:me|ma|a)?|gesamt|somm[ae]|soma|итого|合[計计]|합계",
+    "std": r"(?:std?|standard?)\W*(?:dev|abw|av[vi]|afw)\w*|dev|deviation|s\.?d|std|σ|consistency|variance|streuung"
+    r"|[eé]cart.type|de[sv]v?[ií]\w* (?:est[aá]ndar|t[ií]pica|padr[aã]o|standard)|標準偏差|标准差|표준 ?편차",
+    "min": "min|m[ií]nim(?:um|[ao])|lowest|мин(?:имум)?|最小[値值]?|최소",
+    "max": "m[aá]x|m[aá](?:x|ks|ss)im(?:um|[ao])|highest|макс(?:имум)?|最大[値值]?|최대",
+}
+"""Patterns for the words that label a summary, under the name of the Polars method that computes it."""
+_ALSO_NAMES = "(?i)^(?:average|mean|ave|mittel|moyenne|m[eé]di[ao]|promedio|gemiddeld|medel|dev|sd)$"
+"""These may name a player or rate a shot, as may any word for the least or the greatest."""
+_ANY_WORD = rf"(?i)(?:^|[\W_])({'|'.join(_WORDS.values())})(?:$|[\W_])"
 _LABEL_COLUMNS = ("0", "1", "2", "3")
-_SAYS_MEAN = r"(?i)\b(?:averages?|avg|mean)\b"
-_MEAN = r"(?i)^\s*(?:(?:grand )?totals?|sum|averages?|avg|mean|median)[.:]?\s*$"
-_SPREAD = r"(?i)^\s*(?:(?:std?\.?|standard)[ _]?dev\w*|dev|deviation|sd|std|consistency)[.:]?\s*$"
+_MOSTLY = 0.7
 
 
 def with_summaries_marked(frame: pl.DataFrame, *, last: bool) -> pl.DataFrame:
-    """Gives them a FAULT. `last` says that the frame ends the table.
+    """Gives them a FAULT. `last` says that the frame ends the table."""
+    for cells in frame[:, 2:].select(pl.col(pl.String)):
+        # Digits sort before letters, and a column's greatest cell is far quicker to find than a word in it.
+        wordy = str(cells.str.strip_chars_start("0123456789 .-#(*[").max() or "") >= "A"
+        if wordy and (cells := cells.str.normalize("NFKC")).str.contains(_ANY_WORD).any():
+            marked = _summaries(frame, cells, may_close=last and cells.name in _LABEL_COLUMNS)
+            frame = frame.with_columns(pl.when(marked).then(pl.lit(SUMMARY)).otherwise(FAULT).alias(FAULT))
+    return frame
 
-    Such a word may also be the name of a shot. It is not if it closes the table, if a mean is followed by a spread,
-    if it stands below a number, if its row lacks a label that the row above has, or if its numbers are the means.
-    """
-    texts = {column.name: column for column in frame[:, 2:] if column.dtype == pl.String}
-    # Digits sort before letters, and a column's greatest cell is far quicker to find than a word in it.
-    wordy = [name for name, cells in texts.items() if str(cells.str.strip_chars_start().max() or "") >= "A"]
-    if not (wordy := [name for name in wordy if texts[name].str.contains(f"{_SAYS_MEAN}|{_MEAN}|{_SPREAD}").any()]):
-        return frame
-    labels = [pl.col(name) for name in wordy if name in _LABEL_COLUMNS]
-    said, mean, spread = (
-        pl.any_horizontal(False, *(label.str.contains(words) for label in labels)).fill_null(False)
-        for words in (_SAYS_MEAN, _MEAN, _SPREAD)
-    )
-    gaps = (pl.col(key).is_null() & pl.col(key).shift().is_not_null() for key in _LABEL_COLUMNS if key in texts)
-    numbers = pl.col(texts).str.strip_chars().str.replace(",", ".").cast(pl.Float64, strict=False)
-    above, block = pl.when(~(said | spread)).then(numbers), said.cum_sum(reverse=True)
-    near = (numbers - above.mean().over(block)).abs() < above.std().over(block) / 4
-    summary = pl.any_horizontal(
-        said & (pl.mean_horizontal(pl.when(above.std().over(block) > 0).then(near)) > _MOSTLY),
-        mean & pl.any_horizontal(spread.shift(-1), *gaps),
-        spread & mean.shift(),
-        *(cell.str.contains(_MEAN) & cell.shift().str.contains(r"^[\d\W]+$") for cell in map(pl.col, wordy)),
-    )
-    if last:
-        summary |= (mean | spread).cast(pl.Int8).cum_min(reverse=True).cast(pl.Boolean) & ~(mean | spread).all()
-    return frame.with_columns(pl.when(summary).then(pl.lit(SUMMARY)).otherwise(FAULT).alias(FAULT))
+
+def _summaries(frame: pl.DataFrame, labels: pl.Series, *, may_close: bool) -> pl.Series:
+    """The rows whose label has one of the words, and is shown by its place or its numbers to be no shot's name."""
+    texts = pl.col(key for key, kind in frame[:, 2:].schema.items() if kind == pl.String or kind.is_numeric())
+    numbers = texts.cast(pl.String).str.strip_chars().str.replace(",", ".").cast(pl.Float64, strict=False)
+    found, word, rest, block = labels.str.extract(_ANY_WORD), pl.col("word"), pl.col("rest"), pl.col("block")
+    is_a = {name: word.str.contains(f"(?i)^(?:{words})$").fill_null(False) for name, words in _WORDS.items()}
+    has = {name: rows.any().over(block) for name, rows in is_a.items()}
+    said, extreme, alone = word.is_not_null(), is_a["min"] | is_a["max"], rest == ""
+    frame = frame.with_columns(word=found, rest=labels.str.replace(_ANY_WORD, "").str.strip_chars(" .:-*()[]"))
+    frame = frame.with_columns(block=(said.shift(fill_value=False) & ~said).cum_sum())  # Shots, and labels below.
+    gaps = [pl.col(key).is_null() & pl.col(key).shift().is_not_null() for key in _LABEL_COLUMNS if key in frame]
+    closes = (block == block.max()) & ~said.all() & may_close
+    signs = [
+        alone & pl.col(labels.name).shift().str.contains(r"^\W*\d[\d\W]*$"),
+        extreme & has["min"] & has["max"],
+        ~extreme & alone & ~word.str.contains(_ALSO_NAMES),
+        ~extreme & alone & pl.any_horizontal(pl.sum_horizontal(has.values()) > 1, closes, *gaps),
+        ~extreme & rest.is_in(rest.filter(~said).implode()),  # As in `7i Average`.
+    ]
+    shots = pl.when(~said).then(numbers)
+    spread = shots.std().over(block)
+    for name in (name for name, words in _WORDS.items() if found.str.contains(f"(?i){words}").any()):
+        near = (numbers - getattr(shots, name)().over(block)).abs() <= spread / 4 * ~extreme
+        signs.append(is_a[name] & (pl.mean_horizontal(pl.when(spread > 0).then(near)) > _MOSTLY))
+    return frame.select(said & pl.any_horizontal(signs)).to_series()
+
+
+def summaries_note(rows: pl.DataFrame) -> list[str]:
+    """Says which of these rows were left out, if any."""
+    rows, cells = rows.filter(pl.col(FAULT) == SUMMARY), pl.col(pl.String).exclude(FAULT).str.normalize("NFKC")
+    labels = rows.select(LINE, pl.coalesce(pl.when(cells.str.contains(_ANY_WORD)).then(cells), None).alias("label"))
+    said = ", ".join(f"{label.strip()[:40]!r} (line {line})" for line, label in labels.head(10).iter_rows())
+    return [f"Left out as summing up other rows: {said}{' and more' * (rows.height > 10)}."] if said else []
 
 
 def titles(cells: pl.DataFrame) -> pl.Series:

@@ -119,7 +119,7 @@ def listed(names: Sequence[str]) -> str:
     return shown + (f" and {len(names) - _MOST_NAMES_LISTED} more" if names[_MOST_NAMES_LISTED:] else "")
 
 
-def open_table(source: object, recognise: Recognise, *, sheet: str | None, encoding: str | None) -> Table:
+def open_table(source: object, recognise: Recognise, sheet: str | None, encoding: str | None, *, ragged: bool) -> Table:
     """The table in a data frame, text file, workbook or Parquet file. A file's kind is told by content, not by name."""
     if not isinstance(source, str | os.PathLike):
         with _read_errors_reported("the frame"):
@@ -143,7 +143,7 @@ def open_table(source: object, recognise: Recognise, *, sheet: str | None, encod
         raise InputError(f"{file} has tables in the sheets {listed(rivals)}. Choose with --sheet (sheet=).")
     if row > 0 and _is_unit_row(grid.head[row][1]) and not merit[1]:
         row -= 1
-    return _table_under(file, grid, row, recognise)
+    return _table_under(file, grid, row, recognise, ragged=ragged)
 
 
 def _first_bytes(file: Path) -> bytes:
@@ -194,7 +194,7 @@ def _find_header(grid: Grid, recognise: Recognise) -> tuple[tuple[int, int, int]
     return (*best, sum(map(len, numbers[row + 1 :]))), row
 
 
-def _table_under(file: Path, grid: Grid, row: int, recognise: Recognise) -> Table:
+def _table_under(file: Path, grid: Grid, row: int, recognise: Recognise, *, ragged: bool) -> Table:
     """`row` is that of the header, or -1 if the very first holds data."""
     head = grid.head
     names = head[row][1] if row >= 0 else [""] * len(head[0][1])
@@ -213,7 +213,7 @@ def _table_under(file: Path, grid: Grid, row: int, recognise: Recognise) -> Tabl
     return Table(
         str(file),
         _columns(str(file), names[:width], units, above),
-        partial(grid.body, start, width),
+        partial(grid.body, start, width, ragged=ragged),
         recognise,
         header=[_squeezed(cells) for _, cells in head[max(row, 0) : start]],
         remarks="\n".join(map(" ".join, remarks)),

@@ -48,10 +48,9 @@ _CUES = {
     "y": "y side sideways lateral offline left right",
     "z": "z up height vertical elevation depth",
 }
-_RATES = "v vx vy vz a ax ay az vel velocity speed acc accel acceleration"
 _DERIVED = (
-    f"{_RATES} w p f d spin omega angle force momentum err error sd std sigma var uncertainty delta min max pixel "
-    "image frame box bbox"
+    "v vx vy vz a ax ay az vel velocity speed acc accel acceleration w p f d spin omega angle force momentum err "
+    "error sd std sigma var uncertainty delta min max pixel image frame box bbox"
 )
 _FRAME_UNITS = ("frame", "frames")
 _CLOCK_UNIT = re.compile(r"(?:h+:)?m+:s+(?:[.,]\w+)?", re.IGNORECASE)
@@ -104,12 +103,6 @@ def check_no_axis_is_overlooked(table: Table, fields: Fields, settled: Collectio
         for column in unknown:
             if _may_hold(column, axis, any_length=second) and any(map(parse_cell, table.texts(column))):
                 raise table.doubt(column, "may be a coordinate, or not", f"{axis}={column.name}", f"{axis}=none")
-
-
-def ends_in_rates(table: Table, fields: Collection[Field]) -> bool:
-    """Whether the columns that are read are followed by a velocity or the like, which a track's ends can't have."""
-    after = table.columns[max(int(field.column.key) for field in fields) + 1 :]
-    return any(word in _RATES.split() for column in after[:1] for word in column.heading.words)
 
 
 def _may_hold(column: Column, axis: str, *, any_length: bool) -> bool:

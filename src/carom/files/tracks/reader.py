@@ -14,6 +14,7 @@ from carom.files.tables.devices import TRACKNET
 from carom.files.tables.fields import Field, Fields, Vocabulary, no_column, taken
 from carom.files.tables.grid import FAULT, LINE, SHORT
 from carom.files.tables.headings import PIXELS
+from carom.files.tables.summaries import SUMMARY, summaries_note
 from carom.files.tables.table import Table, open_table
 from carom.files.tracks import columns as roles
 from carom.files.tracks.columns import AXES
@@ -34,8 +35,6 @@ _RISING_SHARE = 0.7
 """If this share of a path bends upward, its picture is upside down."""
 _FEWEST_TO_SEE_A_FALL = 5
 _HALF_GRAVITY = 4.9
-_ROWS_WITHOUT_RATES = 2
-"""At each end of a track: a tracker needs this many points to each side for an acceleration."""
 _SCALE = "--pixels-per-meter (pixels_per_meter=)"
 _UNSEEN = r"(?i)^\s*(?:0(?:[.,]0*)?|false|no?)\s*$"
 
@@ -73,6 +72,7 @@ def read_track(
     decimal: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
+    ragged: bool = False,
     radius: float | None = None,
     slow_motion: float | None = None,
     ball_at: Sequence[float] | None = None,
@@ -95,13 +95,13 @@ def read_track(
         decimal: "point" or "comma", where 1,234 could be either.
         sheet: Which one, in a workbook.
         encoding: For text that is not UTF-8, UTF-16 or Windows-1252.
+        ragged: Rows with too few cells lack only their last ones.
         radius: The ball's, in m. It gives a film's scale, unless `pixels_per_meter` does.
         slow_motion: How many times slower than life a film plays.
         ball_at: A pixel that a film's ball passes, from the top left, and perhaps the time.
     """
-    reading = _Reading(
-        columns, length_unit, time_unit, pixels_per_meter, frame_rate, y_down, from_above, decimal, sheet, encoding
-    )
+    units, layout = (length_unit, time_unit, pixels_per_meter, frame_rate), (decimal, sheet, encoding, ragged)
+    reading = _Reading(columns, *units, y_down, from_above, *layout)
     if is_film(path):
         from carom.files.films.reader import read_film
 
@@ -130,13 +130,14 @@ class _Reading:
     decimal: str | None = None
     sheet: str | None = None
     encoding: str | None = None
+    ragged: bool = False
 
     def tracks(self, source: object, track: str | int | None, *, every: bool) -> Iterator[Track]:
         for name in ("pixels_per_meter", "frame_rate"):
             if getattr(self, name) is not None:
                 setattr(self, name, positive(name, getattr(self, name)))
         vocabulary = Vocabulary(roles.ROLES, self.columns)
-        table = open_table(source, vocabulary.recognise, sheet=self.sheet, encoding=self.encoding)
+        table = open_table(source, vocabulary.recognise, self.sheet, self.encoding, ragged=self.ragged)
         candidates = roles.sorted_out(vocabulary.candidates(table), scaled=bool(self.pixels_per_meter))
         if not candidates.keys() & set(AXES):
             raise no_column(table, "a position", "--column t=1 --column x=2 --column y=3")
@@ -161,7 +162,8 @@ class _Reading:
         return numbers
 
     def _tracks_in(self, rows: pl.DataFrame, fields: Fields, flags: list[Field], choice: Choice) -> Iterator[Track]:
-        table, rate, notes = choice.table, self.frame_rate, list[str]()
+        table, rate, notes = choice.table, self.frame_rate, summaries_note(rows)
+        rows = rows.filter(pl.col(FAULT).ne_missing(SUMMARY))
         numbers = self._numbers(table, fields, rows)
         kept = _complete_rows(table, fields, rows, numbers, _unseen(fields, flags, rows, numbers), notes)
         if rate and "t" not in numbers:
@@ -227,7 +229,7 @@ def _unseen(fields: Fields, flags: list[Field], rows: pl.DataFrame, numbers: dic
     """Where a detector lost the ball. It says so in a column, or jumps to the pixel (0, 0) or (-1, -1)."""
     flagged = [as_text(rows[flag.column.key]).str.contains(_UNSEEN).fill_null(False).to_numpy() for flag in flags[:1]]
     names = [name for name, field in fields.items() if field.unit == PIXELS]
-    pixels = np.reshape([numbers[name] for name in names], (-1, rows.height))
+    pixels = np.reshape([numbers[name] for name in names], (len(names), rows.height))
     cornered: _Mask = ((pixels == 0).all(axis=0) | (pixels == -1).all(axis=0)) & (len(pixels) > 1)
     return np.asarray(np.any([cornered & (cornered[1:] & ~cornered[:-1]).any(), *flagged], axis=0))
 
@@ -236,9 +238,6 @@ def _complete_rows(
     table: Table, fields: Fields, rows: pl.DataFrame, numbers: dict[str, Array], unseen: _Mask, notes: list[str]
 ) -> NDArray[np.intp]:
     """Gaps are usual in a track. Many garbled rows mean that the file was not understood."""
-    if roles.ends_in_rates(table, fields.values()):
-        inside = pl.int_range(pl.len()).is_between(_ROWS_WITHOUT_RATES, rows.height - _ROWS_WITHOUT_RATES, "left")
-        rows = rows.with_columns(pl.when(inside | (pl.col(FAULT) != SHORT)).then(FAULT))
     lines, gaps = rows[LINE].to_numpy(), rows[FAULT].is_not_null().to_numpy(writable=True)
     garbled = dict(rows.select(LINE, FAULT).filter(~unseen).drop_nulls().iter_rows())
     for name, values in numbers.items():
@@ -248,7 +247,7 @@ def _complete_rows(
         odd = lacking & ~texts.fill_null("").str.contains(MISSING).to_numpy()
         for line, text in zip(lines[odd].tolist(), texts.filter(odd), strict=True):
             garbled.setdefault(line, f"{text[:40]!r} under {column.name!r} is not a number")
-        if lacking.all() and not garbled:
+        if lacking.any() and (lacking | unseen).all() and not garbled:
             raise InputError(f"{table.name} has no numbers under {column.name!r}. To do without, --column {name}=none.")
     first = f"See line {min(garbled)}: {garbled[min(garbled)]}." if garbled else ""
     short = [str(line) for line, fault in garbled.items() if fault == SHORT]
@@ -256,7 +255,9 @@ def _complete_rows(
     if len(garbled) > max(_MOST_UNREADABLE * rows.height, 1) or (garbled and gaps.all()):
         raise InputError(f"Can't read {len(garbled)} of the {rows.height} rows of {table.name}. {first}")
     if np.count_nonzero(~gaps & ~unseen) < 2:
-        raise InputError(f"A track needs 2 complete rows, but {table.name} has fewer from line {lines[0]}.")
+        raise InputError(
+            f"A track needs 2 complete rows, but {table.name} has fewer from line {min(lines, default=1)}."
+        )
     for left, why in ((unseen, "in which the ball was not seen"), (gaps & ~unseen, "for lack of a number")):
         if left.any():
             where = first if first and left is not unseen else f"The first is line {lines[left][0]}."

@@ -5,7 +5,7 @@ import os
 import platform
 
 import carom
-from benchmarks import courses, executors, flights, frames, gas, startup, tracking, web, worlds
+from benchmarks import courses, executors, flights, frames, gas, piles, startup, tracking, web, worlds
 
 BENCHMARKS = {
     "batch": flights.batch,
@@ -17,6 +17,9 @@ BENCHMARKS = {
     "node": web.node_break,
     "gas": gas.gas,
     "huge": gas.huge_ball,
+    "bin": piles.flat_bin,
+    "pour": piles.poured_box,
+    "galton": piles.galton,
     "small": worlds.small_worlds,
     "putt": courses.putt,
     "edits": courses.edits,

@@ -124,7 +124,22 @@ def a_course():
     return world
 
 
-BUSY = {make.__name__: make for make in (World, a_break, flights, a_pile, a_workshop, a_gas, a_course)}
+def a_large_pile():
+    """In mid-step, with balls that are pinned, loose, just removed and about to land."""
+    world, chance = World(Scene(air=None, ground=RUBBER, solids=pen(0.16))), np.random.default_rng(0)
+    bead = Ball(0.02, 0.05, restitution=0.2, friction=0.4)
+    for level in range(36):
+        for x in (-0.053, 0.053):
+            height = 0.06 + 0.105 * level + 0.6 * max(level - 31, 0) ** 2
+            world.add(
+                bead, Launch((0, 0, 0), position=(x + chance.uniform(-0.002, 0.002) + level % 2 * 0.04, 0, height))
+            )
+    world.advance(1.2345)
+    world.remove("ball-60")
+    return world
+
+
+BUSY = {make.__name__: make for make in (World, a_break, flights, a_pile, a_large_pile, a_workshop, a_gas, a_course)}
 
 
 def future(world):

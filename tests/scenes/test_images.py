@@ -5,22 +5,26 @@ import zlib
 
 import numpy as np
 import pytest
-from busy_worlds import BUSY, a_break, a_course, a_gas, a_pile, a_workshop
+from busy_worlds import BUSY, a_break, a_course, a_gas, a_large_pile, a_pile, a_workshop
 
 from carom import World
-from carom.engine.image import CHANGING, PER_SLOT
+from carom.engine.image import CHANGING, OF_PILES, PER_SLOT
 from carom.kernel.schedule.grid import UNFILED
 from carom.kernel.state import ball
+from carom.kernel.state.pile import Pile, Seat
 
 CHECKED = {"index", "state", "announced", "version", "piece.mode", "cell", "count", "bounces_left", "first_sensor"}
 CHECKED |= {"due.kind", "due.other", "due.version", "crowd.next", "crowd.listed"}
 CHECKED |= {"support.shape", "support.feature", "support.material", "support.stops"}
-HARMLESS = {"piece.curved", "due.shared", "due.passing", "crowd.leader", "crowd.loads", "jam.partner", "partner"}
+CHECKED |= {"piled", "links.partner", "listed", "leaving", "hold", "wall_count", "steps", "first_mover"}
+HARMLESS = {"piece.curved", "due.shared", "due.passing", "crowd.leader", "crowd.loads", "jam.partner"}
 HARMLESS |= {"touched.shape", "touched.feature", "touched.form", "support.flat", "support.gripping"}
 HARMLESS |= {"placement.moved", "placement.rotated"}
+HARMLESS |= {"crammed", "easing", "near_sensor", "strain", "starved", "has_pins", "solids_changed", "beyond_movers"}
 """Flags, tallies, and keys that are only compared."""
-REBUILT = {"kind", "watched", "next_in_cell"}
+REBUILT = {"kind", "watched", "next_in_cell", "place"}
 DTYPES = {"bodies": ball.Body.dtype, "extents": ball.Extent.dtype, "memories": ball.Memory.dtype, "fixtures": CHANGING}
+DTYPES |= {"seats": Seat.dtype, "roster": np.dtype([("index", np.int64)]), "pile": Pile.dtype}
 
 
 def integer_fields(dtype):
@@ -52,7 +56,7 @@ def forged(world, array, values):
 
 def test_every_integer_of_the_state_has_been_thought_about():
     """A new index needs a condition in engine/image_checks.py. Then list it above."""
-    assert {*PER_SLOT, "fixtures"} == {*DTYPES, "inside"}
+    assert {*PER_SLOT, *OF_PILES, "pile", "fixtures"} == {*DTYPES, "inside"}
     assert {name for dtype in DTYPES.values() for name in integer_fields(dtype)} == CHECKED | HARMLESS | REBUILT
 
 
@@ -79,6 +83,18 @@ def test_a_wild_index_is_refused(field, wild):
         (a_pile, "memories", {"count": 13}),
         (a_pile, "bodies", {"crowd.next": 0}),
         (a_pile, "bodies", {"crowd.listed": 1}),
+        (a_large_pile, "memories", {"links.partner": 128}),
+        (a_large_pile, "memories", {"links.partner": 5}),
+        (a_large_pile, "seats", {"wall_count": 7}),
+        (a_large_pile, "seats", {"listed": 1}),
+        (a_large_pile, "seats", {"leaving": 0}),
+        (a_large_pile, "seats", {"anchor": np.nan}),
+        (a_large_pile, "roster", {"index": 3}),
+        (a_large_pile, "pile", {"count": 129}),
+        (a_large_pile, "pile", {"first_mover": -1}),
+        (a_large_pile, "pile", {"due": 0}),
+        (a_large_pile, "bodies", {"piled": 1}),
+        (a_large_pile, "bodies", {"due.kind": ball.NEARS_PILE, "due.other": -1}),
         (a_gas, "extents", {"cell": UNFILED}),
         (a_gas, "extents", {"low": -1.0, "high": 1.0}),
         (a_gas, "bodies", {"due.kind": ball.MEETS_BALL, "due.other": 127, "due.version": 0}),

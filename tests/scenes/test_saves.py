@@ -73,7 +73,9 @@ def test_the_plain_part_is_enough(name, tmp_path):
     for ball in world.names:
         assert (resumed.ball(ball), resumed.state(ball)) == (world.ball(ball), world.state(ball))
     world.advance(0.1), resumed.advance(0.1)
-    assert resumed.positions == pytest.approx(world.positions, abs=1e-3 if name == "a_pile" else 1e-5)
+    assert resumed.positions == pytest.approx(
+        world.positions, abs={"a_pile": 1e-3, "a_large_pile": 0.025}.get(name, 1e-5)
+    )
 
 
 def test_the_plain_part_gives_the_same_events(tmp_path):

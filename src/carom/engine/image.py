@@ -23,6 +23,8 @@ from carom.model.checks import LARGEST
 from carom.model.scene import GROUND, MOST_SENSORS, MOST_SOLIDS
 
 PER_SLOT = ("bodies", "extents", "memories", "inside")
+OF_PILES = ("seats", "roster")
+"""Left out, with the pile's own fields, if no ball is in one."""
 CHANGING = np.dtype([("placement", Placement.dtype), ("bounces_left", np.int64), ("first_sensor", np.int64)])
 """The fields of a fixture that its shapes don't settle."""
 _FINEST_CELL = 1e-12
@@ -50,6 +52,10 @@ class Image(NamedTuple):
     arrays: Mapping[str, bytes]
 
 
+def _pile_arrays(live: LiveWorld) -> dict[str, NDArray[Any]]:
+    return {name: live.memory.held[name,] for name in OF_PILES} | {"pile": live.memory.record["pile"]}
+
+
 def image_of(live: LiveWorld) -> Image:
     memory, solids = live.memory, live.solids
     bodies = extended(memory.bodies, len(memory.bodies))
@@ -61,6 +67,8 @@ def image_of(live: LiveWorld) -> Image:
     for field in CHANGING.names or ():
         fixtures[field] = memory.fixtures[field][list(solids.indices.values())]
     state = {name: memory.held[name,] for name in PER_SLOT} | {"bodies": bodies, "fixtures": fixtures}
+    if memory.fields["pile"]["count"] or bodies["piled"].any():
+        state |= _pile_arrays(live)
     arrays = {name: zlib.compress(array.tobytes(), zlib.Z_BEST_SPEED) for name, array in state.items()}
     grid = float(memory.fields["cell_size"]), float(memory.fields["largest_radius"])
     remainder, slots = float(memory.fields["clock"]["remainder"]), list(live.balls.slots.values())
@@ -76,7 +84,8 @@ def load_image(live: LiveWorld, image: Image, named: Sequence[tuple[str, Ball]])
     memory.fit_sensors(64 * image.sensor_words)
     live.balls.grow(image.capacity)
     fixtures = np.zeros(len(image.places), CHANGING)
-    for name, array in ({name: memory.held[name,] for name in PER_SLOT} | {"fixtures": fixtures}).items():
+    state = {name: memory.held[name,] for name in PER_SLOT} | {"fixtures": fixtures}
+    for name, array in (state | (_pile_arrays(live) if "pile" in image.arrays else {})).items():
         if not _unpack(image, name, array):
             return False
     for field in CHANGING.names or ():

@@ -15,6 +15,7 @@ from carom.kernel.detect.solids import WORD_BITS
 from carom.kernel.schedule.grid import OVERSIZE, UNFILED
 from carom.kernel.state import ball
 from carom.kernel.state.ball import NONE
+from carom.kernel.state.pile import BURIED, MOST_WALLS
 from carom.kernel.state.solids import SHAPE_BITS
 from carom.kernel.tolerances import SMALLEST_CELL
 
@@ -50,6 +51,7 @@ def _conditions(live: LiveWorld, slots: list[int], radii: list[float]) -> Iterat
     crowded = playing[np.isin(playing["state"], (ball.CROWDED, ball.ASLEEP))]
     yield np.sort(crowded["crowd"]["next"]) == crowded["index"]  # closed rings of balls in play
     yield from _next_events(live, playing, in_play)
+    yield from _piles(live, in_play)
 
 
 def _fixtures(live: LiveWorld) -> Iterator[Any]:
@@ -85,6 +87,7 @@ def _next_events(live: LiveWorld, playing: Records, in_play: NDArray[np.bool_]) 
     yield _are_shapes(live, others[kinds == ball.MEETS_SHAPE], sensors=False)
     yield _are_shapes(live, others[kinds == ball.CROSSES_SENSOR], sensors=True)
     yield playing["state"][kinds == ball.LEAVES_PART] == ball.SUPPORTED
+    yield _within(others[kinds == ball.NEARS_PILE], 0, len(in_play))
     meeting = playing[kinds == ball.MEETS_BALL]
     partners = meeting["due"]["other"]
     yield _within(partners, 0, len(in_play)) & (partners != meeting["index"])
@@ -92,6 +95,28 @@ def _next_events(live: LiveWorld, playing: Records, in_play: NDArray[np.bool_]) 
     versions = live.memory.bodies["version"]
     yield _within(versions, 0, np.iinfo(np.int64).max // 2)
     yield meeting["due"]["version"] < versions[partners] + in_play[partners]
+
+
+def _piles(live: LiveWorld, in_play: NDArray[np.bool_]) -> Iterator[Any]:
+    memory = live.memory
+    pile, bodies, piled = memory.fields["pile"], memory.bodies, memory.bodies["piled"] != 0
+    yield 0 <= pile["count"] <= len(bodies) and min(pile["first_mover"], pile["steps"]) >= 0
+    seats = memory.held["seats",]
+    listed, stepping = seats["listed"] != 0, piled & (bodies["state"] == ball.CROWDED)
+    yield np.array_equal(np.sort(memory.held["roster",][: pile["count"]]), np.flatnonzero(listed))
+    yield (in_play | ~piled) & (listed | ~stepping)
+    # A ball on the roster steps, or has left, or has been woken and will be back before the next step.
+    woken = piled & (bodies["due"]["kind"] == ball.PIECE_ENDS) & (bodies["due"]["time"] <= live.time)
+    yield ~listed | stepping | woken | (seats["leaving"] != 0)
+    yield pile["count"] == 0 or (pile["due"] >= live.time and min(pile["longest"], pile["smallest"]) > 0)
+    yield from _real_numbers(memory.record["pile"])
+    yield from _real_numbers(seats[piled])
+    yield _within(seats["wall_count"], 0, MOST_WALLS + 1) & _within(seats["hold"], 0, BURIED + 1)
+    memories = memory.held["memories",][piled]
+    used = np.arange(ball.REMEMBERED_CONTACTS) < memories["count"][:, None]
+    partners = memories["links"]["partner"]
+    yield ~used | (_within(partners, 0, len(bodies)) & (partners != np.flatnonzero(piled)[:, None]))
+    yield from _real_numbers(memories["links"][used])
 
 
 def _within(values: NDArray[Any], low: int, beyond: int | NDArray[Any]) -> NDArray[np.bool_]:

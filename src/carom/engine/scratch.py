@@ -8,6 +8,8 @@ from numpy.typing import DTypeLike
 
 from carom.engine.memory import Block, Records, bytes_of
 from carom.kernel.schedule.loop import EVENTS_PER_STEP
+from carom.kernel.state.ball import REMEMBERED_CONTACTS
+from carom.kernel.state.pile import MOST_WALLS, Grain, Touch
 from carom.kernel.state.results import Record
 from carom.kernel.state.scratch import Contact, Member, Scratch
 
@@ -30,6 +32,9 @@ SCRATCH_ROOM = {
     "found": Room(np.int64, 1, 1, 1),
     "members": Room(Member.dtype, 0, 1),
     "contacts": Room(Contact.dtype, 1024, 12),
+    "grains": Room(Grain.dtype, 1, 1 + MOST_WALLS),
+    "touches": Room(Touch.dtype, 0, REMEMBERED_CONTACTS + MOST_WALLS),
+    "rubbing": Room(np.int64, 0, REMEMBERED_CONTACTS + MOST_WALLS),
 }
 
 

@@ -220,8 +220,8 @@ PUSH_OUT = 0.2
 """The share of that excess which is pushed out in a step."""
 REST_SPEED = 1e-6
 """m/s. A crowd that stays slower than this through a whole step is at rest."""
-PILE_REST_SPEED, PILE_FROM = 5e-4, 4
-"""Radii a second. The same for a pile of this many balls or more, in which unconverged passes leave a tremor."""
+SLACK_REST_SPEED, SLACK_REST_FROM = 5e-4, 4
+"""Radii a second. The same for a crowd of this many balls or more, in which unconverged passes leave a tremor."""
 TREMOR_SPEED, TREMOR_TIME = 4e-4, 0.5
 """m/s and s. A crowd whose passes don't converge, as in a shallow dimple, is at rest once it has been slower for
 that long. On Earth such a speed would lift a ball by less than SETTLE_HEIGHT."""
@@ -239,6 +239,48 @@ MOST_CASCADE_EVENTS = 512
 """Impacts in one such cascade."""
 QUIET_SPEED = 1e-9
 """m/s. A slower impact is resolved but not reported."""
+
+# Large piles
+
+PILE_FROM, PILE_FROM_AMONG_MANY, MANY_BALLS = 48, 8, 200
+"""Balls. A crowd of the first is a pile. So is one of the second in a world of the third, which may have many such."""
+FEWEST_PILED, FEWEST_PRESSING = 5, 3
+"""A heap with fewer balls, or a moving one with fewer contacts that press, goes back to exact motion."""
+PILE_OVERLAP, ROOM_SHARE = 0.045, 0.75
+"""Radii. No step lets a ball sink deeper, nor by more than this share of what is left."""
+PILE_GIVE, DEEP_GIVE, PILE_PUSH_OUT = 0.02, 0.03, 0.3
+"""Radii. Of an overlap deeper than the first, or in a hard step the second, this share is pushed out in a step."""
+LEASH, ANCHOR_LEAD = 0.4, 0.25
+"""Radii. How far a ball may stray from its anchor, which the grid's cells allow for, and how far ahead that is put."""
+PILE_TRAVEL, MOST_PILE_TRAVEL, SOLID_TRAVEL = 0.35, 0.45, 0.25
+"""Radii in a step: of the fastest ball as it starts, of any ball once it is solved, and of a solid."""
+SURVEY_DRIFT, OPEN_SURVEY = 0.05, 1.0
+"""Radii. How far a ball may move before it looks at the solids again, if some are near and if none is."""
+WALL_REACH = MOST_PILE_TRAVEL + SURVEY_DRIFT
+LONGEST_PILE_STEP, PILE_FALL = 4e-3, 4e-3
+"""s, and the most radii that gravity times a step's square may be. A pile sags in proportion to that."""
+PILE_GROWTH, PILE_SHRINK, SHORTEST_PILE_SHARE = 1.1, 0.7, 0.03
+"""A step's ratio to the last, if that took one round and if it took more; and the least share of the longest."""
+PILE_PASSES, PARTING_PASSES, MOST_PILE_ROUNDS = 6, 8, 12
+"""Passes over forces and over travels in a step's first round. Each further round has that many more."""
+EASY_ROUNDS, MOST_STRAIN = 2, 40
+"""When steps in a row have together needed so many rounds beyond the easy ones, a solid that presses must stop."""
+STARVED_PACE, STARVED_KEEP = 0.995, 0.85
+"""A step with the energy for less of its travel is starved. The solver keeps at least the second share of its
+velocities, which lets the forces of a pile that can't spring back die away in about the least time."""
+PILE_SETTLE_HEIGHT, PILE_SWEEPS = 0.05, 3
+"""Radii. An impact from a lower fall is absorbed, as is one that more sweeps in a step would be needed to pass on."""
+PILE_ROLLING, RESISTING_FROM = 0.02, 8
+"""Radii. The most torque against rolling and twisting between two balls for each unit of load, in a pile and in a
+crowd of so many."""
+TURN_SHARE = 0.6
+"""Of the torque that would stop a roll, what one pass adds. Friction in the same pass may stop the same roll."""
+CALM_DRIFT, PIN_TIME, CALM_TIME = 0.02, 0.1, 0.3
+"""Radii, s and s. A ball that stays within the first is pinned after the second. A heap of such sleeps at the third."""
+FREED_RADII = 4.0
+"""How far from a ball that moves the pinned ones are freed, at the least."""
+HEAP_REVIEW = 12
+"""Steps between looks for heaps that can sleep or leave."""
 
 # Budgets
 

@@ -6,6 +6,7 @@ looks again at that time. What it finds never depends on how far the caller want
 
 from carom.kernel.detect.convex import Leeway, first_contact
 from carom.kernel.detect.due import leeway_of, offer, window_of
+from carom.kernel.detect.piles import look_at_leash, watch_sensors
 from carom.kernel.detect.solids import look_at_shapes, look_at_support
 from carom.kernel.detect.touch import within_skin
 from carom.kernel.dialect import kernel
@@ -13,7 +14,7 @@ from carom.kernel.move.pieces import add_motion, bounds, may_come_within, start_
 from carom.kernel.schedule.grid import neighbours, refile, time_in_cell
 from carom.kernel.schedule.prefetch import expect_paths
 from carom.kernel.schedule.queue import enqueue
-from carom.kernel.state.ball import LOOK_AGAIN, MEETS_BALL, NONE, PIECE_ENDS, SUPPORTED, Body, in_crowd
+from carom.kernel.state.ball import LOOK_AGAIN, MEETS_BALL, NONE, PIECE_ENDS, SUPPORTED, Body, in_crowd, is_stepping
 from carom.kernel.state.world import World
 from carom.kernel.tolerances import LOOK_AHEAD
 
@@ -29,6 +30,9 @@ def _look_at_balls(world: World, body: Body, leeway: Leeway) -> None:
     for place in range(count):
         other = world.bodies[scratch.found[place]]
         window = min(window_of(world, body), window_of(world, other))
+        if is_stepping(other):
+            look_at_leash(world, body, other, leeway)
+            window = min(window, world.pile.end - world.now)
         mates = in_crowd(body) and in_crowd(other) and body.crowd.leader == other.crowd.leader
         if window > 0.0 and not (mates and within_skin(body, other)):
             start_path(relative, path, path.start)
@@ -43,6 +47,9 @@ def _look_at_balls(world: World, body: Body, leeway: Leeway) -> None:
 @kernel
 def predict(world: World, body: Body) -> None:
     """Find and queue the next event of a ball that has a piece."""
+    if is_stepping(body):
+        watch_sensors(world, body)
+        return
     path, due = world.scratch.path, body.due
     due.time, due.kind = body.piece.end, PIECE_ENDS
     offer(world, body, LOOK_AHEAD, LOOK_AGAIN, NONE)

@@ -114,7 +114,7 @@ def look_at_support(world: World, body: Body, leeway: Leeway) -> None:
 
 
 @kernel
-def _look_at_sensor(world: World, body: Body, key: int, leeway: Leeway) -> None:
+def look_at_sensor(world: World, body: Body, key: int, leeway: Leeway) -> None:
     word, mask = sensor_bit(world, body, key)
     if not world.inside[word] & mask:
         _look_for_contact(world, body, key, 0.0, leeway, CROSSES_SENSOR)
@@ -212,7 +212,7 @@ def look_at_shapes(world: World, body: Body, leeway: Leeway) -> None:
             passing = not is_zero(world.fixtures[checked].one_way) and _passes(world, body, place, count)
             still_passing |= passing
         if shape_of(world, key).sensor != NONE:
-            _look_at_sensor(world, body, key, leeway)
+            look_at_sensor(world, body, key, leeway)
         elif passing:
             continue
         elif in_crowd(body):

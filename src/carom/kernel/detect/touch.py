@@ -13,7 +13,7 @@ from carom.kernel.state.kinds import Kind
 from carom.kernel.state.scratch import Contact
 from carom.kernel.state.solids import REVOLVED
 from carom.kernel.state.world import World, fixture_of, shape_of
-from carom.kernel.tolerances import PASSING_DEPTH, SKIN
+from carom.kernel.tolerances import PASSING_DEPTH, PILE_OVERLAP, SKIN
 from carom.kernel.vectors import ZERO, Vec, across, cross, is_zero, norm
 
 
@@ -68,7 +68,7 @@ def blocks(world: World, body: Body, contact: Contact) -> bool:
     way = turned_out(pose_at(fixture.placement, world.now), fixture.one_way)
     return (
         contact.normal @ way > 0.0
-        and contact.gap >= -PASSING_DEPTH * body.radius
+        and contact.gap >= -(PILE_OVERLAP if body.piled else PASSING_DEPTH) * body.radius
         and body.due.passing != contact.fixture
     )
 

@@ -10,7 +10,7 @@ from carom.kernel.state.ball import NONE, Body
 from carom.kernel.state.scratch import Contact, Scratch
 from carom.kernel.state.solids import REVOLVED, Shape
 from carom.kernel.state.world import World, shape_of
-from carom.kernel.tolerances import GHOST_ANGLE, MERGE_ANGLE, MOST_SOLID_CONTACTS, PROBE, SAME_GAP
+from carom.kernel.tolerances import EXACT_WITHIN, GHOST_ANGLE, MERGE_ANGLE, MOST_SOLID_CONTACTS, PROBE, SAME_GAP
 from carom.kernel.vectors import INF, X_AXIS, Y_AXIS, ZERO, Vec, across, cross, is_zero, norm
 
 
@@ -39,7 +39,7 @@ def drop_contact(scratch: Scratch, index: int) -> None:
 
 
 @kernel
-def _thin_out(scratch: Scratch, first: int) -> None:
+def thin_out(scratch: Scratch, first: int) -> None:
     """Drop the further of the two contacts that are most alike."""
     contacts = scratch.contacts
     likeness, dropped = -INF, first
@@ -69,7 +69,7 @@ def _keep(world: World, body: Body, first: int) -> None:
     scratch.contacts[scratch.contact_count] = new
     scratch.contact_count += 1
     if scratch.contact_count - first > MOST_SOLID_CONTACTS:
-        _thin_out(scratch, first)
+        thin_out(scratch, first)
 
 
 @kernel
@@ -91,12 +91,13 @@ def touch_solids(world: World, body: Body, position: Vec, skin: float) -> bool:
     first = scratch.contact_count
     if first + MOST_SOLID_CONTACTS >= scratch.contacts.size:
         return False
+    probe, exact = max(PROBE * radius, skin), max(radius, (radius + skin) / EXACT_WITHIN)
     for place in range(shapes_at(world, position, radius + skin)):
         key = scratch.found[place]
         if not is_solid(world, key):
             continue
         shape, point = shape_of(world, key), point_seen_by(world, key, world.now, position)
-        nearest = nearest_patch(shape, point, radius)
+        nearest = nearest_patch(shape, point, exact)
         if nearest.distance > radius + skin:
             continue
         describe(world, body, key, world.now, point, nearest, scratch.contact)
@@ -106,9 +107,11 @@ def touch_solids(world: World, body: Body, position: Vec, skin: float) -> bool:
             along /= norm(along)
             aside = cross(nearest.normal, along)
             for way in (nearest.normal, along, -along, aside, -aside):
-                patch = _probe(shape, point, way * (PROBE * radius), radius)
+                patch = _probe(shape, point, way * probe, radius)
                 # A part that seems nearer than the nearest is a face that has been continued past its edge.
-                real = patch.feature == NONE or patch.distance >= nearest.distance - SAME_GAP * radius
+                real = (
+                    patch.distance >= nearest.distance - (2.0 * PROBE if patch.feature == NONE else SAME_GAP) * radius
+                )
                 if real and patch.distance <= radius + skin:
                     describe(world, body, key, world.now, point, patch, scratch.contact)
                     _keep(world, body, first)

@@ -15,6 +15,7 @@ from carom.kernel.resolve.jams import is_jammed
 from carom.kernel.resolve.joints import is_joint, note_touch, turn_at_joint
 from carom.kernel.resolve.members import enlist, unlist_all
 from carom.kernel.resolve.memory import remember
+from carom.kernel.resolve.pile.seats import join_pile
 from carom.kernel.resolve.waking import state_after_step, wake
 from carom.kernel.schedule.grid import neighbours
 from carom.kernel.schedule.queue import skin_box
@@ -26,11 +27,16 @@ from carom.kernel.state.world import World
 from carom.kernel.tolerances import (
     CASCADE_SWEEPS,
     CROWD_SETTLE_HEIGHT,
+    MANY_BALLS,
     MOST_CASCADE_EVENTS,
     PILE_FROM,
-    PILE_REST_SPEED,
+    PILE_FROM_AMONG_MANY,
+    PILE_ROLLING,
+    RESISTING_FROM,
     REST_SPEED,
     SKIN,
+    SLACK_REST_FROM,
+    SLACK_REST_SPEED,
     STILL,
     TREMOR_SPEED,
     TREMOR_TIME,
@@ -58,19 +64,31 @@ def _touch_balls(world: World, body: Body) -> bool:
 
 @kernel
 def _gather(world: World, seed: Body) -> bool:
-    """Collect the balls that the seed touches, directly or not, and their contacts. False if they don't fit."""
+    """Collect the balls that the seed touches, directly or not, and their contacts. False if they make a pile."""
     scratch = world.scratch
     scratch.member_count = scratch.contact_count = done = 0
     wake(world, seed)
     enlist(scratch, seed)
-    fits = True
+    fits, most = True, PILE_FROM if world.in_play < MANY_BALLS else PILE_FROM_AMONG_MANY
     while fits and done < scratch.member_count:
         body = world.bodies[scratch.members[done].ball]
         body.state = PRESSED
         fits = touch_solids(world, body, body.piece.position, SKIN * body.radius) and _touch_balls(world, body)
+        fits &= scratch.member_count < most and not body.piled
         done += 1
     unlist_all(world)
     return fits
+
+
+@kernel
+def _resist_rolling(world: World) -> None:
+    """Give the contacts between balls the resistance that they have in a pile."""
+    for index in range(world.scratch.contact_count):
+        contact = world.scratch.contacts[index]
+        if contact.other != NONE:
+            body, material = world.bodies[contact.ball], contact.material
+            material.spin_friction = PILE_ROLLING * min(world.bodies[contact.other].radius / body.radius, 1.0)
+            material.rolling = material.spin_friction / (1.0 + body.kind.inertia)
 
 
 @kernel
@@ -131,8 +149,8 @@ def _is_still(world: World, step: float) -> bool:
         body, memory = world.bodies[member.ball], world.memories[member.ball]
         first, last = norm(member.velocity), norm(body.piece.velocity)
         speed = max(first, last, max(norm(member.spin), norm(body.piece.spin)) * body.radius)
-        if scratch.member_count >= PILE_FROM:
-            slow &= speed <= PILE_REST_SPEED * body.radius
+        if scratch.member_count >= SLACK_REST_FROM:
+            slow &= speed <= SLACK_REST_SPEED * body.radius
         else:  # one that gathers speed is toppling, however slowly
             slow &= speed <= REST_SPEED and (last <= first + 10.0 * STILL or scratch.unconverged)
         memory.trembled = memory.trembled + step * scratch.unconverged if speed <= TREMOR_SPEED else 0.0
@@ -181,12 +199,13 @@ def _make_pieces(world: World, step: float) -> None:
 def step_crowd(world: World, seed: Body) -> int:
     """Give new pieces to the seed's crowd, listed in `members`. Returns a fixture that must stop first, or NONE.
 
-    Balls that get no piece stay parked, and are not listed.
+    Balls that get no piece stay parked or join the pile, and are not listed.
     """
     scratch = world.scratch
     if not _gather(world, seed):
+        for place in range(scratch.member_count):
+            join_pile(world, world.bodies[scratch.members[place].ball])
         scratch.member_count = 0
-        world.run.work += world.run.budget
         return NONE
     jammed = False
     for place in range(scratch.member_count):
@@ -196,6 +215,8 @@ def step_crowd(world: World, seed: Body) -> int:
     if world.broken != NONE:
         scratch.member_count = 0
         return NONE
+    if scratch.member_count >= RESISTING_FROM:
+        _resist_rolling(world)
     step = choose_step(world)
     squeezing = solve_step(world, step)
     if squeezing == NONE:

@@ -47,6 +47,12 @@ def apply_impulse(body: Body, other: Body, normal: Vec, impulse: Vec) -> None:
 
 
 @inlined
+def apply_torque(body: Body, other: Body, torque: Vec) -> None:
+    body.piece.spin += torque * body.inverse_inertia
+    other.piece.spin -= torque * other.inverse_inertia
+
+
+@inlined
 def restitution_at(world: World, body: Body, contact: Contact, approach: float) -> float:
     if contact.material.curve == NONE:
         return contact.material.restitution

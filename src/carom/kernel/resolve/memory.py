@@ -2,7 +2,7 @@
 
 from carom.kernel.detect.touch import other_of
 from carom.kernel.dialect import inlined, kernel
-from carom.kernel.resolve.impact import apply_impulse
+from carom.kernel.resolve.impact import apply_impulse, apply_torque
 from carom.kernel.state.ball import NONE, REMEMBERED_CONTACTS
 from carom.kernel.state.scratch import Contact
 from carom.kernel.state.solids import REVOLVED
@@ -26,12 +26,12 @@ def recall(world: World, contact: Contact, step: float) -> None:
     """Give a contact that has no impulse yet the force that it had, and apply that."""
     memory, body, key = world.memories[contact.ball], world.bodies[contact.ball], _partner_key(world, contact)
     for place in range(memory.count):
-        impulse = memory.force[place] * step
-        if memory.partner[place] == key and impulse @ contact.normal > 0.0:
+        impulse = memory.links[place].force * step
+        if memory.links[place].partner == key and impulse @ contact.normal > 0.0:
             contact.push, contact.grip = impulse @ contact.normal, across(impulse, contact.normal)
-            contact.torque = memory.torque[place] * step
+            contact.torque = memory.links[place].torque * step
             apply_impulse(body, other_of(world, contact), contact.normal, impulse)
-            body.piece.spin += contact.torque * body.inverse_inertia
+            apply_torque(body, other_of(world, contact), contact.torque)
             return
 
 
@@ -39,7 +39,8 @@ def recall(world: World, contact: Contact, step: float) -> None:
 def remember(world: World, contact: Contact, step: float) -> None:
     memory = world.memories[contact.ball]
     if memory.count < REMEMBERED_CONTACTS:
-        memory.partner[memory.count] = _partner_key(world, contact)
-        memory.force[memory.count] = (contact.normal * contact.push + contact.grip) / step
-        memory.torque[memory.count] = contact.torque / step
+        link = memory.links[memory.count]
+        link.partner = _partner_key(world, contact)
+        link.force = (contact.normal * contact.push + contact.grip) / step
+        link.torque = contact.torque / step
         memory.count += 1

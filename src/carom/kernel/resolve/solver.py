@@ -9,7 +9,7 @@ import math
 from carom.kernel.detect.touch import approach_speed, contact_velocity, other_of
 from carom.kernel.dialect import inlined, kernel
 from carom.kernel.move.resistance import resisting_torque
-from carom.kernel.resolve.impact import apply_impulse, turning_give
+from carom.kernel.resolve.impact import apply_impulse, apply_torque, turning_give
 from carom.kernel.state.ball import Body
 from carom.kernel.state.scratch import Contact, Scratch
 from carom.kernel.state.world import World
@@ -47,12 +47,13 @@ def _relax_friction(body: Body, other: Body, contact: Contact, share: float) -> 
     square = change @ change * (give * give)
     if material.rolling == 0.0 and material.spin_friction == 0.0:
         return square
-    wanted = contact.torque - (body.piece.spin - contact.turning) / body.inverse_inertia
+    turning = body.piece.spin - other.piece.spin - contact.turning
+    wanted = contact.torque - turning / (body.inverse_inertia + other.inverse_inertia)
     lever = contact.push * body.radius
     roll, twist = resisting_torque(material, body.kind.inertia, lever, across(wanted, normal), wanted @ normal)
     torque = (roll + normal * twist - contact.torque) * share
     turned = torque * body.inverse_inertia
-    body.piece.spin += turned
+    apply_torque(body, other, torque)
     contact.torque += torque
     return square + turned @ turned * body.radius**2
 
@@ -68,7 +69,7 @@ def _overshoot(world: World, share: float) -> None:
         if share > 0.0 and contact.push > 0.0:
             body = world.bodies[contact.ball]
             apply_impulse(body, other_of(world, contact), contact.normal, contact.normal * push + grip)
-            body.piece.spin += torque * body.inverse_inertia
+            apply_torque(body, other_of(world, contact), torque)
             contact.push += push
             contact.grip += grip
             contact.torque += torque

@@ -91,7 +91,9 @@ def retire(world: World, body: Body, state: int) -> None:
     unfile(world, body.index)
     extent = world.extents[body.index]
     extent.low, extent.high = cube(INF), cube(-INF)
-    body.state = state
+    if body.piled:
+        world.seats[body.index].leaving = True
+    body.state, body.piled = state, False
     body.due.time = INF
     body.version += 1
     enqueue(world, body)

@@ -14,6 +14,8 @@ from carom.kernel.move.plan import bring_to, plan
 from carom.kernel.resolve.collide import collide, meet
 from carom.kernel.resolve.crowd import step_crowd
 from carom.kernel.resolve.joints import leave_part
+from carom.kernel.resolve.pile.seats import join_pile
+from carom.kernel.resolve.pile.step import step_pile
 from carom.kernel.resolve.waking import wake
 from carom.kernel.schedule.ball_edits import retire
 from carom.kernel.schedule.prefetch import expect_bodies, expect_neighbours
@@ -25,17 +27,20 @@ from carom.kernel.state.ball import (
     LEAVES_PART,
     MEETS_BALL,
     MEETS_SHAPE,
+    NEARS_PILE,
     NONE,
     PIECE_ENDS,
     PRESSED,
     RESTING,
     Body,
     in_crowd,
+    is_stepping,
 )
 from carom.kernel.state.journal import close_record, open_record
 from carom.kernel.state.results import AT_REST, ENTER, EXIT, LANDED, OVER_BUDGET, PAUSED, STOPPED, TIME_UP
 from carom.kernel.state.world import World, fixture_of, shape_of
 from carom.kernel.tolerances import MOST_CASCADE_EVENTS, WORK_SLICE
+from carom.kernel.vectors import INF
 
 EVENTS_PER_STEP = 3 * MOST_CASCADE_EVENTS + 4
 """With one for each ball, the most room in the log that a handler needs."""
@@ -73,6 +78,9 @@ def _cross_sensor(world: World, body: Body) -> None:
 def _renew(world: World, body: Body) -> None:
     """Give the next piece to a ball whose own has ended, and to its crowd."""
     scratch = world.scratch
+    if body.piled:
+        join_pile(world, body)
+        return
     if in_crowd(body):
         wake(world, body)
     else:
@@ -105,14 +113,36 @@ def _handle(world: World, body: Body) -> None:
             meet(world, body, world.scratch.wall, world.scratch.contact)
     elif kind == CROSSES_SENSOR:
         _cross_sensor(world, body)
+    elif kind == NEARS_PILE and is_stepping(world.bodies[body.due.other]):
+        join_pile(world, body)
     else:
         predict(world, body)
         return
+    _finish_event(world)
+
+
+@inlined
+def _finish_event(world: World) -> None:
     world.run.last_event = world.now
     while world.broken != NONE:
         index = world.broken
         world.broken = world.fixtures[index].next_broken
         take_away(world, index)
+
+
+@inlined
+def _pile_due(world: World) -> float:
+    return world.pile.due if world.pile.count > 0 else INF
+
+
+@kernel
+def _step_pile(world: World) -> None:
+    world.now = world.pile.due
+    squeezing = step_pile(world)
+    if squeezing != NONE:
+        halt(world, squeezing)
+    if world.pile.count > 0:  # or else it has only struck off the last sleepers
+        _finish_event(world)
 
 
 @kernel
@@ -121,11 +151,16 @@ def run_events(world: World) -> int:
     run, trace = world.run, world.trace
     run.pause_at = run.work + WORK_SLICE
     event_room = world.scratch.events.size - EVENTS_PER_STEP - world.bodies.size
-    while min(world.queue[1].time, world.next_stop) <= run.until.time:
+    while min(world.queue[1].time, world.next_stop, _pile_due(world)) <= run.until.time:
         if run.work >= run.budget:
             return OVER_BUDGET
         if run.work >= run.pause_at or run.event_count >= event_room or 0 < trace.pieces.size <= trace.piece_count + 1:
             return PAUSED
+        if _pile_due(world) < min(world.next_stop, world.queue[1].time):
+            _step_pile(world)
+            if run.stopping:
+                return STOPPED
+            continue
         if world.next_stop <= world.queue[1].time:
             world.now = world.next_stop
             end_turns(world)

@@ -35,6 +35,7 @@ def _may_meet(world: World, body: Body, index: int, until: float) -> bool:
 @kernel
 def _disturb(world: World, index: int, jumps: bool) -> None:
     """Call it before a change to a fixture, and again after. If it `jumps`, its sensors may hold other balls."""
+    world.pile.due, world.pile.solids_changed = world.now, True
     low, high = _region(world, index)
     for ball in range(world.extents.size):
         if not boxes_meet(low, high, world.extents[ball].low, world.extents[ball].high):

@@ -29,7 +29,7 @@ FLYING, SLIDING, ROLLING, HELD, JOSTLED, RESTING = range(6)
 STOPS_NOTHING, STOPS_SLIP, STOPS_ROLL, STOPS_TWIST = range(4)
 """What comes to an exact stop at the end of a piece."""
 
-PIECE_ENDS, LOOK_AGAIN, MEETS_BALL, MEETS_SHAPE, LEAVES_PART, CROSSES_SENSOR = range(6)
+PIECE_ENDS, LOOK_AGAIN, MEETS_BALL, NEARS_PILE, MEETS_SHAPE, LEAVES_PART, CROSSES_SENSOR = range(7)
 """A ball's next event. From MEETS_SHAPE on, it concerns a shape."""
 
 REMEMBERED_CONTACTS = 12
@@ -137,10 +137,17 @@ class Body(Struct):
     step: float  # the next Runge-Kutta step to try, or 0
     announced: int  # the mode that events last told of
     watched: bool  # its events stop the run
+    piled: bool  # its crowd is a large pile. It stays so when it is woken
     crowd: Crowd
     jam: Jam
     touched: Touched
     support: Support
+
+
+class Link(Struct):
+    partner: int
+    force: Vec
+    torque: Vec
 
 
 class Memory(Struct):
@@ -148,11 +155,15 @@ class Memory(Struct):
 
     count: int
     trembled: float  # for how long the solver's error may have been all its motion
-    partner: Annotated[Span[int], Inline(REMEMBERED_CONTACTS)]
-    force: Annotated[Span[Vec], Inline(REMEMBERED_CONTACTS)]
-    torque: Annotated[Span[Vec], Inline(REMEMBERED_CONTACTS)]
+    links: Annotated[Span[Link], Inline(REMEMBERED_CONTACTS)]
 
 
 @inlined
 def in_crowd(body: Body) -> bool:
     return body.state == CROWDED or body.state == ASLEEP
+
+
+@inlined
+def is_stepping(body: Body) -> bool:
+    """Whether the steps of a pile move it."""
+    return body.state == CROWDED and body.piled

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from carom.kernel.state.ball import Body, Piece
 from carom.kernel.state.kinds import Material
+from carom.kernel.state.pile import Grain, Touch
 from carom.kernel.state.results import Record
 from carom.kernel.state.solids import Placement, Shape
 from carom.kernel.structs import Inline, Span, Struct
@@ -123,3 +124,13 @@ class Scratch(Struct):
     contacts: Span[Contact]
     contact_count: int
     unconverged: bool  # whether the solver's passes settled for less than full precision
+    grains: Span[Grain]
+    beyond_loose: int
+    beyond_balls: int
+    grain_count: int
+    stirred: bool  # a moving fixture is near a grain
+    had: float  # twice the grains' kinetic energy before the step
+    touches: Span[Touch]
+    touch_count: int
+    rubbing: Span[int]
+    first_wall: int  # among the touches

@@ -4,13 +4,14 @@ from typing import Annotated
 
 from carom.kernel.dialect import inlined
 from carom.kernel.state.ball import Body, Extent, Memory, Piece
+from carom.kernel.state.pile import Pile, Seat
 from carom.kernel.state.results import Encounters, Ending, Kinematics, Launches
 from carom.kernel.state.scratch import Scratch
 from carom.kernel.state.solids import SHAPE_BITS, Fixture, Index, Shape
 from carom.kernel.structs import Pointer, Span, Struct
 from carom.kernel.vectors import Vec
 
-PER_BALL = {"bodies": 1, "extents": 1, "memories": 1, "queue": 2, "cells": 4}
+PER_BALL = {"bodies": 1, "extents": 1, "memories": 1, "seats": 1, "roster": 1, "queue": 2, "cells": 4}
 """The items of each span for one slot. A host that grows them keeps their contents, and then calls `refit`."""
 
 
@@ -78,6 +79,9 @@ class World(Struct):
     cell_size: float  # zero while there are too few balls for a grid
     oversize: int  # the first of the balls that are too large for a cell, or NONE
     layered: bool  # whether a ball may be in a cell above or below those at z = 0
+    pile: Pile
+    seats: Span[Seat]
+    roster: Span[int]
     # Solids and sensors.
     fixtures: Span[Fixture]
     index: Index

@@ -1,0 +1,158 @@
+"""Large piles. Times are the processor's, on one thread, for frames of 1/60 s with all positions read."""
+
+import runpy
+import time
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.timing import FRAME, installed, show
+from tests.piles import RADIUS, deepest_pair, filled, lattice, sides
+
+SECONDS = 3
+"""Long enough to fall, settle and sleep."""
+RESTITUTION = FRICTION = 0.3
+_SCALE = 0.25 / RADIUS  # the peers' tolerances suit sizes near 1
+_GRAVITY = 9.81 * _SCALE
+
+
+def _carom(places, *widths):
+    world = filled(places, sides(*widths))
+    return lambda: (world.advance(FRAME), world.positions)[1]
+
+
+def _slabs(width, axes):
+    """The centres and half sides of a floor and of walls, with the last axis up."""
+    half, up = width / 2 * _SCALE, np.eye(axes)[-1]
+    walls = [(sign * (half + 5) * way, 200 - 195 * way) for way in np.eye(axes)[:-1] for sign in (1, -1)]
+    return [(tuple(centre.tolist()), size.tolist()) for centre, size in [(-5 * up, 200 - 195 * up), *walls]]
+
+
+def _pymunk(places, width, substeps):
+    import pymunk
+    import pymunk.batch
+
+    world, buffer = pymunk.Space(), pymunk.batch.Buffer()
+    world.gravity, world.collision_slop, world.sleep_time_threshold = (0, -_GRAVITY), 0.005, 0.3
+    world.idle_speed_threshold = 0.05
+    shapes = [
+        pymunk.Poly.create_box_bb(world.static_body, pymunk.BB(x - w, y - h, x + w, y + h))
+        for (x, y), (w, h) in _slabs(width, 2)
+    ]
+    bodies = [pymunk.Body(1, 0.4 * 0.25**2) for _ in places]
+    for body, place in zip(bodies, (places[:, ::2] * _SCALE).tolist(), strict=True):
+        body.position = place
+        shapes.append(pymunk.Circle(body, 0.25))
+    for shape in shapes:
+        shape.elasticity, shape.friction = RESTITUTION**0.5, FRICTION**0.5  # it multiplies the two sides'
+    world.add(*bodies, *shapes)
+
+    def frame():
+        for _ in range(substeps):
+            world.step(FRAME / substeps)
+        buffer.clear()
+        pymunk.batch.get_space_bodies(world, pymunk.batch.BodyFields.POSITION, buffer)
+        found = np.frombuffer(buffer.float_buf()).reshape(-1, 2) / _SCALE
+        return found[found.any(axis=1)]  # but for the static body
+
+    return frame
+
+
+def _box2d(places, width, steps, substeps):
+    import pyb2d3 as b2
+
+    stiffest = 0.25 * substeps * steps / FRAME
+    world, bodies = b2.World(gravity=(0, -_GRAVITY), contact_hertz=stiffest), b2.Bodies()
+    shape = b2.shape_def(material=b2.surface_material(friction=FRICTION, restitution=RESTITUTION))
+    for centre, size in _slabs(width, 2):
+        world.create_static_body(position=centre).create_shape(shape, b2.box(*size))
+    for place in (places[:, ::2] * _SCALE).tolist():
+        body = world.create_dynamic_body(position=tuple(place))
+        body.create_shape(shape, b2.circle(radius=0.25))
+        bodies.append(body)
+
+    def frame():
+        for _ in range(steps):
+            world.step(FRAME / steps, substeps)
+        return bodies.get_positions() / _SCALE
+
+    return frame
+
+
+def _rapier(places, width, steps):
+    import rapier3d as rp
+
+    world, surface = rp.PhysicsWorld(gravity=(0, 0, -_GRAVITY)), {"friction": FRICTION, "restitution": RESTITUTION}
+    world.set_num_threads(1)
+    world.integration_parameters.dt = FRAME / steps
+    if steps > 1:
+        world.integration_parameters.contact_softness = rp.SpringCoefficients(steps / FRAME, 5)
+        world.integration_parameters.static_contact_softness = rp.SpringCoefficients(steps / FRAME, 5)
+    for centre, size in _slabs(width, 3):
+        world.add_collider(rp.Collider.cuboid(*size, **surface).translation(centre))
+    handles = [
+        world.add_body(rp.RigidBody.dynamic().translation(place), [rp.Collider.ball(0.25, **surface)])
+        for place in (places * _SCALE).tolist()
+    ]
+    bodies = [world.rigid_bodies[handle] for handle in handles]
+
+    def frame():
+        for _ in range(steps):
+            world.step()
+
+    # It has no call that reads all positions, so reading them is left out of its time.
+    return frame, lambda: np.array([tuple(body.translation) for body in bodies]) / _SCALE
+
+
+def _compare(runs):
+    """They take turns frame by frame, which spreads a busy spell of the machine over all of them."""
+    times, depths = {name: [] for name in runs}, {name: [] for name in runs}
+    for _ in range(round(SECONDS / FRAME)):
+        for name, run in runs.items():
+            frame, read = run if isinstance(run, tuple) else (run, None)
+            start = time.process_time()
+            places = frame()
+            times[name].append(time.process_time() - start)
+            depths[name].append(deepest_pair(read() if read else places, RADIUS))
+    show("", "first second (ms a frame)", f"all {SECONDS} s; worst frame", "overlap: worst; at end")
+    for name in runs:
+        taken = 1e3 * np.array(times[name])
+        overlaps = f"{max(depths[name]):.1%}; {depths[name][-1]:.1%}"
+        show(name, f"{taken[:60].mean():.1f}", f"{taken.mean():.1f}; {taken.max():.0f}", overlaps)
+
+
+def flat_bin():
+    """2,000 balls of 1 cm radius dropped at once into a flat bin 1 m wide"""
+    places = lattice(2000, 41)
+    runs = {"Carom": _carom(places, 1)}
+    if installed("pymunk"):
+        runs["Pymunk, 8 steps"] = _pymunk(places, 1, 8)
+    if installed("pyb2d3"):
+        runs["Box2D 3, 1 step of 8"] = _box2d(places, 1, 1, 8)
+        runs["Box2D 3, 8 steps of 4"] = _box2d(places, 1, 8, 4)
+    _compare(runs)
+
+
+def poured_box():
+    """1,000 such balls, in a column 1 m high, poured into a box 20 cm square"""
+    places = lattice(1000, 5, 5, height=0.1)
+    runs = {"Carom": _carom(places, 0.2, 0.2)}
+    if installed("rapier3d"):
+        runs |= {f"Rapier, {steps} step{'s' * (steps > 1)}": _rapier(places, 0.2, steps) for steps in (1, 8)}
+    _compare(runs)
+
+
+def galton():
+    """The Galton board of the examples, until it sleeps, without drawing"""
+    board_for = runpy.run_path(str(Path(__file__).parents[1] / "examples" / "galton.py"))["Board"]
+    show("", "ms a frame", "busiest second", "worst frame")
+    for count in (2000, 10_000):
+        board, times = board_for(count, seed=0), []
+        while board.poured < count or (board.world.status != "rest" and board.world.time < 120):
+            start = time.process_time()
+            board.update()
+            _ = board.world.positions
+            times.append(1e3 * (time.process_time() - start))
+        busiest = np.convolve(times, np.ones(60) / 60).max()
+        name = f"{count:,} balls, {board.world.time:.0f} s"
+        show(name, f"{np.mean(times):.1f}", f"{busiest:.1f}", f"{max(times):.0f}")

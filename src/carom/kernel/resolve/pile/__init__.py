@@ -1,0 +1,1 @@
+"""Large piles, which trade a bounded overlap for speed. `step` has the outline."""

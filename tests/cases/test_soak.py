@@ -21,6 +21,7 @@ def test_random_scenes(kind, first):
         ("curves", 717),
         ("changes", 77),
         ("changes", 88),
+        ("changes", 460),
         ("changes", 597),
     ],
 )

@@ -1,6 +1,7 @@
 """Rooms whose solids turn, break, kick and let balls through, under random edits."""
 
 import pickle
+from bisect import bisect
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
@@ -138,13 +139,14 @@ def check_random_changes(seed):
         room.edit()
         twin.edit()
     sightings.check()
-    _check_sensors(room.events)
+    _check_sensors(room.events, [time for time, kind, *_ in room.log if kind in ("add", "place")])
 
 
-def _check_sensors(events):
+def _check_sensors(events, pushes):
+    """An edit may push a ball across a sensor's boundary, which makes no event."""
     last = {}
     for event in events:
         if event.kind in ("enter", "exit"):
-            key = event.ball, event.other
+            key = event.ball, event.other, bisect(pushes, event.time)
             assert last.get(key) != event.kind, f"a second {event.kind} at {event.time}"
             last[key] = event.kind

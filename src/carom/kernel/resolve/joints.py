@@ -182,7 +182,10 @@ def leave_part(world: World, body: Body) -> bool:
     own = support.shape
     touch_shape(world, body, own, contact)
     if contact.gap - support.gap <= HANDOVER * body.radius and norm(contact.normal - support.normal) > HANDOVER:
-        return False
+        if blocks(world, body, contact):
+            return False
+        leave_support(world, body, FREE)  # it is passing through a one-way solid, so through all of it
+        return True
     leave_support(world, body, HOPPING)
     if best != NONE:
         touch_shape(world, body, best, contact)

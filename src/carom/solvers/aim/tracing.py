@@ -130,6 +130,7 @@ class Trace:
     def zeros(self) -> list[Array]:
         """Every point where the measure is zero. Two between the same nodes are parted by their turn."""
         self._sharpen(lambda node: abs(node.value) < _DOUBT)
+        self._split_waves()
         self._insert_turns(_may_hide_zeros)
         touches = [abs(node.value) < _TOUCH for node in self.nodes]
         found = [node.point for node, touch in zip(self.nodes, touches, strict=True) if touch]
@@ -190,6 +191,15 @@ class Trace:
     def _sharpen(self, needs_it: Callable[[Node], bool]) -> None:
         self.nodes = [self._exact(node) if needs_it(node) else node for node in self.nodes]
 
+    def _split_waves(self) -> None:
+        index = 0
+        while index + 1 < len(self.nodes):
+            a, b = self.nodes[index : index + 2]
+            if _may_hide_a_wave(a, b):
+                self.nodes.insert(index + 1, self._between(a, b, 0.5))
+            else:
+                index += 1
+
     def _insert_turns(self, matters: Callable[[Node, Node], bool]) -> None:
         index = 0
         while index + 1 < len(self.nodes):
@@ -237,6 +247,19 @@ def _may_hide_zeros(a: Node, b: Node) -> bool:
     length = math.dist(a.point, b.point)
     steep = abs(a.value) < 2 * abs(a.slope) * length + _DOUBT
     return min(abs(a.value), abs(b.value)) < _TOUCH or (a.value * b.value > 0 > a.value * a.slope and steep)
+
+
+def _may_hide_a_wave(a: Node, b: Node) -> bool:
+    """Whether the measure slopes one way at both nodes, yet too steeply for that to hold between, and near zero."""
+    length = math.dist(a.point, b.point)
+    rise = max(abs(a.slope), abs(b.slope)) * length
+    near = a.value * b.value > 0 and min(abs(a.value), abs(b.value)) < rise
+    return (
+        near
+        and length > _CAREFUL_STRIDE
+        and a.slope * b.slope > 0
+        and rise > 3 * (b.value - a.value) * np.sign(a.slope)
+    )
 
 
 def _passes(a: Node, b: Node, point: Array) -> bool:

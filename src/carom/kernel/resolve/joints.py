@@ -190,5 +190,9 @@ def leave_part(world: World, body: Body) -> bool:
     if best != NONE:
         touch_shape(world, body, best, contact)
         body.piece.velocity += contact.normal * approach_speed(body, world.scratch.wall, contact)
+        same = best == own and contact.feature == support.feature and contact.material_index == support.material
+        travel = norm(body.piece.velocity - support.carrier) * (world.now - support.since)
         settle(world, body, contact)
+        if same and travel < HANDOVER * body.radius:  # in a groove, another part is as near to within rounding
+            body.state = PRESSED
     return True

@@ -9,6 +9,7 @@ from benchmarks import courses, executors, flights, frames, gas, piles, startup,
 
 BENCHMARKS = {
     "batch": flights.batch,
+    "presets": flights.presets,
     "shot": flights.single_shot,
     "solvers": flights.solvers,
     "tracking": tracking.tracking,

@@ -1,12 +1,14 @@
-"""Flights of a football with Cd = 0.25 and Cl = S, to their landing."""
+"""Flights of a football with Cd = 0.25 and Cl = S to their landing, and of the presets."""
 
 import math
+from functools import partial
 
 import numpy as np
 
 import carom
 from benchmarks import flight_peers, numpy_rk4
 from benchmarks.timing import installed, seconds, show
+from carom.model.launches import launch_rows
 from tests.lab import THICK_AIR, G, football, random_launches
 
 BALL, SCENE = football(lift_slope=1), carom.Scene(air=THICK_AIR)
@@ -51,6 +53,46 @@ def batch():
     close = carom_flights("soccer", tolerance=1e-9)(velocity[:CHECKED], spin[:CHECKED])[:, :2]
     preset = measure("Carom, soccer preset", carom_flights("soccer"), len(velocity), exact=close)
     show("  its lead over NumPy RK4", f"{preset / plain:.1f}x plain", f"{preset / tuned:.1f}x tuned")
+
+
+def _struck(count, speeds, elevations, backspins, sidespin):
+    """Even spreads of speed, elevation and backspin, and normal ones of heading and sidespin."""
+    random = np.random.default_rng(0)
+    launches = {"speed": speeds, "elevation_deg": elevations, "backspin_rpm": backspins}
+    spread = {name: random.uniform(*ends, count) for name, ends in launches.items()}
+    return spread | {"heading_deg": random.normal(0, 7, count), "sidespin_rpm": random.normal(0, sidespin, count)}
+
+
+def _as_vectors(terms):
+    rows = launch_rows(np.zeros(3), **terms)
+    return rows.velocity, rows.spin
+
+
+def presets():
+    """Presets on one thread: shots a second, the worst of 2,000 ends, and the cost in flights of the simple ball"""
+    lobs, pitch = random_launches(200_000), carom.venues.football()
+    kicks = _as_vectors(_struck(20_000, (18, 32), (8, 25), (-200, 200), 300))
+    work = {
+        "simple ball to landing": (BALL, lobs, {"scene": SCENE}),
+        "soccer to landing": ("soccer", lobs, {}),
+        "golf to landing": ("golf", _as_vectors(_struck(100_000, (35, 75), (8, 30), (2000, 8000), 600)), {}),
+        "baseball to landing": ("baseball", _as_vectors(_struck(100_000, (25, 50), (5, 50), (500, 3500), 700)), {}),
+        "soccer to rest": ("soccer", [part[:10_000] for part in lobs], {"until": "rest"}),
+        "kicks at goal, to landing": ("soccer", kicks, {"scene": pitch}),
+        "kicks at goal, to a verdict": (
+            "soccer",
+            kicks,
+            {"scene": carom.venues.football(captures=True), "until": "rest"},
+        ),
+    }
+    simple = None
+    for name, (ball, (velocity, spin), options) in work.items():
+        fly = partial(carom.simulate_many, ball, threads=1, **options)
+        rate = len(velocity) / seconds(partial(fly, velocity, spin=spin))
+        simple = simple or rate
+        ends, close = (fly(velocity[:2000], spin=spin[:2000], tolerance=it).end_position for it in (1e-3, 1e-7))
+        worst = np.linalg.norm(ends - close, axis=1).max()
+        show(name, f"{rate:,.0f}/s", f"worst {worst * 1e3:.2g} mm", f"{simple / rate:.1f}x")
 
 
 def single_shot():

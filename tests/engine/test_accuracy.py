@@ -26,7 +26,16 @@ def smooth(points, values):
 crisis, lift = smooth(CRISIS["speed"], CRISIS["values"]), smooth(LIFT["spin_ratio"], LIFT["values"])
 REYNOLDS = np.array(CRISIS["speed"]) * 0.22 * 1.2 / THICK_AIR.viscosity
 SHEET = Curve(np.add.outer(CRISIS["values"], LIFT["values"]), reynolds=REYNOLDS, spin_ratio=LIFT["spin_ratio"])
+LONG = {"values": 0.3 + 0.1 * np.cos(np.linspace(0, 6, 40)), "speed": np.linspace(0, 6, 40) ** 2}
+SPUN = {"values": [0.2, 0.3, 0.32], "spin_ratio": [0.05, 0.15, 0.25]}
+long_drag, spun_drag = smooth(LONG["speed"], LONG["values"]), smooth(SPUN["spin_ratio"], SPUN["values"])
 LAWS = {
+    "a long table": (football(drag=Curve(**LONG)), THICK_AIR, {"drag": lambda speed, _: long_drag(speed)}),
+    "tables with unlike knots": (
+        football(drag=Curve(**SPUN), lift=Curve(**LIFT)),
+        THICK_AIR,
+        {"drag": lambda _, ratio: spun_drag(ratio), "lift": lambda _, ratio: lift(ratio)},
+    ),
     "lift slope": (football(lift_slope=1), THICK_AIR, {}),
     "steady lift in wind": (football(lift=0.2, spin_decay=1e-3), Air(density=1.1, wind=(-4, 3, 0.5)), {}),
     "curves": (
@@ -67,6 +76,15 @@ def test_every_preset_keeps_to_the_tolerance(name, tolerance):
 def test_no_rare_fly_ball_is_missed_as_it_slows_through_its_drag_rise():
     velocity, spin = random_launches(100_000)
     close, shots = (simulate_many("baseball", 1.4 * velocity, spin=8 * spin, tolerance=each) for each in (1e-6, 1e-3))
+    assert np.linalg.norm(shots.end_position - close.end_position, axis=1).max() < 1e-3
+
+
+@pytest.mark.parametrize("ground", ["grass", "concrete"])
+@pytest.mark.parametrize("name", ["soccer", "golf", "tennis"])
+def test_a_batch_comes_to_rest_within_the_tolerance(name, ground):
+    velocity, spin = random_launches(300, seed=4)
+    options = {"spin": 3 * spin, "scene": Scene(ground=ground), "until": "rest"}
+    close, shots = (simulate_many(name, velocity, tolerance=each, **options) for each in (1e-7, 1e-3))
     assert np.linalg.norm(shots.end_position - close.end_position, axis=1).max() < 1e-3
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from lab import random_launches, surface, vacuum
 
-from carom import Aero, Air, Ball, Box, InputError, Launch, Plane, Scene, simulate, simulate_many
+from carom import Aero, Air, Ball, Box, Capsule, InputError, Launch, Plane, Scene, simulate, simulate_many, venues
 
 COLUMNS = ("status", "carry", "apex", "flight_time", "end_position", "end_velocity", "end_spin", "end_time")
 YARD = Scene(solids=[Box((20, 0, 1), (0.1, 40, 2), name="fence")], sensors=[Plane((30, 0, 0), (-1, 0, 0), name="road")])
@@ -37,6 +37,52 @@ def test_a_batch_agrees_with_single_shots(scene, until):
         assert (shots.carry[row], shots.apex[row]) == pytest.approx((shot.carry, shot.apex), abs=1e-3)
         assert shots.first_solid[row] == next((e.other for e in shot.events if e.other == "fence"), "")
         assert shots.first_sensor[row] == next((e.other for e in shot.events if e.kind == "enter"), "")
+
+
+POSTS = [Capsule((6 + x % 9 * 3, x // 9 - 2, 0), (6 + x % 9 * 3, x // 9 - 2, 9), 0.1, name=f"p{x}") for x in range(45)]
+BUSY_SCENES = {
+    "goal": venues.football(goal_x=16),
+    "captured": venues.football(goal_x=16, captures=True),
+    "many posts": Scene(solids=POSTS),
+    "tilted": Scene(solids=[Plane((18, 0, 0), (-1, 0, 0.4), name="bank")], sensors=[Plane((9, 0, 0), (-1, 1, 0))]),
+    "no ground": Scene(ground=None, solids=[Box((20, 0, -3), (30, 30, 1), name="raft")]),
+    "one way": Scene(solids=[Box((x, 0, 9), (0.4, 40, 18), name=f"g{x}", one_way=(22 - 2 * x, 0, 0)) for x in (8, 14)]),
+    "breaking": Scene(solids=[Box((9, 0, 9), (0.1, 40, 18), name="pane", breaks_after=1)]),
+}
+
+
+@pytest.mark.parametrize("name", BUSY_SCENES)
+def test_lanes_miss_nothing_that_a_single_shot_meets(name):
+    scene, (velocity, spin) = BUSY_SCENES[name], random_launches(80, seed=5)
+    shots = simulate_many("soccer", velocity, spin=spin, scene=scene, until=5, tolerance=1e-6)
+    assert len(set(shots.first_solid) | set(shots.first_sensor)) > 1 or all(shots.first_solid)
+    for row in range(len(shots)):
+        shot = simulate("soccer", Launch(velocity[row], spin=spin[row]), scene, until=5, tolerance=1e-8)
+        solids = (e.other for e in shot.events if e.kind == "bounce" and e.other != "ground")
+        assert (shots.status[row], shots.first_solid[row]) == (shot.status, next(solids, ""))
+        assert shots.first_sensor[row] == next((e.other for e in shot.events if e.kind == "enter"), "")
+        assert shots.end_position[row] == pytest.approx(shot.end.position, abs=1e-3)
+        assert shots.apex[row] == pytest.approx(shot.apex, abs=1e-4)
+
+
+@pytest.mark.parametrize("options", [{}, {"until": 1.0}, {"scene": YARD}])
+def test_a_batch_leaves_nothing_to_the_next(options):
+    ball, (velocity, spin) = Ball(0.4, 0.1, aero=Aero(drag=0.3, lift=0.1)), random_launches(100)
+    first = simulate_many(ball, velocity, spin=spin, **options)
+    with pytest.warns(RuntimeWarning):
+        simulate_many("table-tennis", [*velocity, (np.nan, 0, 0)], spin=(90, 200, 0), **options)
+    assert same(first, simulate_many(ball, velocity, spin=spin, **options))
+
+
+def test_a_vacuum_has_no_linear_drag_or_magnus_force():
+    ball = Ball(1, 0.1, aero=Aero(linear_drag=0.5, magnus=0.01))
+    shots = simulate_many(ball, [(3, 0, 9.81)], spin=(0, 0, 50), scene=vacuum())
+    assert shots.end_position[0] == pytest.approx((6, 0, 0.1))
+
+
+def test_endless_bounces_in_lanes_use_up_their_budget():
+    shots = simulate_many(Ball(1, 0.1), [(0, 0, 0.01), (0, 0, 30)], scene=vacuum(), until="rest")
+    assert shots.status.tolist() == ["budget", "endless"]
 
 
 @pytest.mark.parametrize("options", [{}, {"until": "rest"}, {"scene": YARD}])

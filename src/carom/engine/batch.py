@@ -143,7 +143,8 @@ def _runner_for(scenery: Scenery, packed: PackedBall, goal: Goal) -> type[Landin
 
 def _work(job: _Job, scenery: Scenery, results: _Results, starts: deque[int], stop: threading.Event) -> int:
     """Take chunks until none is left, and return the number of launches that were refused."""
-    runner, (packed, _) = job.runner(scenery.geometry), scenery.pack(job.ball)
+    runner: LandingRunner | Runner = scenery.geometry.borrow(job.runner)
+    packed, _ = scenery.pack(job.ball)
     while not stop.is_set():
         try:
             start = starts.popleft()
@@ -155,7 +156,11 @@ def _work(job: _Job, scenery: Scenery, results: _Results, starts: deque[int], st
         runner.prepare(packed, job.goal, job.tolerance * job.share)
         while not (runner.run() or stop.is_set()):
             pass
-    return int(runner.launches["refused"])
+    refused = int(runner.launches["refused"])
+    if not stop.is_set():
+        runner.unload()
+        scenery.geometry.idle[job.runner].append(runner)
+    return refused
 
 
 def _run_here(job: _Job, threads: int = 1) -> _Results:
@@ -163,7 +168,9 @@ def _run_here(job: _Job, threads: int = 1) -> _Results:
     scenery, results = scenery_of(job.scene), job.blank_results()
     starts, stop = deque(range(0, len(job.velocity), job.chunk)), threading.Event()
     extra = min(threads, len(starts)) - 1
-    with ThreadPoolExecutor(max(extra, 1)) as pool:
+    if extra < 1:
+        return results._replace(refused=_work(job, scenery, results, starts, stop))
+    with ThreadPoolExecutor(extra) as pool:
         helpers = [pool.submit(_work, job, scenery, results, starts, stop) for _ in range(extra)]
         try:
             refused = _work(job, scenery, results, starts, stop) + sum(helper.result() for helper in helpers)

@@ -81,6 +81,12 @@ class _Launcher:
         for name, array in arrays.items():
             self.block.link(array, *self._path, name)
 
+    def unload(self) -> None:
+        """Let go of the arrays, so that a runner that is kept doesn't keep a batch's memory."""
+        for name in ("position", "velocity", "spin", "endings", "encounters"):
+            self.block.held.pop((*self._path, name), None)
+        self.launches["refused"] = 0
+
 
 class Runner(_Launcher):
     """Memory for running shots in one geometry. It serves one thread at a time."""
@@ -133,9 +139,10 @@ class LaneRunner(LandingRunner):
 
     def __init__(self, geometry: Geometry) -> None:
         super().__init__(geometry)
-        self._first = first = Runner(geometry).memory
+        self._first = Runner(geometry)
+        first = self._first.memory
         self._worlds = _repeated(first.record)
-        for name in (*PER_BALL, "inside"):
+        for name in {*PER_BALL, "inside"} - {"cells"}:  # a lone ball has no grid
             own = first.held[name,]
             self.block.held[name,] = items = _repeated(own)
             self._worlds[name][:, 0] = items.ctypes.data + own.nbytes * np.arange(LANES)
@@ -155,7 +162,7 @@ class LaneRunner(LandingRunner):
 
     def run(self) -> bool:
         resume, self._started = self._started, True
-        return run_lane_shots.call(self.block.address, self._first.scratch.address, resume)
+        return run_lane_shots.call(self.block.address, self._first.memory.scratch.address, resume)
 
 
 def _repeated(records: Records) -> Records:

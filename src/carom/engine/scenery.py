@@ -4,7 +4,7 @@ import math
 import weakref
 from collections import defaultdict
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -27,6 +27,7 @@ from carom.model.scene import GROUND, Scene
 from carom.model.shapes import Shape
 from carom.model.terrain import Terrain
 
+T = TypeVar("T")
 DEFAULT_SCENE = Scene()
 _MOST_KEPT_BALLS = 32
 
@@ -58,8 +59,8 @@ class Geometry:
         """With a last one that NONE picks."""
         self._terrains = [solid for solid in scene.solids if isinstance(solid, Terrain)]
         self.memory = self._filled_memory()
-        self.idle_recorders: list[Any] = []
-        """Set up for `simulate`, which borrows one at a time."""
+        self.idle: defaultdict[type, list[Any]] = defaultdict(list)
+        """Runners that are set up for it, by their class. Setting one up costs more than a few shots."""
 
     def _filled_memory(self) -> WorldMemory:
         memory, sensors = WorldMemory(), 0
@@ -86,6 +87,14 @@ class Geometry:
         """A few boxes that hold all its solids and sensors, but for a ground that is a whole plane."""
         first = int(self.ground != NONE and not self.gaps)
         return obstacles_of(self.fixtures[first:], self.memory.fixtures[first:])
+
+    def borrow(self, kind: type[T]) -> T:
+        """A runner, which goes back to `idle` once it has finished its launches."""
+        try:
+            runner: T = self.idle[kind].pop()
+        except IndexError:
+            runner = kind(self)  # type: ignore[call-arg]
+        return runner
 
     def new_world(self, slots: int) -> WorldMemory:
         """It points at this geometry's shapes, so their `fixtures` must outlive it."""

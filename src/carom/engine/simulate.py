@@ -22,7 +22,7 @@ _PIECE_SIZE, _EVENT_SIZE = Piece.dtype.itemsize, Record.dtype.itemsize
 
 
 class _Recorder(Runner):
-    """A runner that keeps one shot's events and pieces. It is reused, as setting it up costs more than a shot."""
+    """A runner that keeps one shot's events and pieces."""
 
     def __init__(self, geometry: Geometry) -> None:
         super().__init__(geometry)
@@ -75,12 +75,8 @@ def simulate(
     packed, home = scenery.pack(ball)
     instance("launch", launch, Launch)
     goal, allowed = goal_of(until), tolerance if tolerance is SHOT_TOLERANCE else checked_tolerance(tolerance)
-    idle = scenery.geometry.idle_recorders
-    try:
-        recorder = idle.pop()
-    except IndexError:
-        recorder = _Recorder(scenery.geometry)
+    recorder = scenery.geometry.borrow(_Recorder)
     recorder.prepare(packed, goal, allowed)
     trace = recorder.record(launch, home)
-    idle.append(recorder)
+    scenery.geometry.idle[_Recorder].append(recorder)
     return Shot(packed.ball, launch, scene, trace)

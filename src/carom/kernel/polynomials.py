@@ -97,9 +97,15 @@ def _first_curved_root(p: Poly, window: float) -> float:
 
 
 @inlined
+def _is_curved(p: Poly) -> bool:
+    """Whether it is more than a parabola."""
+    return (p.c3 != 0.0) | (p.c4 != 0.0) | (p.c5 != 0.0)
+
+
+@inlined
 def first_root(p: Poly, window: float) -> float:
     """The first root within the window, or infinity, given p(0) > 0."""
-    if (p.c3 != 0.0) | (p.c4 != 0.0) | (p.c5 != 0.0):
+    if _is_curved(p):
         return INF if value_at(below(p), window) > 0.0 else _first_curved_root(p, window)
     root = quadratic_root(p.c0, p.c1, p.c2)
     return root if root <= window else INF
@@ -130,6 +136,8 @@ def crossing(gap: Poly, slack: float, window: float) -> float:
         return INF
     if gap.c0 == 0.0 and is_closing(gap):
         return 0.0
+    if not _is_curved(gap):
+        return min(quadratic_root(gap.c0, gap.c1, gap.c2), t)
     slope = derivative(gap)
     for _ in range(MOST_ROOT_STEPS):
         depth, rate = value_at(gap, t), value_at(slope, t)

@@ -68,7 +68,7 @@ def _find_rates(kind: Kind, lanes: Lanes, count: int, lifting: bool) -> None:
             turning = fused(value_of(lanes.lift, lanes, i), lift_factor / (lanes.spin_ratio[i] + TINY), magnus)
             flow = stage.velocity[i] - wind
             rates.velocity[i] = _acceleration(gravity, flow, stage.spin[i], slowing, turning if lifting else 0.0)
-    if lifting and (kind.loses_spin or count == 1):
+    if lifting and kind.loses_spin:
         for i in range(count):
             rates.spin_left[i] = lanes.spin_left[i] * -fused(decay, lanes.speed[i], damping)
 

@@ -95,7 +95,8 @@ def attempt_flights(lanes: Lanes, kind: Kind, count: int, tolerance: float) -> N
     for i in range(count):
         end.velocity[i], end.spin[i], lanes.travel[i] = stage.velocity[i], stage.spin[i], _travel(lanes, i, LAST)
         lanes.error[i] = _squared_errors(lanes, i)[0]
-    if kind.loses_spin or count == 1:  # else many lanes leave the spin's rates alone, so they must be zero already
+        lanes.first_spin_rate[i] = lanes.last_spin_rate[i] = ZERO
+    if kind.loses_spin:
         square = kind.radius**2
         for i in range(count):
             spin = start.spin[i]

@@ -4,7 +4,7 @@ from carom.kernel.dialect import inlined, kernel
 from carom.kernel.state.ball import NONE, Body
 from carom.kernel.state.scratch import Contact
 from carom.kernel.tolerances import INSTANT_WEIGHT, JAM_IMPACTS, JAM_LOSS, JAM_ZONE, SQUEEZE_ZONE
-from carom.kernel.vectors import is_zero, norm
+from carom.kernel.vectors import is_zero
 
 
 @inlined
@@ -16,7 +16,8 @@ def is_jammed(body: Body) -> bool:
 def _count(body: Body, partner: int, contact: Contact, weight: float) -> None:
     """Bouncing on one partner ends by height, so it counts only if no time passes."""
     jam, now = body.jam, body.piece.start
-    if norm(body.piece.position - jam.anchor) > jam.zone:
+    moved = body.piece.position - jam.anchor
+    if moved @ moved > jam.zone * jam.zone:
         jam.count = 0.0
     if jam.count == 0.0:
         jam.anchor = body.piece.position

@@ -10,7 +10,7 @@ from carom.kernel.state.solids import Placement, Shape
 from carom.kernel.structs import Inline, Span, Struct
 from carom.kernel.vectors import Vec
 
-LANES = 48
+LANES = 32
 """Balls that fly side by side. Their working set fits a first-level cache."""
 STAGES = 8
 _DEEPEST_INDEX = 64

@@ -36,7 +36,7 @@ def circumstances(table: Table, found: Found, launch: Fields, decimal: str | Non
     for name, field in kept.items():
         if field.role.kind == "length" and not field.unit and not metric:
             if speeds[0].role.unit == "m/s":  # Only a baseball tracker's table is known to be in feet.
-                raise table.doubt(field.column, "has no unit", *map(field.given, ("yd", "ft", "m")))
+                raise field.doubt(table, "has no unit", "yd", "ft", "m")
             kept[name] = replace(field, unit="ft")
     for name in (name for name in AIR_RANGES if name in found):
         with suppress(*() if found[name][0].chosen else (InputError,)):  # The notes list it as not used.

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from carom.files.tables.devices import GARMIN, MONITOR, MONITOR_DIRECTIONS, OWN, PITCH_MARKS, Device
-from carom.files.tables.fields import Field, Fields, Found, check_units, no_column, only, settle
+from carom.files.tables.fields import Fields, Found, check_units, no_column, only, settle
 from carom.files.tables.headings import PIXELS, Role, stated_unit
 from carom.files.tables.table import Table
 from carom.files.units import kinds_of
@@ -69,11 +69,14 @@ def choose_fields(
 
     The user has ruled on the roles that are `settled`.
     """
-    monitor = _is_launch_monitor(table, _without_lookalikes(table, candidates, monitor=False))
-    candidates = _without_lookalikes(table, candidates, monitor=monitor)
-    names = [*_one_form(table, candidates, VELOCITY, AIM, least=2), *POSITION]
-    names += _players_spin(table, candidates, _one_form(table, candidates, SPIN, PLAYERS_SPIN, least=1))
-    fields = {name: only(table, candidates[name]) for name in names if name in candidates}
+    candidates = _without(candidates, _ONLY_WITH_A_UNIT, unless_in_a_unit=True)
+    candidates = _without(candidates, ("spinrate", "spinaxis") if table.has(PITCH_MARKS) else ())
+    heading = candidates["heading"][0].alias if "heading" in candidates else None
+    marked = MONITOR.saved(table) or GARMIN.saved(table) or "spin_axis" in candidates
+    monitor = heading in MONITOR_DIRECTIONS.split() or (marked and heading != "heading")
+    # Among results, a height is the apex.
+    candidates = _without(candidates, ("height", "h") if monitor or table.has("carry") else ())
+    fields = {name: only(table, candidates[name]) for name in _roles_to_read(table, candidates) if name in candidates}
     _check_complete(table, fields)
     fields = settle(table, fields, decimal)
     check_units(table, fields, VELOCITY, POSITION, SPIN, ("backspin", "sidespin"))
@@ -84,49 +87,27 @@ def choose_fields(
     return fields, (GARMIN if GARMIN.saved(table) else MONITOR) if monitor or sporting else OWN
 
 
-def _is_launch_monitor(table: Table, candidates: Found) -> bool:
-    heading = candidates["heading"][0].alias if "heading" in candidates else None
-    marked = MONITOR.saved(table) or GARMIN.saved(table) or "spin_axis" in candidates
-    return heading in MONITOR_DIRECTIONS.split() or (marked and heading != "heading")
-
-
-def _without_lookalikes(table: Table, candidates: Found, *, monitor: bool) -> Found:
+def _without(candidates: Found, aliases: Collection[str], *, unless_in_a_unit: bool = False) -> Found:
     """Drops usual headings that mean something else in this kind of file."""
-    others: set[str] = set()
-    if monitor or table.has("carry"):
-        others |= {"height", "h"}  # Among results, this is the apex.
-    if table.has(PITCH_MARKS):
-        others |= {"spinrate", "spinaxis"}
-
-    def lookalike(field: Field) -> bool:
-        return field.alias in others or (field.alias in _ONLY_WITH_A_UNIT and not field.unit)
-
     kept = {
-        name: [field for field in fields if field.chosen or not lookalike(field)] for name, fields in candidates.items()
+        name: [one for one in fields if one.chosen or one.alias not in aliases or (unless_in_a_unit and one.unit)]
+        for name, fields in candidates.items()
     }
     return {name: fields for name, fields in kept.items() if fields}
 
 
-def _one_form(
-    table: Table, candidates: Found, first: tuple[str, ...], second: tuple[str, ...], *, least: int
-) -> tuple[str, ...]:
-    """Of two ways to give one thing: the one that the user chose, or else the first if it is there."""
-    for form in (first, second):
-        if any(candidates[name][0].chosen for name in form if name in candidates):
-            return form
-    filled = sum(bool(table.texts(candidates[name][0].column)) for name in first if name in candidates)
-    return first if filled >= least else second
+def _roles_to_read(table: Table, candidates: Found) -> list[str]:
+    """One way to give the velocity and one for the spin: as the user chose, or else as the columns are filled in."""
+    chosen = {name for name, fields in candidates.items() if fields[0].chosen}
+    filled = {name for name, fields in candidates.items() if table.texts(fields[0].column)}
 
+    def as_vector(parts: tuple[str, ...], rivals: tuple[str, ...], least: int) -> bool:
+        return bool(chosen & set(parts)) or (chosen.isdisjoint(rivals) and len(filled & set(parts)) >= least)
 
-def _players_spin(table: Table, candidates: Found, form: tuple[str, ...]) -> tuple[str, ...]:
-    """At most two of the four columns: those that the user chose, and then those that are filled in."""
-    if form == SPIN:
-        return form
-    present = {name: candidates[name][0] for name in form if name in candidates}
-    chosen = {name for name, field in present.items() if field.chosen}
-    filled = {name for name, field in present.items() if table.texts(field.column)}
-    possible = [names for both in _SPIN_SETS.split() if present.keys() >= set(names := tuple(both.split("+")))]
-    return max(possible, key=lambda names: (len(chosen & set(names)), len(filled & set(names))), default=())
+    possible = [names for both in _SPIN_SETS.split() if candidates.keys() >= set(names := both.split("+"))]
+    spin = max(possible, key=lambda names: (len(chosen & set(names)), len(filled & set(names))), default=[])
+    aim = VELOCITY if as_vector(VELOCITY, AIM, 2) else AIM
+    return [*aim, *POSITION, *(SPIN if as_vector(SPIN, PLAYERS_SPIN, 1) else spin)]
 
 
 def _check_complete(table: Table, fields: Fields) -> None:
@@ -146,15 +127,11 @@ def _doubts(table: Table, fields: Fields, settled: Collection[str], *, monitor: 
     if speed and not speed.unit and speed.alias in _MONITOR_SPEEDS:
         values = speed.values(table.sample)
         if monitor or 2 * np.sum(values > _FASTEST_USUAL_SPEED) > np.isfinite(values).sum():
-            yield table.doubt(
-                speed.column, "has no unit, and such files differ", *map(speed.given, ("mph", "km/h", "m/s"))
-            )
+            yield speed.doubt(table, "has no unit, and such files differ", "mph", "km/h", "m/s")
     if angle and not angle.unit:
         sizes = {size for size in np.abs(angle.values(table.sample)) if size > 0}
         if len(sizes) >= _FEWEST_ANGLES and max(sizes) <= np.pi / 2:
-            yield table.doubt(
-                angle.column, "has no unit, and may be in radians", angle.given("rad"), angle.given("deg")
-            )
+            yield angle.doubt(table, "has no unit, and may be in radians", "rad", "deg")
     if height and height.alias in ("height", "h") and not height.chosen and table.has(_RESULT_HEADINGS):
         yield table.doubt(height.column, "could be the start or the apex", f"z={height.column.name}", "z=none")
     for column in () if {*fields, *settled} & {*SPIN, *PLAYERS_SPIN} else table.columns:

@@ -11,7 +11,7 @@ from carom.files.launches import columns as roles
 from carom.files.launches import statcast
 from carom.files.launches.circumstances import AIR, AIR_RANGES, OUTCOMES, circumstances
 from carom.files.launches.columns import PLAYERS_SPIN, POSITION, SPIN, VELOCITY
-from carom.files.tables.cells import MISSING, as_text
+from carom.files.tables.cells import MISSING
 from carom.files.tables.devices import HITS, PITCHES
 from carom.files.tables.fields import Field, Vocabulary, settle, taken
 from carom.files.tables.grid import FAULT, LINE, rechunked
@@ -27,7 +27,6 @@ _RANGES = {"speed": (0.0, FASTEST), "elevation": (-90, 90), "spin_axis": (-180, 
 _RANGES |= dict.fromkeys((*VELOCITY, *SPIN), (-FASTEST, FASTEST)) | AIR_RANGES
 _CONDITIONS = "spin axis heading direction wind mass radius density altitude temp pressure humid gravity height drag"
 """Words in the heading of a column that its owner may expect to count."""
-_LONGEST_QUOTE = 40
 _MOST_CELLS_AT_ONCE = 3_000_000
 
 
@@ -114,8 +113,7 @@ class LaunchTable:
         keys = {column.name: column.heading.key for column in self.table.columns if column not in used}
         if unused := [name for name, key in keys.items() if key in ("ball", "sport") or any(w in key for w in words)]:
             yield f"Not used: {listed(unused)}."
-        for role in self._unfilled:
-            yield f"Blanks under {names[role]} count as 0."
+        yield from (f"Blanks under {names[role]} count as 0." for role in self._unfilled)
         if self._y_is_up:
             yield "y is up, and is written as z. For a view from above, use --from-above."
         if "spin_rate" in names and not names.keys() & {"spin_axis", "sidespin"}:
@@ -132,7 +130,7 @@ class LaunchTable:
                 kept = ~np.isin(frame[LINE].to_numpy(), headers)
                 frame, values = frame.filter(kept), {name: found[kept] for name, found in values.items()}
             for name in self._unfilled:
-                values[name][(_texts(frame, self.fields[name]) == "").to_numpy()] = 0.0
+                values[name][(self.fields[name].texts(frame) == "").to_numpy()] = 0.0
             air = {name: values[name] for name in AIR_RANGES if name in values}
             measured = {role.name: values[role.name] for role in OUTCOMES if role.name in values}
             problems = frame[FAULT]
@@ -172,19 +170,15 @@ class LaunchTable:
         return velocity, position, players_spin if spin is None else spin
 
 
-def _texts(frame: pl.DataFrame, field: Field) -> pl.Series:
-    return as_text(frame[field.column.key]).str.strip_chars().str.head(_LONGEST_QUOTE).fill_null("")
-
-
 def _problems(frame: pl.DataFrame, field: Field, values: Array, *, needed: bool) -> pl.Series:
     """What is wrong with each cell of a column, or null."""
     low, high = _RANGES.get(field.role.name, (-LARGEST, LARGEST))
     bad = ~((low <= values) & (values <= high))
     if bad.any() and not needed:
-        bad &= ~_texts(frame, field).str.contains(MISSING).to_numpy()
+        bad &= ~field.texts(frame).str.contains(MISSING).to_numpy()
     if not bad.any():
         return pl.repeat(None, frame.height, dtype=pl.String, eager=True)
-    name, text = pl.lit(field.column.name), pl.lit(_texts(frame, field))
+    name, text = pl.lit(field.column.name), pl.lit(field.texts(frame))
     reason = (
         pl.when(text == "")
         .then(pl.format("{} is empty", name))

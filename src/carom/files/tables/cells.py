@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -67,12 +66,6 @@ def parse_cell(text: str) -> Cell | None:
     return Cell(readings, suffix, side[0][0].lower() if side else "") if readings else None
 
 
-def likeliest_mark(cells: Iterable[Cell]) -> str | None:
-    """The decimal mark of most of the numbers that can have only one."""
-    marks = [next(iter(cell.readings)) for cell in cells if len(cell.readings) == 1]
-    return max((POINT, COMMA), key=marks.count) if marks else None
-
-
 def read_numbers(cells: pl.Series, *, mark: str | None, unit: str, leftward: float | None = None) -> Array:
     """A column's numbers in its own `unit`, with NaN where a cell holds none.
 
@@ -82,8 +75,7 @@ def read_numbers(cells: pl.Series, *, mark: str | None, unit: str, leftward: flo
     """
     if cells.dtype.is_numeric():
         return cells.cast(pl.Float64).to_numpy(writable=True)
-    cells = as_text(cells)
-    plain = cells
+    plain = cells = as_text(cells)
     if mark == COMMA:
         # Swapped, so that the cast takes decimal commas and leaves points to the careful path.
         plain = cells.str.replace(POINT, "_", literal=True).str.replace(COMMA, POINT, literal=True)

@@ -40,13 +40,13 @@ def text_grids(path: Path, encoding: str | None) -> list[Grid]:
         text = next(_blocks(file, _HEAD_CHARACTERS), "")
     hint, spaced = _SEPARATOR_HINT.match(text), text.replace("\t\t", GAPS)  # Tabs are also typed by the handful.
     delimiters = [hint[1]] if hint else [mark for mark in _DELIMITERS if mark in text or mark in spaced]
-    windows = not encoding and used == "cp1252"
-    note = "The text is not UTF-8, and was read as Windows-1252. For another, use --encoding." if windows else None
+    foreign = not encoding and not used.startswith("utf")
+    notes = ("The text is not UTF-8, and was read as Windows-1252. For another, use --encoding.",) if foreign else ()
     grids = []
     for delimiter in delimiters or [","]:
         top = re.sub(r"(?m)^[#% ]+", "", text) if delimiter in BLANKS else text  # A header may be a comment.
         head = _split(top, 1, delimiter).head(HEAD_ROWS).rows()
-        grids.append(Grid(head, partial(_rows, path, used, delimiter), delimiter, note=note))
+        grids.append(Grid(head, partial(_rows, path, used, delimiter), delimiter, notes=notes))
     return grids
 
 

@@ -12,7 +12,7 @@ from itertools import chain, groupby
 import numpy as np
 import polars as pl
 
-from carom.files.tables.cells import COMMA, POINT, Cell, likeliest_mark, parse_cell, read_numbers
+from carom.files.tables.cells import COMMA, POINT, Cell, as_text, parse_cell, read_numbers
 from carom.files.tables.headings import PIXELS, Role, match_role, parse_heading, stated_unit, unit_of_kind
 from carom.files.tables.table import Column, Table, listed
 from carom.files.units import convert
@@ -57,16 +57,18 @@ class Field:
             values = self.sign * (values if unit == PIXELS else convert(values, unit, self.role.unit))
         return np.where(np.isfinite(values), values + 0.0, math.nan)
 
+    def texts(self, frame: pl.DataFrame) -> pl.Series:
+        """The cells, cut short for a message. Empty for a blank."""
+        return as_text(frame[self.column.key]).str.strip_chars().str.head(40).fill_null("")
+
     @property
     def in_unit(self) -> str:
         """Such as " in cm", to follow the column's name."""
-        if self.unit:
-            return f" in {self.unit}"
-        return f" in {self.role.unit} (assumed)" if self.role.unit else ""
+        return f" in {self.unit or f'{self.role.unit} (assumed)'}" if self.role.unit else ""
 
-    def given(self, unit: str) -> str:
-        """The value of `--column` that gives this column a unit."""
-        return f"{self.role.name}={self.column.name}:{unit}"
+    def doubt(self, table: Table, doubt: str, *units: str) -> InputError:
+        """The error for a unit that is in doubt, with the values of `--column` that give it each of these."""
+        return table.doubt(self.column, doubt, *(f"{self.role.name}={self.column.name}:{unit}" for unit in units))
 
 
 Fields = dict[str, Field]
@@ -187,22 +189,22 @@ def settle(table: Table, fields: Fields, decimal: str | None) -> Fields:
     cells = {name: _sample_cells(table, field.column) for name, field in fields.items()}
     if table.delimiter is None and not any(re.search(r"\d,\d", text) for text in chain(*cells.values())):
         decimal = None  # A workbook's true numbers arrive with points, whatever its owner sees.
-    marks = _marks(cells.values())
-    settled = {}
+    marks, settled = _marks(cells.values()), {}
     for name, field in fields.items():
         mark = _MARKS[decimal] if decimal else _mark(table, field, cells[name], marks)
-        settled[name] = replace(field, mark=mark, unit=_unit(table, field, list(cells[name].values())))
+        settled[name] = replace(field, mark=mark, unit=_unit(table, field, cells[name]) if field.role.unit else None)
     return settled
 
 
 def _sample_cells(table: Table, column: Column) -> dict[str, Cell]:
-    if table.sample[column.key].dtype.is_numeric():
-        return {}
-    return {text: cell for text in table.texts(column) if (cell := parse_cell(text))}
+    texts = () if table.sample[column.key].dtype.is_numeric() else table.texts(column)
+    return {text: cell for text in texts if (cell := parse_cell(text))}
 
 
 def _marks(columns: Iterable[dict[str, Cell]]) -> set[str]:
-    return {mark for cells in columns if (mark := likeliest_mark(cells.values()))}
+    """Each column's decimal mark: that of most of its numbers that can have only one."""
+    votes = ([next(iter(cell.readings)) for cell in cells.values() if len(cell.readings) == 1] for cells in columns)
+    return {max((POINT, COMMA), key=marks.count) for marks in votes if marks}
 
 
 def _mark(table: Table, field: Field, cells: dict[str, Cell], in_use: set[str]) -> str | None:
@@ -224,17 +226,15 @@ def _mark(table: Table, field: Field, cells: dict[str, Cell], in_use: set[str]) 
     return mark
 
 
-def _unit(table: Table, field: Field, cells: list[Cell]) -> str | None:
-    if not field.role.unit:
-        return None
+def _unit(table: Table, field: Field, cells: dict[str, Cell]) -> str | None:
     if field.unit is None:
-        suffixes = Counter(unit_of_kind(cell.suffix, field.role.kind) for cell in cells)
+        suffixes = Counter(unit_of_kind(cell.suffix, field.role.kind) for cell in cells.values())
         return suffixes.most_common(1)[0][0] if suffixes else None
     try:
         if field.unit != PIXELS:
             convert(1.0, field.unit, field.role.unit)
     except InputError as error:
-        raise table.doubt(field.column, f"can't be read. {str(error)[:-1]}", field.given(field.role.unit)) from None
+        raise field.doubt(table, f"can't be read. {str(error)[:-1]}", field.role.unit) from None
     return field.unit
 
 
@@ -255,4 +255,4 @@ def check_units(table: Table, fields: Fields, *vectors: Sequence[str]) -> None:
         signs += [(unit_of_kind(word, bare.role.kind), f"elsewhere the file speaks of {word!r}") for word in words]
         for unit, sign in signs:
             if unit and not same_unit(unit, bare.role.unit):
-                raise table.doubt(bare.column, f"has no unit, but {sign}", bare.given(unit))
+                raise bare.doubt(table, f"has no unit, but {sign}", unit)

@@ -36,7 +36,7 @@ class Grid:
     rows: Callable[[], Chunks]
     delimiter: str | None = None
     sheet: str | None = None
-    note: str | None = None
+    notes: tuple[str, ...] = ()
 
     def body(self, start: int, width: int, *, ragged: bool) -> Chunks:
         """The rows from `head[start]` on, cut or padded to a width. One whose cells may have shifted has a FAULT.

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import zip_longest
 from pathlib import Path
@@ -25,9 +25,8 @@ from carom.model.errors import InputError
 Recognise = Callable[[str], str | None]
 """Gives the name of the role that a heading would fill, or None."""
 
-_PARQUET_START = b"PAR1"
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_GZIP_START = b"\x1f\x8b"
+_PARQUET, _WORKBOOK = "a Parquet file", "a workbook"
+_STARTS = {b"PAR1": _PARQUET, b"PK\x03\x04": _WORKBOOK, b"\xd0\xcf\x11\xe0": _WORKBOOK, b"\x1f\x8b": "gzip"}
 _SAMPLE_ROWS = 2000
 _ROWS_THAT_VOUCH = 20
 """How far below a header its first numbers may lie."""
@@ -60,11 +59,11 @@ class Table:
     columns: list[Column]
     body: Callable[[], Chunks]
     recognise: Recognise
-    header: list[list[str]] = field(default_factory=list)
+    header: Sequence[list[str]] = ()
     remarks: str = ""
     delimiter: str | None = None
     typed: bool = False
-    notes: list[str] = field(default_factory=list)
+    notes: tuple[str, ...] = ()
 
     def chunks(self) -> Chunks:
         """The rows below the header, without blank ones. Memory does not grow with the file."""
@@ -124,19 +123,20 @@ def open_table(source: object, recognise: Recognise, sheet: str | None, encoding
     if not isinstance(source, str | os.PathLike):
         with _read_errors_reported("the frame"):
             return _typed_table("the frame", as_polars(source), recognise)
-    file = Path(source)
-    with _read_errors_reported(file):
-        start = _first_bytes(file)
-    if start == _PARQUET_START:
-        with _read_errors_reported(f"{file} as a Parquet file"):
+    if not os.path.isfile(file := Path(source)):
+        cause = "it is a folder or a device" if os.path.exists(file) else "there is no such file"
+        raise InputError(f"Can't read {file}: {cause}.")
+    with _read_errors_reported(file), file.open("rb") as stream:
+        kind = next((kind for start, kind in _STARTS.items() if stream.peek().startswith(start)), "text")
+    if kind == "gzip":
+        raise InputError(f"{file} is compressed. Unpack it first.")
+    with _read_errors_reported(f"{file} as {kind}"):
+        if kind == _PARQUET:
             rows = pl.scan_parquet(file.absolute(), glob=False, hive_partitioning=False)
             return _typed_table(str(file), rows, recognise)
-    with _read_errors_reported(f"{file} as a workbook" if start in _WORKBOOK_STARTS else file):
-        grids = sheet_grids(file, sheet) if start in _WORKBOOK_STARTS else text_grids(file, encoding)
-    grids = [grid for grid in grids if grid.head]
-    if not grids:
+        grids = sheet_grids(file, sheet) if kind == _WORKBOOK else text_grids(file, encoding)
+    if not (headers := [(*_find_header(grid, recognise), grid) for grid in grids if grid.head]):
         raise InputError(f"{file} is empty.")
-    headers = [(*_find_header(grid, recognise), grid) for grid in grids]
     merit, row, grid = max(headers, key=lambda header: header[0])
     rivals = [other.sheet for (known, *_), _, other in headers if other.sheet and known >= min(max(merit[0], 1), 2)]
     if len(rivals) > 1:
@@ -144,17 +144,6 @@ def open_table(source: object, recognise: Recognise, sheet: str | None, encoding
     if row > 0 and _is_unit_row(grid.head[row][1]) and not merit[1]:
         row -= 1
     return _table_under(file, grid, row, recognise, ragged=ragged)
-
-
-def _first_bytes(file: Path) -> bytes:
-    if not file.is_file():
-        cause = "it is a folder or a device" if file.exists() else "there is no such file"
-        raise InputError(f"Can't read {file}: {cause}.")
-    with file.open("rb") as stream:
-        start = stream.read(len(_PARQUET_START))
-    if start.startswith(_GZIP_START):
-        raise InputError(f"{file} is compressed. Unpack it first.")
-    return start
 
 
 @contextmanager
@@ -218,7 +207,7 @@ def _table_under(file: Path, grid: Grid, row: int, recognise: Recognise, *, ragg
         header=[_squeezed(cells) for _, cells in head[max(row, 0) : start]],
         remarks="\n".join(map(" ".join, remarks)),
         delimiter=grid.delimiter,
-        notes=[grid.note] if grid.note else [],
+        notes=grid.notes,
     )
 
 
@@ -232,11 +221,15 @@ def _below_header(names: list[str], head: list[Row], row: int, recognise: Recogn
     for index, (_, cells) in enumerate(head[start : start + _ROWS_THAT_VOUCH], start):
         if any(map(parse_cell, cells)):
             break
-        known = [cell for name, cell in _beside(names, cells) if recognise(name)]
-        surely_units = sum(map(_names_unit, known)) > 1
+        known = [(role, cell) for name, cell in _beside(names, cells) if (role := recognise(name))]
+        surely_units = sum(_names_unit(cell) for _, cell in known) > 1
+        ruled, short_names = (
+            not "".join(cells).strip("-=:+| "),
+            sum(recognise(cell) == role for role, cell in known) > 1,
+        )
         if not units and (surely_units or (index == start and _is_unit_row(cells))):
             start, units = index + 1, [unit_in_cell(cell) for cell in cells]
-        elif index == start and _is_more_header(names, cells, recognise):
+        elif index == start and (ruled or short_names):  # Logger Pro writes short names below the long ones.
             start += 1
     return start, units
 
@@ -260,29 +253,18 @@ def _is_unit_row(cells: list[str]) -> bool:
     return 2 * units >= len(said)
 
 
-def _is_more_header(names: list[str], cells: list[str], recognise: Recognise) -> bool:
-    """A ruled line, or short names below the long ones as Logger Pro writes them."""
-    alike = sum(bool(role := recognise(name)) and role == recognise(cell) for name, cell in _beside(names, cells))
-    return alike > 1 or not "".join(cells).strip("-=:+| ")
-
-
 def _columns(table: str, names: list[str], units: list[str], above: list[str]) -> list[Column]:
     if not 0 < len(names) <= _MOST_COLUMNS:
         raise InputError(f"Can't read {table}: it has {len(names):,} columns, and a table has 1 to {_MOST_COLUMNS:,}.")
     if max(map(len, names)) > LONGEST_HEADING:
         raise InputError(f"Can't read {table}: it has a heading of over {LONGEST_HEADING:,} characters.")
-    columns: list[Column] = []
-    taken: set[str] = set()
-    group = ""
+    columns, group = dict[str, Column](), ""
     for index, (text, unit, title) in enumerate(zip_longest(names, units[: len(names)], above[: len(names)])):
         group = (title or "").strip() or group
         name, heading = text.strip() or f"column {index + 1}", parse_heading(text)
         if unit and not is_unit(heading.unit or ""):
             name, heading = f"{name} [{unit}]", parse_heading(f"{text} [{unit}]")
-        if name in taken:
+        while name in columns:
             name = f"{name} (column {index + 1})"
-        while name in taken:
-            name += "_"
-        taken.add(name)
-        columns.append(Column(str(index), name, replace(heading, group=heading.group or group)))
-    return columns
+        columns[name] = Column(str(index), name, replace(heading, group=heading.group or group))
+    return list(columns.values())

@@ -8,13 +8,13 @@ from pathlib import Path
 import fastexcel
 import polars as pl
 
-from carom.files.tables.grid import CELLS, HEAD_ROWS, LINE, Chunks, Grid
+from carom.files.tables.grid import CELLS, HEAD_ROWS, LINE, Grid
 from carom.model.errors import InputError, unknown
 
 _MOST_CELLS = 10_000_000
 """Of a sheet, from A1 to its last row and column. The reader allocates them all, however few are filled."""
 _MOST_ROWS, _MOST_BYTES = 1_048_576, 500_000_000
-_CELLS_IN_A_CHUNK = 1_000_000
+_BLOCK_BYTES = 1_000_000
 _LIKE_THOUSANDS = r"^-?[1-9]\d{0,2}\.\d{3}$"
 
 
@@ -26,7 +26,7 @@ def sheet_grids(path: Path, sheet: str | None) -> list[Grid]:
                 raise InputError(f"{path} unpacks to over {_MOST_BYTES // 10**6} MB. Save its table as CSV.")
             for name in filter(re.compile(r"sheets/[^/]*\.xml$", re.IGNORECASE).search, archive.namelist()):
                 with archive.open(name) as part:
-                    blocks = iter(partial(part.read, _CELLS_IN_A_CHUNK), b"")
+                    blocks = iter(partial(part.read, _BLOCK_BYTES), b"")
                     _check_size(path, sum(block.count(b"<row") - block.count(b"<rowB") for block in blocks), 1)
                 _check_size(path, *_extent(archive.read(name).decode(errors="replace")))
     book = fastexcel.read_excel(path.read_bytes())
@@ -35,10 +35,9 @@ def sheet_grids(path: Path, sheet: str | None) -> list[Grid]:
         raise unknown("sheet", sheet, book.sheet_names)
     grids = []
     for name in names:
-        cells = _sheet_cells(path, book, name)
-        head = [row for frame, _ in _rows(cells.head(HEAD_ROWS)) for row in frame.rows()]
-        note = f"Read the sheet {name!r}." if len(book.sheet_names) > 1 else None
-        grids.append(Grid(head, partial(_rows, cells), sheet=name, note=note))
+        rows = _sheet_rows(path, book, name)
+        notes = (f"Read the sheet {name!r}.",) if len(book.sheet_names) > 1 else ()
+        grids.append(Grid(rows.head(HEAD_ROWS).rows(), partial(iter, [(rows, 1.0)]), sheet=name, notes=notes))
     return grids
 
 
@@ -65,19 +64,17 @@ def _check_size(path: Path, rows: int, columns: int) -> None:
         )
 
 
-def _sheet_cells(path: Path, book: fastexcel.ExcelReader, name: str) -> pl.DataFrame:
-    """The rows that are not blank, as text that keeps every digit of each number."""
+def _sheet_rows(path: Path, book: fastexcel.ExcelReader, name: str) -> pl.DataFrame:
+    """The LINE and CELLS of the rows that are not blank, as text that keeps every digit of each number."""
     load = partial(book.load_sheet, name, header_row=None, skip_rows=0)
     sheet = load(dtypes="string")
     _check_size(path, sheet.height, sheet.width)
     texts = sheet.to_polars()
     if texts.is_empty():
         return texts
-    columns = []
-    for text, exact in zip(texts, load(dtypes="float").to_polars(), strict=True):
-        columns.append(
-            exact.cast(pl.String).zip_with((text.cast(pl.Float64, strict=False) != exact).fill_null(False), text)
-        )
+    pairs = zip(texts, load(dtypes="float").to_polars(), strict=True)
+    rounded = ((text, exact, text.cast(pl.Float64, strict=False) != exact) for text, exact in pairs)
+    columns = [exact.cast(pl.String).zip_with(differs.fill_null(False), text) for text, exact, differs in rounded]
     if any(text.str.contains(r"\d,\d").any() for text in texts):
         # Beside text such as 12,5 the true number 1.234 would pass for thousands. 1.2340 can't.
         # Only true numbers convert to booleans.
@@ -85,12 +82,6 @@ def _sheet_cells(path: Path, book: fastexcel.ExcelReader, name: str) -> pl.DataF
         columns = [
             text.str.replace(_LIKE_THOUSANDS, "${0}0").zip_with(true.is_not_null(), text) for text, true in pairs
         ]
-    filled = pl.any_horizontal(pl.col(pl.String).str.contains(r"\S"))
-    return pl.DataFrame(columns).fill_null("").with_row_index(LINE, offset=1).cast({LINE: pl.Int64}).filter(filled)
-
-
-def _rows(cells: pl.DataFrame) -> Chunks:
-    step = _CELLS_IN_A_CHUNK // max(cells.width, 1)
-    for start in range(0, cells.height, step):
-        rows = cells.slice(start, step).select(LINE, pl.concat_list(pl.exclude(LINE)).alias(CELLS))
-        yield rows, min((start + step) / cells.height, 1.0)
+    rows = pl.DataFrame(columns).fill_null("").select(pl.concat_list(pl.all()).alias(CELLS))
+    filled = pl.col(CELLS).list.join("").str.contains(r"\S")
+    return rows.with_row_index(LINE, offset=1).cast({LINE: pl.Int64}).filter(filled)

@@ -8,7 +8,7 @@ import polars as pl
 
 from carom.files.tables.cells import as_text, parse_cell
 from carom.files.tables.devices import KINOVEA
-from carom.files.tables.fields import Field, Fields, Found, check_units, no_column, only, same_unit, settle
+from carom.files.tables.fields import Fields, Found, no_column, only, same_unit
 from carom.files.tables.headings import PIXELS, Role, stated_unit, unit_of_kind
 from carom.files.tables.table import Column, Table
 from carom.files.units import convert
@@ -113,28 +113,16 @@ def _may_hold(column: Column, axis: str, *, any_length: bool) -> bool:
     return bool(set(heading.words) & set(_CUES[axis].split())) or (any_length and is_length)
 
 
-def with_units(
-    table: Table, fields: Fields, decimal: str | None, time_unit: str | None, length_unit: str | None
-) -> Fields:
-    """The fields with the units that the file and the user state."""
-    fields = settle(table, fields, decimal)
-    fields |= _given_unit(table, [field for name, field in fields.items() if name == "t"], time_unit)
-    fields |= _given_unit(table, [field for name, field in fields.items() if name in AXES], length_unit)
-    check_units(table, fields, AXES)
-    return fields
-
-
-def _given_unit(table: Table, fields: list[Field], given: str | None) -> Fields:
-    """Those of the fields that name no unit, with the user's."""
-    if given is None or not fields:
-        return {}
-    first = fields[0]
-    unit = unit_of_kind(str(given), first.role.kind) or str(given)
-    if unit != PIXELS:
-        convert(1.0, unit, first.role.unit)
-    if all(field.unit and not same_unit(field.unit, unit) for field in fields):
-        raise table.doubt(first.column, f"is{first.in_unit}, and {unit} would overrule the file", first.given(unit))
-    return {field.role.name: replace(field, unit=unit) for field in fields if not field.unit}
+def with_unit(table: Table, fields: Fields, kind: str, given: str | None) -> Fields:
+    """The fields, with the user's unit for those of this kind that name none."""
+    alike = [field for field in fields.values() if field.role.kind == kind]
+    if given is None or not alike:
+        return fields
+    if (unit := unit_of_kind(str(given), kind) or str(given)) != PIXELS:
+        convert(1.0, unit, alike[0].role.unit)
+    if all(field.unit and not same_unit(field.unit, unit) for field in alike):
+        raise alike[0].doubt(table, f"is{alike[0].in_unit}, and {unit} would overrule the file", unit)
+    return fields | {field.role.name: replace(field, unit=unit) for field in alike if not field.unit}
 
 
 def clock_seconds(table: Table, cells: pl.Series, frame_rate: float | None) -> Array | None:

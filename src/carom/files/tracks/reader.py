@@ -9,9 +9,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from carom.files.films import is_film
-from carom.files.tables.cells import MISSING, as_text
+from carom.files.tables.cells import MISSING
 from carom.files.tables.devices import TRACKNET
-from carom.files.tables.fields import Field, Fields, Vocabulary, no_column, taken
+from carom.files.tables.fields import Field, Fields, Vocabulary, check_units, no_column, settle, taken
 from carom.files.tables.grid import FAULT, LINE, SHORT
 from carom.files.tables.headings import PIXELS
 from carom.files.tables.summaries import SUMMARY, summaries_note
@@ -36,7 +36,7 @@ _RISING_SHARE = 0.7
 _FEWEST_TO_SEE_A_FALL = 5
 _HALF_GRAVITY = 4.9
 _SCALE = "--pixels-per-meter (pixels_per_meter=)"
-_UNSEEN = r"(?i)^\s*(?:0(?:[.,]0*)?|false|no?)\s*$"
+_UNSEEN = r"(?i)^(?:0(?:[.,]0*)?|false|no?)$"
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,7 +146,9 @@ class _Reading:
         for found, choice in side_by_side(candidates, Choice(table, None if track is None else str(track), every)):
             fields = roles.choose_fields(table, found, self.frame_rate)
             roles.check_no_axis_is_overlooked(table, fields, {*vocabulary.choices, *("z" * self.from_above)})
-            fields = roles.with_units(table, fields, self.decimal, self.time_unit, length_unit)
+            fields = roles.with_unit(table, settle(table, fields, self.decimal), "time", self.time_unit)
+            fields = roles.with_unit(table, fields, "length", length_unit)
+            check_units(table, fields, AXES)
             headers = table.repeated_headers(rows, self._numbers(table, fields, rows).values())
             for section, narrower in sections(rows, headers, choice):
                 lost = pl.Series(_unseen(fields, [], section, self._numbers(table, fields, section)))
@@ -227,7 +229,7 @@ class _Reading:
 
 def _unseen(fields: Fields, flags: list[Field], rows: pl.DataFrame, numbers: dict[str, Array]) -> _Mask:
     """Where a detector lost the ball. It says so in a column, or jumps to the pixel (0, 0) or (-1, -1)."""
-    flagged = [as_text(rows[flag.column.key]).str.contains(_UNSEEN).fill_null(False).to_numpy() for flag in flags[:1]]
+    flagged = [flag.texts(rows).str.contains(_UNSEEN).to_numpy() for flag in flags[:1]]
     names = [name for name, field in fields.items() if field.unit == PIXELS]
     pixels = np.reshape([numbers[name] for name in names], (len(names), rows.height))
     cornered: _Mask = ((pixels == 0).all(axis=0) | (pixels == -1).all(axis=0)) & (len(pixels) > 1)
@@ -241,12 +243,11 @@ def _complete_rows(
     lines, gaps = rows[LINE].to_numpy(), rows[FAULT].is_not_null().to_numpy(writable=True)
     garbled = dict(rows.select(LINE, FAULT).filter(~unseen).drop_nulls().iter_rows())
     for name, values in numbers.items():
-        column, lacking = fields[name].column, np.isnan(values) & ~unseen
+        column, texts, lacking = fields[name].column, fields[name].texts(rows), np.isnan(values) & ~unseen
         gaps |= lacking
-        texts = as_text(rows[column.key])
-        odd = lacking & ~texts.fill_null("").str.contains(MISSING).to_numpy()
+        odd = lacking & ~texts.str.contains(MISSING).to_numpy()
         for line, text in zip(lines[odd].tolist(), texts.filter(odd), strict=True):
-            garbled.setdefault(line, f"{text[:40]!r} under {column.name!r} is not a number")
+            garbled.setdefault(line, f"{text!r} under {column.name!r} is not a number")
         if lacking.any() and (lacking | unseen).all() and not garbled:
             raise InputError(f"{table.name} has no numbers under {column.name!r}. To do without, --column {name}=none.")
     first = f"See line {min(garbled)}: {garbled[min(garbled)]}." if garbled else ""

@@ -36,4 +36,4 @@ def link(objects: list[bytes], exports: list[str], target: Target, path: Path) -
     command = [sys.executable, "-m", "ziglang", *_arguments(target, path.name, exports), *names]
     result = subprocess.run(command, cwd=path.parent, env=os.environ | caches, capture_output=True, text=True)
     if result.returncode:
-        raise CompileError(f"Linking for {target.triple} failed.\n{result.stderr}")
+        raise CompileError(f"Linking for {target.triple} failed with the code {result.returncode}.\n{result.stderr}")

@@ -127,6 +127,15 @@ def _parsed(code: str | bytes, machine: Any) -> Any:
     return module
 
 
+def _joined(modules: list[Any]) -> Any:
+    """By halves, as each link takes time for all that its target already holds."""
+    if len(modules) == 1:
+        return modules[0]
+    first, second = _joined(modules[: len(modules) // 2]), _joined(modules[len(modules) // 2 :])
+    first.link_in(second)
+    return first
+
+
 def _emit(module: Any, machine: Any, *, in_lanes: bool = False) -> bytes:
     module.verify()
     tuning = llvm.create_pipeline_tuning_options(speed_level=3)
@@ -141,9 +150,8 @@ def unit(entries: list[Function], lowered: Iterable[bytes], fuses: bool, target:
     """An object that exports some entries. What they share is optimised once."""
     machine = _machine(target, target.processor(variant))
     doors = [_door(entry, target) for entry in entries]
-    module = _parsed("\n".join(doors + [_fused(name, fuses) for name in _FUSED]), machine)
-    for code in lowered:
-        module.link_in(_parsed(code, machine))
+    sources = ["\n".join(doors + [_fused(name, fuses) for name in _FUSED]), *lowered]
+    module = _joined([_parsed(code, machine) for code in sources])
     public = {*map(exported, entries), *map(symbol, APART)}
     for function in module.functions:
         if not function.is_declaration and function.name not in public:

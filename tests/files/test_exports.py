@@ -255,6 +255,11 @@ def test_a_shot_may_have_a_name_like_a_summarys(saved, name):
     assert len(sound_launches(saved(f"Who,Speed,Angle\n{SEVENS}{name},49,17\n{FIVES}{name},55,16\n"))[0]) == 7
 
 
+def test_one_of_maxs_shots_may_equal_the_greatest_above_it(saved):
+    content = f"Who,Speed,Angle\n{SEVENS}Max,47,21\n{FIVES}Max,51,16\n{FIVES}Max,49,11\n"
+    assert len(sound_launches(saved(content))[0]) == 10
+
+
 def test_a_summary_in_full_width_letters(saved):
     assert len(sound_launches(saved(f"Club,Speed,Angle\n{SEVENS}\uff21\uff36\uff27,43,18\n{FIVES}"))[0]) == 5
 

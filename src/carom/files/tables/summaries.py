@@ -6,7 +6,7 @@ from carom.files.tables.grid import FAULT, LINE
 
 SUMMARY = "it sums up the rows above it"
 _WORDS = {
-    "mean": "averages?|avg|ave|mean|ø|⌀|durchschnitt|mittel(?:wert)?|moy(?:enne)?|m[eé]di[ao]|promedio|gemiddelde?"
+    "mean": "averages?|avg|ave|mean|ø|durchschnitt|mittel(?:wert)?|moy(?:enne)?|m[eé]di[ao]|promedio|gemiddelde?"
     "|medel(?:värde)?|genomsnitt|gjennomsnitt|gennemsnit|keskiarvo|średnia|průměr|среднее|平均[値值]?|평균",
     "median": "m[eé]dia+n[aeo]?|медиана|中央値|中位数|중앙값",
     "sum": "(?:grand |sub)?tota+l[es]?|sum(?:me|ma|a)?|gesamt|somm[ae]|soma|итого|合[計计]|합계",
@@ -26,10 +26,8 @@ _MOSTLY = 0.7
 def with_summaries_marked(frame: pl.DataFrame, *, last: bool) -> pl.DataFrame:
     """Gives them a FAULT. `last` says that the frame ends the table."""
     for cells in frame[:, 2:].select(pl.col(pl.String)):
-        # Digits sort before letters, and a column's greatest cell is far quicker to find than a word in it.
-        wordy = str(cells.str.strip_chars_start("0123456789 .-#(*[").max() or "") >= "A"
-        if wordy and (cells := cells.str.normalize("NFKC")).str.contains(_ANY_WORD).any():
-            marked = _summaries(frame, cells, may_close=last and cells.name in _LABEL_COLUMNS)
+        if cells.filter(cells.str.contains(r"\pL")).unique().str.normalize("NFKC").str.contains(_ANY_WORD).any():
+            marked = _summaries(frame, cells.str.normalize("NFKC"), may_close=last and cells.name in _LABEL_COLUMNS)
             frame = frame.with_columns(pl.when(marked).then(pl.lit(SUMMARY)).otherwise(FAULT).alias(FAULT))
     return frame
 
@@ -57,7 +55,9 @@ def _summaries(frame: pl.DataFrame, labels: pl.Series, *, may_close: bool) -> pl
     spread = shots.std().over(block)
     for name in (name for name, words in _WORDS.items() if found.str.contains(f"(?i){words}").any()):
         near = (numbers - getattr(shots, name)().over(block)).abs() <= spread / 4 * ~extreme
-        signs.append(is_a[name] & (pl.mean_horizontal(pl.when(spread > 0).then(near)) > _MOSTLY))
+        frame = frame.with_columns((pl.mean_horizontal(pl.when(spread > 0).then(near)) > _MOSTLY).alias(name))
+        # One of a player's many shots may fit by chance.
+        signs.append(is_a[name] & pl.col(name) & (pl.col(name).mean().over(word, rest) >= 1 / 2))
     return frame.select(said & pl.any_horizontal(signs)).to_series()
 
 

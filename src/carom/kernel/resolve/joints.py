@@ -123,12 +123,13 @@ def turn_at_joint(world: World, body: Body, contact: Contact) -> None:
 
 @kernel
 def cross_joint(world: World, body: Body, contact: Contact) -> None:
-    touched = body.touched
+    returns = contact.shape == body.touched.shape and contact.feature == body.touched.feature
     if body.state == PRESSED or (body.state == SUPPORTED and not is_underfoot(body, contact)):
         turn_at_joint(world, body, contact)
         note_touch(world, body, contact)
+        if returns:  # it runs along this wall
+            body.state = PRESSED
         return
-    returns = contact.shape == touched.shape and contact.feature == touched.feature
     rocks = body.state == SUPPORTED and returns and world.now - body.support.since < ROCKING_TIME
     leave_support(world, body, FREE)
     turn_at_joint(world, body, contact)
@@ -190,9 +191,5 @@ def leave_part(world: World, body: Body) -> bool:
     if best != NONE:
         touch_shape(world, body, best, contact)
         body.piece.velocity += contact.normal * approach_speed(body, world.scratch.wall, contact)
-        same = best == own and contact.feature == support.feature and contact.material_index == support.material
-        travel = norm(body.piece.velocity - support.carrier) * (world.now - support.since)
         settle(world, body, contact)
-        if same and travel < HANDOVER * body.radius:  # in a groove, another part is as near to within rounding
-            body.state = PRESSED
     return True

@@ -168,9 +168,15 @@ def test_rows_that_lost_a_cell_are_named(saved):
         read_track(saved(content), length_unit="cm")
 
 
+def test_a_trackers_end_rows_may_lack_their_velocities(saved):
+    full, short = "{t},{x},{y},3,2", "{t},{x},{y}"
+    path = saved("t,x,y,v_{x},v_{y}\n" + lines(short, [0]) + lines(full, range(1, 9)) + lines(short, [9]))
+    assert read_track(path, length_unit="cm").times == pytest.approx(np.arange(10) / 25)
+
+
 def test_ragged_says_that_short_rows_lack_only_their_last_cells(saved):
     full, short = "{t},{x},{y},3,2", "{t},{x},{y}"
-    path = saved("t,x,y,vx,vy\n" + lines(short, [0]) + lines(full, range(1, 9)) + lines(short, [9]))
+    path = saved("t,x,y,w,h\n" + lines(short, [0]) + lines(full, range(1, 9)) + lines(short, [9]))
     assert "--ragged. The short rows are lines 2, 11." in read_track(path, length_unit="cm").notes[-1]
     assert read_track(path, length_unit="cm", ragged=True).times == pytest.approx(np.arange(10) / 25)
 

@@ -1,6 +1,6 @@
 """Rows of cells as a file holds them, and how they are lined up under a header."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -38,15 +38,16 @@ class Grid:
     sheet: str | None = None
     notes: tuple[str, ...] = ()
 
-    def body(self, start: int, width: int, *, ragged: bool) -> Chunks:
+    def body(self, start: int, width: int, ends: Sequence[int]) -> Chunks:
         """The rows from `head[start]` on, cut or padded to a width. One whose cells may have shifted has a FAULT.
 
         A short row is sound if it has a number in the last column that holds any, since then no number has moved up.
+        `ends` are the other lengths that a sound row may have.
         """
         cells, head = pl.col(CELLS).list, [row[:width] for _, row in self.head[start:]]
         last = max((index for row in head for index, cell in enumerate(row) if parse_cell(cell)), default=0)
         anchor = cells.get(last, null_on_oob=True).fill_null("")
-        doubtful = (cells.len() < (0 if ragged else width)) & ~anchor.str.contains(r"^[-+ ]*[\d.,]+ *$")
+        doubtful = (cells.len() < width) & ~cells.len().is_in(list(ends)) & ~anchor.str.contains(r"^[-+ ]*[\d.,]+ *$")
         too_long = cells.slice(width).list.join("").str.contains(r"\S")
         misfit = pl.when(too_long).then(pl.lit(f"its cells don't line up with the {width} columns of the header"))
         columns = [cells.get(index, null_on_oob=True).alias(str(index)) for index in range(width)]

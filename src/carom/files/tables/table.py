@@ -22,6 +22,8 @@ from carom.files.tables.workbooks import sheet_grids
 from carom.model.checks import Array
 from carom.model.errors import InputError
 
+_RATE = re.compile(r"\s*[va](_?\{?x\}?)?\s*($|[(\[])")
+"""The first heading of a track's velocities or accelerations, which a tracker leaves blank in its end rows."""
 Recognise = Callable[[str], str | None]
 """Gives the name of the role that a heading would fill, or None."""
 
@@ -199,10 +201,11 @@ def _table_under(file: Path, grid: Grid, row: int, recognise: Recognise, *, ragg
     width = max(_filled_width(cells[: len(names)]) for cells in [names, *rows])
     remarks = [cells for _, cells in head[: max(row, 0)]]
     remarks += [cells for cells in rows if _filled_width(cells) == 1 and not parse_cell(cells[0])]
+    ends = [end for end in range(width) if ragged or (end < width - 1 and _RATE.match(names[end]))]
     return Table(
         str(file),
         _columns(str(file), names[:width], units, above),
-        partial(grid.body, start, width, ragged=ragged),
+        partial(grid.body, start, width, ends),
         recognise,
         header=[_squeezed(cells) for _, cells in head[max(row, 0) : start]],
         remarks="\n".join(map(" ".join, remarks)),

@@ -8,8 +8,8 @@ SMOOTH_SHARE = 0.15
 """The share of the tolerance that one step may use. Chosen so that the worst of many random flights is within
 about half the tolerance."""
 KINKED_SHARE, KINKED_GROWTH = 0.07, 1.6
-"""The same for forces with kinks: tables, steady lift and friction. In flight their steps grow more slowly too."""
-SLIDING_SHARE, CURVED_SHARE = 0.4, 0.1
+"""The same for forces with kinks: tables, steady lift and friction. Off a flat support, steps grow more slowly."""
+SLIDING_SHARE, CURVED_SHARE = 0.4, 0.2
 """What is left of that in a slide on the flat, and on a curved support."""
 CORNER_CAUTION = 4.0
 """How much more an error counts in a step that passes the end of a table, or in which the lift or the flow swings."""
@@ -30,7 +30,7 @@ FIRST_STEP, SLOWEST_RATE = 1.6, 0.3
 """A first step is this, times the fifth root of the tolerance, over the rate (1/s) at which the air acts."""
 FLAT_FIRST_STEP = 4.0
 """How much longer it is on a flat support, where most of the force is steady friction."""
-FALL_MARGIN, LEAST_FALL = 1.2, 1e-4
+FALL_MARGIN, LEAST_FALL = 1.6, 1e-4
 """In a batch, a step is at most this times a parabola's time to the ground, plus these seconds."""
 SUMMIT_PRECISION = 3e-3
 """Of a step, in a batch. Newton squares this error in time, and the flat summit squares it again."""

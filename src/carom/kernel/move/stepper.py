@@ -150,4 +150,6 @@ def attempt_on_support(world: World, body: Body) -> None:
     if not flat and shape_of(world, body.support.shape).form == TERRAIN:
         tolerance *= TERRAIN_LEEWAY
     share = kinked_share(tolerance) * (SLIDING_SHARE if flat else CURVED_SHARE)
-    judge(lanes, body.radius, 1, tolerance * (SMOOTH_SHARE if flat and piece.mode == ROLLING else share), MOST_GROWTH)
+    if flat and piece.mode == ROLLING:
+        share = SMOOTH_SHARE
+    judge(lanes, body.radius, 1, tolerance * share, MOST_GROWTH if flat else KINKED_GROWTH)

@@ -33,8 +33,7 @@ def _pymunk(places, width, substeps):
     import pymunk.batch
 
     world, buffer = pymunk.Space(), pymunk.batch.Buffer()
-    world.gravity, world.collision_slop, world.sleep_time_threshold = (0, -_GRAVITY), 0.005, 0.3
-    world.idle_speed_threshold = 0.05
+    world.gravity, world.collision_slop = (0, -_GRAVITY), 0.005  # its sleeping is left off, as it only slows this
     shapes = [
         pymunk.Poly.create_box_bb(world.static_body, pymunk.BB(x - w, y - h, x + w, y + h))
         for (x, y), (w, h) in _slabs(width, 2)
@@ -46,6 +45,7 @@ def _pymunk(places, width, substeps):
     for shape in shapes:
         shape.elasticity, shape.friction = RESTITUTION**0.5, FRICTION**0.5  # it multiplies the two sides'
     world.add(*bodies, *shapes)
+    world.use_spatial_hash(0.6, 10 * len(places))
 
     def frame():
         for _ in range(substeps):
@@ -130,6 +130,7 @@ def flat_bin():
     if installed("pyb2d3"):
         runs["Box2D 3, 1 step of 8"] = _box2d(places, 1, 1, 8)
         runs["Box2D 3, 8 steps of 4"] = _box2d(places, 1, 8, 4)
+        runs["Box2D 3, 32 steps of 2"] = _box2d(places, 1, 32, 2)
     _compare(runs)
 
 

@@ -9,9 +9,9 @@ import pygame
 import carom
 
 WIDTH, HEIGHT, MARGIN = 760, 760, 44  # pixels
-RADIUS, ROWS, BINS = 0.01, 14, 21
+RADIUS, ROWS, BINS = 0.01, 12, 21
 BEAD = carom.Ball(mass=0.01, radius=RADIUS, restitution=0.3, friction=0.3)
-WOOD = carom.Surface(restitution=0.3, friction=0.3, rolling=0.02)
+WOOD = carom.Surface(restitution=0.45, friction=0.3, rolling=0.02)
 HELP = "Space: pause     N: again     Esc: quit"
 
 
@@ -21,14 +21,14 @@ class Board:
     def __init__(self, count=2000, seed=None):
         self.count, self.random, self.poured = count, np.random.default_rng(seed), 0
         size = max(count / 2000, 1) ** 0.5
-        self.pitch, self.rim = 0.1 * size, 1.5 * size  # a bin's width and height, in metres
-        self.side, self.spout = BINS * self.pitch / 2, self.rim + (0.6 * ROWS + 1.5) * self.pitch
+        self.pitch, self.rim = 0.1 * size, 1.35 * size  # a bin's width and height, in metres
+        self.side, self.spout = BINS * self.pitch / 2, self.rim + (0.8 * ROWS + 1.3) * self.pitch
         self.pegs = [
-            ((column - (BINS - 1 - row % 2) / 2) * self.pitch, self.rim + (0.6 * row + 0.6) * self.pitch)
+            ((column - (BINS - 1 - row % 2) / 2) * self.pitch, self.rim + (0.8 * row + 0.6) * self.pitch)
             for row in range(ROWS)
             for column in range(BINS - row % 2)
         ]
-        self.peg_radius = 0.15 * self.pitch
+        self.peg_radius = 0.22 * self.pitch
         self.dividers = np.linspace(-self.side, self.side, BINS + 1)
         solids = [carom.Capsule((x, 0, z), (x, 0, z), self.peg_radius, surface=WOOD) for x, z in self.pegs]
         solids += [carom.Capsule((x, 0, 0), (x, 0, self.rim), 0.004, surface=WOOD) for x in self.dividers[1:-1]]
@@ -51,9 +51,9 @@ class Board:
         return places[(places[:, 2] < self.rim) & (np.abs(self.world.velocities[:, 2]) < 0.2), 0]
 
     def bell_curve(self, landed):
-        """The normal distribution with their mean and spread, as the height of balls that cover 0.7 of a bin."""
+        """The normal distribution with their mean and spread, as the height of balls that cover 3/4 of a bin."""
         xs, spread = np.linspace(-self.side, self.side, 120), landed.std()
-        area = len(landed) * np.pi * RADIUS**2 / 0.7
+        area = len(landed) * np.pi * RADIUS**2 / 0.75
         return xs, area / (spread * np.sqrt(2 * np.pi)) * np.exp(-0.5 * ((xs - landed.mean()) / spread) ** 2)
 
 

@@ -27,3 +27,8 @@ def test_random_scenes(kind, first):
 )
 def test_seeds_that_once_failed(kind, seed):
     CHECKS[kind](seed)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_random_piles(seed):
+    CHECKS["piles"](seed)

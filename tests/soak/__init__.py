@@ -8,6 +8,7 @@ The tests run a few hundred. For a long run with every index checked:
 from .changes import check_random_changes
 from .curves import check_random_curves, check_random_roll
 from .laws import energy, watch
+from .piles import check_random_pile
 from .rooms import check_random_break, check_random_world
 
 __all__ = ["CHECKS", "check_random_break", "check_random_world", "energy", "watch"]
@@ -18,4 +19,5 @@ CHECKS = {
     "rolls": check_random_roll,
     "curves": check_random_curves,
     "changes": check_random_changes,
+    "piles": check_random_pile,
 }

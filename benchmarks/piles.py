@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.timing import FRAME, installed, show
-from tests.piles import RADIUS, deepest_pair, filled, lattice, sides
+from tests.soak.piles import RADIUS, deepest_pair, filled, lattice, sides
 
 SECONDS = 3
 """Long enough to fall, settle and sleep."""

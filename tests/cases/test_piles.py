@@ -5,12 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from lab import at, of_kind, surface
-from piles import BEAD, RADIUS, ROUGH, deepest_pair, filled, lattice, sides
 from soak.distances import distances
+from soak.piles import BEAD, MOST_OVERLAP, RADIUS, ROUGH, deepest_pair, filled, lattice, sides
 
 from carom import Aero, Air, Ball, Box, Capsule, Mesh, Plane, Revolved, Terrain, World
-
-BOUND = 0.05
 
 
 def follow(world, duration, frames, conservative=True):
@@ -28,8 +26,8 @@ def follow(world, duration, frames, conservative=True):
         events += world.advance(duration / frames)
         places, now = world.positions, energy()
         assert world.status != "budget"
-        assert deepest_pair(places, radii) < BOUND, world.time
-        assert world.scene.ground is None or (places[:, 2] > (1 - BOUND) * radii).all(), world.time
+        assert deepest_pair(places, radii) < MOST_OVERLAP, world.time
+        assert world.scene.ground is None or (places[:, 2] > (1 - MOST_OVERLAP) * radii).all(), world.time
         assert not conservative or now <= last + 1e-9 * scale, world.time
         last = now
         for solid, rows in seen.items():
@@ -37,7 +35,9 @@ def follow(world, duration, frames, conservative=True):
             rows.append((places - pose.apply([(0, 0, 0)])) @ pose.rotation)
     for solid, rows in seen.items():
         rows = rows[:: 10 if isinstance(solid, Revolved | Terrain | Mesh) else 1]
-        assert (distances(np.concatenate(rows), solid, radii.max()) / np.tile(radii, len(rows))).min() > 1 - BOUND
+        assert (
+            distances(np.concatenate(rows), solid, radii.max()) / np.tile(radii, len(rows))
+        ).min() > 1 - MOST_OVERLAP
     return events
 
 
@@ -215,7 +215,7 @@ def test_a_hopper_drains_through_its_sensors():
 
 def test_a_one_way_floor_holds_a_pile():
     world = settled(Box((0, 0, 0), (1, 1, 0), one_way=(0, 0, 1), surface=ROUGH), ground=None)
-    assert world.positions[:, 2].min() > (1 - BOUND) * RADIUS
+    assert world.positions[:, 2].min() > (1 - MOST_OVERLAP) * RADIUS
 
 
 def test_a_lift_carries_a_pile():

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pygame
-from piles import deepest_pair
+from soak.piles import deepest_pair
 
 galton = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "examples" / "galton.py")))
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 SAME_BITS = Path(__file__).parent.parent / "tests/same_bits.py"
+BATCHES = Path(__file__).with_name("batches.py")
 PINNED = SAME_BITS.with_name("same-bits.txt").read_text().strip()
 ARM_LIBRARIES = "/usr/aarch64-linux-gnu"
 _MACH_O_64, _ARM64, _DYLIB, _CODE_SIGNATURE = 0xFEEDFACF, 0x0100000C, 6, 0x1D
@@ -41,10 +42,9 @@ def test_windows_under_wine(run, foreign, tmp_path):
     wine = {"WINEPREFIX": str(tmp_path / "wine"), "WINEDEBUG": "-all", "WINEDLLOVERRIDES": "ucrtbase=n"}
     run("wine", "winecfg", "-v", "win10", **wine | {"WINEDLLOVERRIDES": ""})
     for variant in ("baseline", ""):
-        output = run(
-            "wine", tmp_path / "python/python.exe", SAME_BITS, PYTHONPATH=f"Z:{site}", CAROM_CPU=variant, **wine
-        )
-        assert output.strip() == PINNED
+        python, settings = ["wine", tmp_path / "python/python.exe"], {"PYTHONPATH": f"Z:{site}", "CAROM_CPU": variant}
+        assert run(*python, SAME_BITS, **wine | settings).strip() == PINNED
+        run(*python, BATCHES, **wine | settings)
 
 
 @needs("qemu-aarch64-static", "micromamba")
@@ -52,6 +52,7 @@ def test_linux_on_arm_under_qemu(run, foreign, tmp_path):
     site = foreign("linux-arm64", "linux-aarch64", "aarch64-manylinux_2_28", "3.13")
     python = ["qemu-aarch64-static", "-L", ARM_LIBRARIES, tmp_path / "python/bin/python"]
     assert run(*python, SAME_BITS, PYTHONPATH=str(site)).strip() == PINNED
+    run(*python, BATCHES, PYTHONPATH=str(site))
 
 
 def test_macos_on_arm_links_and_is_signed(wheel_for):

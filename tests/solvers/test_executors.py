@@ -14,7 +14,7 @@ COLUMNS = ("status", "carry", "apex", "flight_time", "end_position", "end_veloci
 
 
 def free_kicks(executor):
-    return carom.odds("soccer", KICK, PLAYER, scene=PITCH, until=1.5, shots=20_000, executor=executor).shots
+    return carom.odds("soccer", KICK, PLAYER, scene=PITCH, until=1.5, shots=40_000, executor=executor).shots
 
 
 def flights(executor):

@@ -123,8 +123,11 @@ def _impulse(body: Body, other: Body, contact: Contact, restitution: float, kick
 
 
 @kernel
-def _resist(body: Body, contact: Contact, impulse: Vec) -> None:
-    """Once a ball has gripped a solid, the rest of the push meets rolling and twisting resistance, as a load does."""
+def _resist(body: Body, contact: Contact, impulse: Vec, rebounds: bool) -> None:
+    """Once a ball has gripped a solid, the rest of the push meets rolling resistance, as a load does.
+
+    It meets twisting resistance only if it stands for a load, at a joint. A true bounce keeps its sidespin.
+    """
     piece, normal, inertia = body.piece, contact.normal, body.kind.inertia
     load = (impulse @ normal - norm(across(impulse, normal)) * (1.0 / contact.material.friction)) * body.inverse_mass
     if not load > 0.0:
@@ -132,7 +135,8 @@ def _resist(body: Body, contact: Contact, impulse: Vec) -> None:
     spin = (piece.spin - contact.turning) * body.radius
     frame = contact.carrier + cross(contact.turning, normal) * body.radius
     momentum = cross(normal, piece.velocity - frame) + across(spin, normal) * inertia  # about the contact point
-    roll, twist = resisting_torque(contact.material, inertia, load, -momentum, -(spin @ normal) * inertia)
+    against_twist = 0.0 if rebounds else -(spin @ normal) * inertia
+    roll, twist = resisting_torque(contact.material, inertia, load, -momentum, against_twist)
     share = 1.0 / (1.0 + inertia)  # here and above, a reciprocal needn't wait for the impulse
     piece.velocity += cross(roll, normal) * share
     piece.spin += roll * (share / body.radius) + normal * (twist * (1.0 / (inertia * body.radius)))
@@ -212,7 +216,7 @@ def strike(world: World, body: Body, other: Body, contact: Contact, rebounds: bo
     apply_impulse(body, other, contact.normal, impulse)
     if material.rolling > 0.0 and contact.other == NONE:
         after_impact(world, body, normal)  # first, or what a support takes up could be turned into spin
-        _resist(body, contact, impulse)
+        _resist(body, contact, impulse, rebounds)
     contact.normal = normal
     after_impact(world, body, normal)
     if contact.other != NONE:

@@ -151,7 +151,7 @@ CLASSIC, REAL = Layout(keeper=10, goal=20), Layout(keeper=10, goal=20, real=True
         (CLASSIC, through(8, BALL.radius), ("Caught", "It landed in front of the keeper")),
         (REAL, Kick(13, 50), ("Caught", "The keeper got back to it")),
         (CLASSIC, through(20 + BAR_RADIUS + BALL.radius, 4), ("Over the bar", "It crossed the line 4.0 m up")),
-        (Layout(10, 62), Kick(30, 70), ("Over the bar", "It bounced over")),
+        (Layout(10, 83), Kick(30, 60), ("Over the bar", "It bounced over")),
         (CLASSIC, Kick(5, 90), ("Stopped short", "20.0 m from the line")),
         (CLASSIC, Kick(0, 45), ("Stopped short", "It needs some speed")),
         (Layout(10, 20, True, -5), Kick(20, 88), ("Stopped short", "Wind or spin brought it back")),

@@ -58,7 +58,7 @@ def test_the_error_in_units_of_the_last_place(case):
         (elementary.log, np.log),
         (elementary.floor, np.floor),
         (elementary.atan2, np.arctan2),
-        (elementary.power, np.power),
+        (elementary.power, np.float_power),  # np.power takes a square root for 0.5, which differs at -inf
     ],
 )
 def test_zeros_infinities_and_nan_are_as_in_c(ours, theirs):

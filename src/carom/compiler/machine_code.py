@@ -150,7 +150,7 @@ def unit(entries: list[Function], lowered: Iterable[bytes], fuses: bool, target:
     """An object that exports some entries. What they share is optimised once."""
     machine = _machine(target, target.processor(variant))
     doors = [_door(entry, target) for entry in entries]
-    sources = ["\n".join(doors + [_fused(name, fuses) for name in _FUSED]), *lowered]
+    sources: list[str | bytes] = ["\n".join(doors + [_fused(name, fuses) for name in _FUSED]), *lowered]
     module = _joined([_parsed(code, machine) for code in sources])
     public = {*map(exported, entries), *map(symbol, APART)}
     for function in module.functions:

@@ -13,6 +13,7 @@ import pytest
 
 from carom import CaromError, World, read_scene
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*not bit for bit")
 ROUNDS = int(os.environ.get("CAROM_FUZZ_ROUNDS", "100"))
 SAVE = Path(__file__).with_name("world-format-1.json")
 SAMPLES = [SAVE, *sorted((Path(__file__).parents[2] / "examples").glob("*.toml"))]

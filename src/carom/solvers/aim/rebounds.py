@@ -8,6 +8,7 @@ the last resort for a plain flight, where strong spin has broken its curve into 
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -120,11 +121,19 @@ class Rebounds:
         found = self._refined_fan(headings, self._ladder)
         if self.aim.off == GROUND and not self.level:
             # A rebound may meet the target on its way up or down, from launches less than a rung apart.
-            for launch in [each.answer.launch for each in _distinct(found)]:
-                rung = math.radians(launch.elevation_deg) if self.aim.speed else math.log(launch.speed)
+            places = sorted(self._place_of(each.answer.launch) for each in _distinct(found))
+            for rung, heading in places:
                 ladder = rung + _CLOSER_LOOK * (self._ladder[1] - self._ladder[0])
-                found += self._refined_fan(np.radians([launch.heading_deg]), ladder)
+                found += self._refined_fan(np.array([heading]), ladder)
+            # A curl bends the valley of near misses away from the fan's lines, so more may lie along it.
+            for one, other in pairwise(places) if len(headings) > 1 else ():
+                found += [self._refined(heading, rung) for rung, heading in np.linspace(one, other, 5)[1:-1]]
         return found
+
+    def _place_of(self, launch: Launch) -> tuple[float, float]:
+        """Its rung and heading."""
+        rung = math.radians(launch.elevation_deg) if self.aim.speed else math.log(launch.speed)
+        return rung, math.radians(launch.heading_deg)
 
     def _refined_fan(self, headings: Array, ladder: Array) -> list[_Pass]:
         passes = [[self._try(heading, rung) for rung in ladder] for heading in headings]

@@ -19,6 +19,8 @@ def test_random_scenes(kind, first):
         ("curves", 144),
         ("curves", 252),
         ("curves", 717),
+        ("curves", 11201),
+        ("curves", 13388),
         ("changes", 77),
         ("changes", 88),
         ("changes", 460),

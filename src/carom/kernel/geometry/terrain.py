@@ -26,6 +26,8 @@ from carom.kernel.vectors import INF, UP, X_AXIS, Y_AXIS, ZERO, Vec, cross, cube
 _SHEET, _BORDER, _CORNER, _LIP, _WALL, _FLOOR, _FLOOR_RIM = range(7)
 _SORT, _BACK, _INDEX = 7, 8, 16
 _LIP_STARTS = 8
+_EVEN_LIP = 0.02
+"""The sheet's curvature times the distance from it, below which a lip is as good as a flat ring."""
 _SURE_STEP = 1e-4
 """Of a search's scale. A shorter step is taken even if rounding makes it look no nearer."""
 
@@ -243,7 +245,7 @@ def _cup_patch(hole: Hole, feature: int, point: Vec) -> Patch:
 
 
 @kernel
-def _nearest_on_lip(sheet: Sheet, index: int, point: Vec, best: Patch) -> Patch:
+def _nearest_on_lip(sheet: Sheet, index: int, point: Vec, within: float, best: Patch) -> Patch:
     hole, feature = sheet.holes[index], _LIP + _INDEX * index
     offset = _level(point - hole.centre)
     outward = direction_of(offset, 0.0, X_AXIS)
@@ -251,6 +253,19 @@ def _nearest_on_lip(sheet: Sheet, index: int, point: Vec, best: Patch) -> Patch:
     for _ in range(_LIP_STARTS if norm(offset) < 0.5 * hole.radius < best.distance else 1):
         best = nearer(best, _line_patch(sheet, feature, point, hole.centre, hole.radius, outward)[0])
         outward = direction_of(outward + cross(UP, outward), 0.0, X_AXIS)
+    slope, bend = roughness_near(sheet, point, 2.0 * within)
+    if bend * within < _EVEN_LIP:
+        return best
+    # A wavy lip may have several feet, so try from samples to each side.
+    angle = min(_sample_spacing(sheet, within) / hole.radius, math.pi / _LIP_STARTS)
+    for side in (-angle, angle):
+        outward = direction_of(offset, 0.0, X_AXIS)
+        for _ in range(int(min(2.0 * within / hole.radius, math.pi) / angle) + 1):
+            outward = direction_of(outward + cross(UP, outward) * side, 0.0, X_AXIS)
+            place = hole.centre + outward * hole.radius
+            sample = Vec(place.x, place.y, height_at(sheet, place.x, place.y).z)
+            if norm(sample - point) < best.distance + 0.5 * angle * hole.radius * (1.0 + slope):
+                best = nearer(best, _line_patch(sheet, feature, point, hole.centre, hole.radius, outward)[0])
     return best
 
 
@@ -298,7 +313,7 @@ def nearest_on_terrain(sheet: Sheet, point: Vec, within: float) -> Patch:
         if clear < within:
             best = _nearest_in_cup(sheet, index, point, best)
             if bound <= within:
-                best = _nearest_on_lip(sheet, index, point, best)
+                best = _nearest_on_lip(sheet, index, point, within, best)
         elif rise < 0.0 or aside > 0.0:
             best = nearer(best, no_nearer_than(max(clear, hole.centre.z - point.z)))
     return best

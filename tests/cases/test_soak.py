@@ -25,6 +25,7 @@ def test_random_scenes(kind, first):
         ("changes", 88),
         ("changes", 460),
         ("changes", 597),
+        ("changes", 11363),
     ],
 )
 def test_seeds_that_once_failed(kind, seed):

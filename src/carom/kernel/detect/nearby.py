@@ -9,7 +9,7 @@ from carom.kernel.state.ball import NONE
 from carom.kernel.state.solids import SHAPE_BITS, Fixture
 from carom.kernel.state.world import World
 from carom.kernel.structs import Span
-from carom.kernel.tolerances import HUGE, LEAST_LOOK
+from carom.kernel.tolerances import HUGE, LEAST_LOOK, ROUNDING
 from carom.kernel.vectors import Vec, across, cube, higher, is_zero, lower, magnitudes, norm
 
 
@@ -38,6 +38,7 @@ def _local_box(world: World, fixture: Fixture, search: Search) -> tuple[Vec, Vec
     low, high = lower(search.low, search.low - travel), higher(search.high, search.high - travel)
     centre, half = (low + high) * 0.5, (high - low) * 0.5
     extent = Vec(magnitudes(pose.x) @ half, magnitudes(pose.y) @ half, magnitudes(pose.z) @ half)
+    extent += cube(ROUNDING * norm(half))  # an endless fall's box is so long that its near end would be rounded away
     if not is_zero(placement.spin):
         rate = norm(placement.spin)
         arm = norm(across(centre - pose.offset - pose.anchor, placement.spin / rate)) + norm(half)

@@ -23,10 +23,10 @@ from carom.kernel.state.results import PAUSED, STATUS_NAMES
 from carom.kernel.state.world import World
 from carom.model.air import Air
 from carom.model.ball import Ball
-from carom.model.checks import Vector, listed, store
+from carom.model.checks import Vector, listed
 from carom.model.errors import InputError, unknown
 from carom.model.launch import Launch
-from carom.model.scene import Scene, gravity_vector
+from carom.model.scene import Scene, gravity_vector, renamed
 from carom.model.shapes import Shape
 
 R = TypeVar("R")
@@ -102,7 +102,7 @@ class LiveWorld:
         if not shapes or len(names) > 1:
             raise InputError("Give one shape, or several with one name, which then act as one. Add others one by one.")
         name = names.pop() if names else self.solids.free_name(shapes[0])
-        named = [shape if shape.name == name else _renamed(shape, name) for shape in shapes]
+        named = [shape if shape.name == name else renamed(shape, name) for shape in shapes]
         self.check_room(name, self.solids.add(name, named[: len(solids)], named[len(solids) :], self._use_surfaces))
         self._scene, self.status = None, "time"
         return name
@@ -187,9 +187,3 @@ class LiveWorld:
 
     def _once_had(self, name: str) -> bool:
         return name in self.gone or name in self.geometry.names[:-1]
-
-
-def _renamed(shape: Shape, name: str) -> Shape:
-    twin = object.__new__(type(shape))
-    store(twin, **vars(shape) | {"name": name})
-    return twin

@@ -22,6 +22,7 @@ from carom.model.checks import FASTEST, LARGEST, Array, number, positive
 from carom.model.errors import InputError, unknown
 
 _DONE = slot_of(World, "trace", "launches", "done")
+_LOADED = ("position", "velocity", "spin", "endings", "encounters")
 
 
 class Goal(NamedTuple):
@@ -71,19 +72,12 @@ class _Launcher:
         self.launches["farthest"], self.launches["fastest"] = 2 * LARGEST, 4 * FASTEST
 
     def load(self, position: Array, velocity: Array, spin: Array, endings: Records, encounters: Records) -> None:
-        arrays = {
-            "position": position,
-            "velocity": velocity,
-            "spin": spin,
-            "endings": endings,
-            "encounters": encounters,
-        }
-        for name, array in arrays.items():
+        for name, array in zip(_LOADED, (position, velocity, spin, endings, encounters), strict=True):
             self.block.link(array, *self._path, name)
 
     def unload(self) -> None:
         """Let go of the arrays, so that a runner that is kept doesn't keep a batch's memory."""
-        for name in ("position", "velocity", "spin", "endings", "encounters"):
+        for name in _LOADED:
             self.block.held.pop((*self._path, name), None)
         self.launches["refused"] = 0
 

@@ -164,6 +164,12 @@ def _shapes(role: str, given: Iterable[Shape], kinds: tuple[type[Shape], ...], m
     return shapes
 
 
+def renamed(shape: Shape, name: str) -> Shape:
+    twin = copy.copy(shape)
+    store(twin, name=name)
+    return twin
+
+
 def _name_all(shapes: tuple[Shape, ...], reserved: tuple[str, ...]) -> tuple[Shape, ...]:
     """Number the shapes that have no name. Shapes that share one act as one thing, such as a hoop's rim."""
     taken = {shape.name for shape in shapes}
@@ -177,7 +183,6 @@ def _name_all(shapes: tuple[Shape, ...], reserved: tuple[str, ...]) -> tuple[Sha
             counts[kind] += 1
             while f"{kind}-{counts[kind]}" in taken:
                 counts[kind] += 1
-            shape = copy.copy(shape)
-            store(shape, name=f"{kind}-{counts[kind]}")
+            shape = renamed(shape, f"{kind}-{counts[kind]}")
         named.append(shape)
     return tuple(named)

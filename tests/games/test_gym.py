@@ -30,6 +30,18 @@ def test_gymnasiums_checker_passes(name):
 
 
 @pytest.mark.parametrize("name", NAMES)
+def test_each_game_of_a_list_of_seeds_plays_as_a_lone_one(name):
+    envs, lone = gymnasium.make_vec(name, 3), gymnasium.make(name)
+    first = envs.reset(seed=[5, None, np.int64(9)])[0]
+    second = envs.step(np.full(envs.action_space.shape, 0.3))[0]
+    for index, seed in ((0, 5), (2, 9)):
+        assert np.array_equal(lone.reset(seed=seed)[0], first[index])
+        assert np.array_equal(lone.step(np.full(lone.action_space.shape, 0.3))[0], second[index])
+    with pytest.raises(carom.InputError, match="each of the 3 games"):
+        envs.reset(seed=[1, 2])
+
+
+@pytest.mark.parametrize("name", NAMES)
 def test_a_vector_is_native_and_gives_the_same_on_any_threads(name):
     runs = []
     for threads in (1, 2):

@@ -2,6 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import gymnasium
@@ -9,6 +10,7 @@ import numpy as np
 from gymnasium.spaces import Box
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
+from numpy.random import Generator
 from numpy.typing import NDArray
 
 from carom.model.checks import Array, floats, whole
@@ -58,6 +60,7 @@ class Games(VectorEnv[Floats, Floats, NDArray[Any]], ABC):
         )
         self._steps, self._ended = np.zeros(num_envs, int), np.zeros(num_envs, bool)
         self._has_started = False
+        self._generators: list[Generator] = []
         self._canvas: Canvas | None = None
 
     def __reduce__(self) -> Any:
@@ -79,11 +82,24 @@ class Games(VectorEnv[Floats, Floats, NDArray[Any]], ABC):
     def draw(self, canvas: "Canvas", index: int) -> "Area":
         """Draw one game on a page, and return the part to show."""
 
-    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Floats, Info]:
-        """`options["reset_mask"]` chooses some of the games."""
-        super().reset(seed=seed)
-        mask = (options or {}).get("reset_mask") if self._has_started else None
-        self._start(np.ones(self.num_envs, bool) if mask is None else np.asarray(mask))
+    def random(self, mask: Mask, draw: Callable[[Generator, int], NDArray[Any]]) -> NDArray[Any]:
+        """A number for each game of the mask. `draw` takes a generator, and how many it is to give."""
+        if not (self._generators and mask.any()):
+            return draw(self.np_random, int(mask.sum()))
+        return np.concatenate([draw(self._generators[index], 1) for index in np.flatnonzero(mask)])
+
+    def reset(
+        self, *, seed: int | Iterable[int | None] | None = None, options: Info | None = None
+    ) -> tuple[Floats, Info]:
+        """`seed` is one for all the games, or a list with one for each. `options["reset_mask"]` chooses some."""
+        chosen = (options or {}).get("reset_mask") if self._has_started else None
+        mask = np.ones(self.num_envs, bool) if chosen is None else np.asarray(chosen)
+        if isinstance(seed, Iterable):
+            self._seed_each(list(seed), mask)
+        elif seed is not None:
+            super().reset(seed=whole("seed", seed, 0))
+            self._generators = []
+        self._start(mask)
         self._has_started = True
         return self._observations(), {}
 
@@ -126,6 +142,15 @@ class Games(VectorEnv[Floats, Floats, NDArray[Any]], ABC):
         if np.isnan(values).any():
             raise InputError(f"Action {np.isnan(values).any(axis=1).argmax()} holds NaN. Nothing has changed.")
         return self.play(values.clip(-1, 1), mask)
+
+    def _seed_each(self, given: list[int | None], mask: Mask) -> None:
+        if len(given) != self.num_envs:
+            raise InputError(f"A list of seeds needs one for each of the {self.num_envs} games, but has {len(given)}.")
+        seeds = {index: whole("seed", seed, 0) for index, seed in enumerate(given) if seed is not None}
+        self._generators = self._generators or self.np_random.spawn(self.num_envs)
+        for index, seed in seeds.items():
+            if mask[index]:
+                self._generators[index] = np.random.default_rng(seed)
 
     def _start(self, mask: Mask) -> None:
         self.start(mask)

@@ -50,9 +50,9 @@ class FreeKickVectorEnv(Games):
         self._poses: dict[int, keeper.Pose] = {}
 
     def start(self, mask: Mask) -> None:
-        rng = Random(int(self.np_random.integers(2**63)))
-        for index in np.flatnonzero(mask).tolist():
-            self.situations[index] = _situation(rng)
+        seeds = self.random(mask, lambda rng, n: rng.integers(2**63, size=n))
+        for index, seed in zip(np.flatnonzero(mask).tolist(), seeds.tolist(), strict=True):
+            self.situations[index] = _situation(Random(seed))
             self._paths.pop(index, None)
 
     def play(self, actions: Array, mask: Mask) -> tuple[Array, Mask, Info]:

@@ -44,10 +44,10 @@ class PongVectorEnv(Games):
 
     def start(self, mask: Mask) -> None:
         self.worlds.reset(mask)
-        self.toward[mask], self.rally[mask] = self.np_random.choice((LEFT, RIGHT), mask.sum()), 0
+        self.toward[mask], self.rally[mask] = self.random(mask, lambda rng, n: rng.choice((LEFT, RIGHT), n)), 0
         angles = np.zeros(self.num_envs)
-        angles[mask] = self.np_random.uniform(*rules.SERVE_ANGLES, mask.sum())
-        angles[mask] *= self.np_random.choice((-1, 1), mask.sum())
+        angles[mask] = self.random(mask, lambda rng, n: rng.uniform(*rules.SERVE_ANGLES, n))
+        angles[mask] *= self.random(mask, lambda rng, n: rng.choice((-1, 1), n))
         self._goal[mask] = 0
         self._send(mask, angles, (0, 0, 0))
         self._notice(mask)
@@ -113,8 +113,8 @@ class PongVectorEnv(Games):
     def _notice(self, mask: Mask) -> None:
         """The ball has just turned, and the computer will see that late."""
         self._next_look[mask] = self.worlds.time[mask] + self._skill.reaction
-        self._misjudgement[mask] = self.np_random.normal(0, self._skill.error, mask.sum())
-        self._placement[mask] = self.np_random.uniform(-1, 1, mask.sum()) * self._skill.cunning
+        self._misjudgement[mask] = self.random(mask, lambda rng, n: rng.normal(0, self._skill.error, n))
+        self._placement[mask] = self.random(mask, lambda rng, n: rng.uniform(-1, 1, n)) * self._skill.cunning
 
     def _look(self, mask: Mask) -> None:
         skill, looking = self._skill, mask & (self.worlds.time >= self._next_look)

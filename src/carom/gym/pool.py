@@ -43,10 +43,12 @@ class PoolVectorEnv(Games):
         self._targets = np.zeros((num_envs, len(rack.names)), bool)
 
     def start(self, mask: Mask) -> None:
-        breaking, rng, count = mask, self.np_random, self.num_envs
+        breaking, (headings, powers) = mask, np.zeros((2, self.num_envs))
         while breaking.any():
             self.worlds.reset(breaking)
-            kicks = launch_of(rng.normal(0, _BREAK_SCATTER_DEG, count), rng.uniform(*_BREAK_POWERS, count), 0, 0)
+            headings[breaking] = self.random(breaking, lambda rng, n: rng.normal(0, _BREAK_SCATTER_DEG, n))
+            powers[breaking] = self.random(breaking, lambda rng, n: rng.uniform(*_BREAK_POWERS, n))
+            kicks = launch_of(headings, powers, 0, 0)
             self.worlds.kick(WHITE, kicks.velocity, spin=kicks.spin, mask=breaking)
             self.worlds.run(mask=breaking)
             breaking = breaking & ~self.worlds.in_play[:, self._needed].all(axis=1)

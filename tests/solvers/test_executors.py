@@ -74,6 +74,20 @@ def test_a_process_pool_gives_the_local_results(work, pool, local):
     assert_same(work(pool), local[work])
 
 
+def test_gusty_odds_run_on_the_workers(pool):
+    class Counts(Executor):
+        count = 0
+
+        def submit(self, *task):
+            self.count += 1
+            return pool.submit(*task)
+
+    counts, gusty = Counts(), carom.Scatter(elevation_deg=3, wind=3)
+    here, there = (carom.odds("soccer", KICK, gusty, scene=PITCH, shots=60, executor=it) for it in (None, counts))
+    assert counts.count > 1
+    assert_same(there.shots, here.shots)
+
+
 def test_a_map_and_its_rule_need_nothing_of_the_workers(pool):
     options = {"rule": lambda shots: abs(shots.carry - 25) < 2, "shots": 50}
     here, there = (carom.odds_map("soccer", KICK, PLAYER, executor=each, **options) for each in (None, pool))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from concurrent.futures import Executor
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain
@@ -14,7 +15,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from carom.engine.batch import Shots, merged, simulate_many
 from carom.engine.scenery import in_air
+from carom.engine.sharing import in_parts
 from carom.engine.simulate import simulate
+from carom.model.air import Air
 from carom.model.ball import Ball
 from carom.model.checks import Array, instance, vector
 from carom.model.errors import InputError
@@ -34,6 +37,7 @@ MOST_SHOTS = 5_000_000
 """They and their outcomes take under 2 GB."""
 _CONFIDENCE_SIGMAS = NormalDist().inv_cdf(0.975)
 _NO_END = ("endless", "budget")
+_WINDS_PER_TASK = 16
 
 
 @dataclass(frozen=True)
@@ -98,13 +102,18 @@ class Trial:
 
     def run(self, draws: Array, speed: float | Array, elevation_deg: float | Array) -> tuple[Shots, NDArray[np.str_]]:
         velocity, spin = scattered(self.launch, self.scatter, draws, speed, elevation_deg)
-        fly = partial(simulate_many, self.ball, position=self.launch.position, until=self.until, threads=self.threads)
+        threads = self.threads if self.executor is None else 1
+        fly = partial(simulate_many, self.ball, position=self.launch.position, until=self.until, threads=threads)
         if self.scatter.wind and (air := self.scene.air):
-            parts, places = [], []
-            for gust, rows in gusts(np.resize(draws, (len(velocity), DRAWS_PER_SHOT))):
-                scene = in_air(self.scene, replace(air, wind=vector("wind", air.wind + self.scatter.wind * gust)))
-                parts.append(fly(velocity[rows], spin=spin[rows], scene=scene))
-                places.append(rows)
+            winds, places = zip(*gusts(np.resize(draws, (len(velocity), DRAWS_PER_SHOT))), strict=True)
+            airs = [replace(air, wind=vector("wind", air.wind + self.scatter.wind * gust)) for gust in winds]
+            batches = [(each, velocity[rows], spin[rows]) for each, rows in zip(airs, places, strict=True)]
+            work = partial(_fly_in_airs, fly, self.scene)
+            if self.executor is None:
+                parts = [work(batches)]
+            else:
+                with closing(in_parts(self.executor, work, batches.__getitem__, len(airs), _WINDS_PER_TASK)) as done:
+                    parts = [part for _, part in done]
             shots = merged(parts, np.concatenate(places))
         else:
             shots = fly(velocity, spin=spin, scene=self.scene, executor=self.executor)
@@ -129,6 +138,11 @@ class Trial:
             names = chain((usual, spare), (f"{spare}-{number}" for number in range(2, len(self._shape_names) + 2)))
             meanings[next(name for name in names if name not in self._shape_names)] = meaning
         return meanings
+
+
+def _fly_in_airs(fly: Callable[..., Shots], scene: Scene, batches: list[tuple[Air, Array, Array]]) -> Shots:
+    parts = [fly(velocity, spin=spin, scene=in_air(scene, air)) for air, velocity, spin in batches]
+    return merged(parts, np.arange(sum(map(len, parts))))
 
 
 def _usual_outcomes(shots: Shots, miss: str, unfinished: str, invalid: str) -> NDArray[np.str_]:

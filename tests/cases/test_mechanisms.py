@@ -287,6 +287,9 @@ def test_place_and_turn_set_a_hinges_position_and_speed():
         (lambda: Hinge((0, 0, 0), 1), "axis"),
         (lambda: Hinge((0, 0, 1), 0), "inertia"),
         (lambda: Hinge((0, 0, 1), 1, limits_deg=(10, 20)), "limits_deg"),
+        (lambda: Hinge((0, 0, 1), 1, limits_deg=(0, math.nan)), "limits_deg"),
+        (lambda: Hinge((0, 0, 1), 1, limits_deg=(math.inf, None)), "limits_deg"),
+        (lambda: flap(0.17), "That is 0.18 kg"),
         (lambda: Slider((0, 0, 1), -1), "mass"),
         (lambda: Slider((0, 0, 1), 1, spring=math.nan), "spring"),
         (lambda: Box((0, 0, 0), (1, 1, 1), joint="hinge"), "Hinge or a Slider"),
@@ -304,6 +307,36 @@ def test_place_and_turn_set_a_hinges_position_and_speed():
 def test_bad_input_names_its_cause(act, words):
     with pytest.raises(InputError, match=words):
         act()
+
+
+def flap(inertia):
+    return empty(Box((0.3, 5, 0), (0.1, 0.1, 0.1), pivot=(0, 0, 0), joint=Hinge((0, 1, 0), inertia, mass=2), name="it"))
+
+
+def test_a_hinge_may_have_the_inertia_of_a_point_mass():
+    world = flap(0.18)
+    world.advance(0.01)
+    assert world.pose("it").speed == pytest.approx(G / 0.3 * 0.01, rel=1e-5)
+
+
+@pytest.mark.parametrize("way", [1, -1])
+@pytest.mark.parametrize("limits", [(-0.5, None), (-0.5, math.inf), np.array([-0.5, np.inf])])
+def test_a_joint_may_have_one_stop(limits, way, tmp_path):
+    sled = Box((0, 0, 0), (1, 1, 1), velocity=(way, 0, 0), joint=Slider((1, 0, 0), 1, limits=limits), name="sled")
+    empty(sled).save(tmp_path / "sled.json")
+    world = World.load(tmp_path / "sled.json")
+    world.advance(100)
+    assert world.pose("sled").position == pytest.approx(100 if way > 0 else -0.5)
+
+
+def test_a_scene_file_may_give_a_joint_one_stop(tmp_path):
+    joints = 'kind = "hinge", inertia = 1, limits_deg = [-inf, 10]', 'kind = "slider", mass = 1, limits = [-1, inf]'
+    solid = '[[solids]]\nshape = "box"\ncenter = [0, 0, 2]\nsize = [1, 1, 1]\njoint = {{ axis = [0, 0, 1], {} }}\n'
+    (tmp_path / "stops.toml").write_text("format = 2\n" + "".join(map(solid.format, joints)))
+    assert [solid.joint for solid in carom.read_scene(tmp_path / "stops.toml").scene.solids] == [
+        Hinge((0, 0, 1), 1, limits_deg=(None, 10)),
+        Slider((0, 0, 1), 1, limits=(-1, None)),
+    ]
 
 
 def test_a_lone_shot_pushes_a_jointed_solid_too():

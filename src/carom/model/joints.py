@@ -2,16 +2,21 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from carom.model.checks import Vector, direction, finite_floats, number, positive, store
+from carom.model.checks import LARGEST, Vector, direction, finite_floats, floats, number, positive, store
 from carom.model.errors import InputError
 
 
 def _limits(name: str, given: ArrayLike | None) -> tuple[float, float] | None:
     if given is None:
         return None
-    pair = finite_floats(name, given)
+    pair = floats(name, given)
+    if pair.shape == (2,):
+        ends = zip(np.asarray(given, object), pair, (-1, 1), strict=True)
+        pair = np.array([side * LARGEST if end is None or it == side * np.inf else it for end, it, side in ends])
+    pair = finite_floats(name, pair)
     if pair.shape != (2,) or not pair[0] <= 0 <= pair[1]:
         raise InputError(
             f"{name} must be (least, most), but is {given!r}. They count from the pose that is given, so 0 lies "
@@ -29,7 +34,7 @@ class Hinge:
         mass: In kg. Its weight acts at the shape's centre, or at the mean of a group's centres.
         spring: In N m for each radian from the pose that is given.
         damping: In N m for each rad/s.
-        limits_deg: The least and the greatest angle. It stops dead at each.
+        limits_deg: The least and the greatest angle. It stops dead at each. None or infinity leaves one side open.
     """
 
     axis: Vector
@@ -68,7 +73,7 @@ class Slider:
         mass: In kg. Its weight pulls it along an axis that is not level.
         spring: In N for each metre from where it is given.
         damping: In N for each m/s.
-        limits: The least and the greatest travel, in m. It stops dead at each.
+        limits: The least and the greatest travel, in m. It stops dead at each. None or infinity leaves one side open.
     """
 
     axis: Vector

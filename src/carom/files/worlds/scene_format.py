@@ -1,5 +1,6 @@
 """Format 1 of a scene file. Keys are named as the API's arguments, and have the same defaults."""
 
+import math
 import re
 from functools import reduce
 from operator import or_
@@ -23,6 +24,8 @@ class Amount(float):
 
 def read_amount(version: int, kind: type, typed: Any) -> Any:
     assert issubclass(kind, Amount)
+    if kind is Limit and typed in (math.inf, -math.inf):
+        return kind(typed)
     if version == 1 and isinstance(typed, str):
         # In format 1 this is the grain. Elsewhere it is refused, as many write it for the gram.
         typed = re.sub(r"(?<![a-z])grs?\b", "grain", typed)
@@ -43,6 +46,10 @@ class Acceleration(Amount):
 
 class Angle(Amount):
     unit = "deg"
+
+
+class Limit(Angle):
+    """It may be infinite."""
 
 
 class Spin(Amount):
@@ -159,7 +166,7 @@ class JointSection(Section, tag_field="kind", kw_only=True):
 class HingeSection(JointSection, tag="hinge", kw_only=True):
     inertia: float
     mass: Mass | UnsetType = UNSET
-    limits_deg: tuple[Angle, Angle] | UnsetType = UNSET
+    limits_deg: tuple[Limit, Limit] | UnsetType = UNSET
 
 
 class SliderSection(JointSection, tag="slider", kw_only=True):

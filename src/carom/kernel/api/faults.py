@@ -97,6 +97,11 @@ BAD_LIMITS = _fault(
     "bad_limits",
     "A joint's limits count from the pose that is given, so 0 must lie between them.",
 )
+LIGHT_HINGE = _fault(
+    "light_hinge",
+    "A hinge's inertia is about its axis, so it is at least its mass times the square of the distance from there to "
+    "the solid's centre. That is {value} kg m^2 here.",
+)
 OFF_JOINT = _fault(
     "off_joint",
     "A jointed solid moves only along its joint. A hinge turns about its own axis and pivot, with no offset, "

@@ -19,6 +19,8 @@ from carom.kernel.vectors import INF, UP, X_AXIS, Y_AXIS, ZERO, Vec, across, cro
 _AXIS, _JOINT = row_of(JointDef, "axis"), row_of(ShapeDef, "joint")
 _ROUGHEST = 2e-3
 """How far a typed direction may be from a joint's axis."""
+_ROUNDED = 0.95
+"""The share of a point mass's inertia that may be left of it once it is typed with two digits."""
 
 
 @inlined
@@ -43,7 +45,9 @@ def _read(fault: Fault, given: JointDef, joint: Joint, arm: Vec) -> int:
     axis = given.axis / max(size.x, size.y, size.z)
     joint.sort, joint.axis = HINGE if hinged else SLIDER, axis / norm(axis)
     joint.inertia, joint.centre = (given.inertia, arm) if hinged else (given.mass, ZERO)
-    joint.mass = given.mass
+    joint.mass, reach = given.mass, across(joint.centre, joint.axis)
+    if joint.inertia < _ROUNDED * joint.mass * (reach @ reach):
+        return fail(fault, faults.LIGHT_HINGE, 0, joint.mass * (reach @ reach))
     joint.spring, joint.damping, joint.low, joint.high = given.spring, given.damping, -INF, INF
     if given.limits_deg[0] != UNSET:
         joint.low, joint.high = given.limits_deg[0] * RADIANS, given.limits_deg[1] * RADIANS

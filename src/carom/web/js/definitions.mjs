@@ -97,7 +97,10 @@ export function checkedValue(field, label, given, spelling = "key") {
     case "Vec":
       return vector(label, given);
     case "pair":
-      if (listOf(label, given).length === 2) return [number(label, given[0]), number(label, given[1])];
+      if (listOf(label, given).length === 2)
+        return [-1, 1].map((side, end) =>
+          /^limits/.test(field.name) && given[end] === side * Infinity ? side * 1e9 : number(label, given[end]),
+        );
       throw new CaromError(`${label} must be two numbers, but is ${shown(given)}.`);
     case "Numbers":
       return tableOf(field, label, given);

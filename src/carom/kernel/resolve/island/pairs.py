@@ -4,7 +4,7 @@ from carom.kernel.broad.links import drop_link, has_strayed, in_reach
 from carom.kernel.detect.touch import is_striker, touch_ball, touch_wall
 from carom.kernel.dialect import inlined, kernel
 from carom.kernel.geometry.patch import bend_range
-from carom.kernel.geometry.poses import is_still_belt
+from carom.kernel.geometry.poses import belt_of, is_still_belt
 from carom.kernel.move.footing import patch_under, sway
 from carom.kernel.resolve.island.sleepers import is_sleeper
 from carom.kernel.resolve.island.walls import survey_walls
@@ -116,9 +116,13 @@ def _swing_on_wall(world: World, pair: Pair) -> tuple[Vec, Vec, float]:
     if wall.steady or wall.feature == NONE:
         return ZERO, ZERO, 0.0
     key, position = wall.link.partner, world.scratch.island.members[pair.first].position
-    placement = world.fixtures[fixture_of(key)].placement
+    fixture = world.fixtures[fixture_of(key)]
+    placement = fixture.placement
     patch, carrier = patch_under(world, key, wall.feature, wall.hint, world.now, position)
     swing, carry = sway(patch, placement, mover.velocity, carrier)
+    if not (is_zero(fixture.belt) or is_zero(world.scratch.solver.movers[pair.second].velocity)):
+        belt, normal = belt_of(fixture, world.now), patch.normal  # it runs along the surface, so turns with the normal
+        carry += across(cross(placement.spin, belt), normal) - swing * (belt @ normal) - normal * (belt @ swing)
     least, most = bend_range(patch)
     return swing, carry - cross(placement.spin, swing) * mover.radius, max(-least, most)
 

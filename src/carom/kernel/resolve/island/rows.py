@@ -42,7 +42,8 @@ _PARTED = 0.05
 def _floor(island: Island, pair: Pair) -> float:
     """A pair that brings a deeper overlap from a larger island may only keep about that."""
     start, allowed = min(pair.gap, 0.0), island.overlap * pair.size
-    most = min(0.05 * allowed, _ROOM_SHARE * (1.2 * MOST_OVERLAP * pair.size + start))
+    creep = 0.05 * allowed * (island.coarseness if island.driven else 1.0)  # a wedge takes it in every step
+    most = min(creep, _ROOM_SHARE * (1.2 * MOST_OVERLAP * pair.size + start))
     return start - max(_ROOM_SHARE * (allowed + start), most, SAME_GAP * pair.size)
 
 

@@ -8,11 +8,13 @@ from carom import (
     Box,
     Capsule,
     Cylinder,
+    Hinge,
     Launch,
     Mesh,
     Plane,
     Revolved,
     Scene,
+    Slider,
     Surface,
     Terrain,
     World,
@@ -159,9 +161,29 @@ def a_yard():
     return world
 
 
-BUSY = {
-    make.__name__: make for make in (World, a_break, flights, a_pile, a_large_pile, a_workshop, a_gas, a_course, a_yard)
-}
+def a_fair():
+    """Joints, a pendulum, a chain that a press is about to pull straight, and a ball that is growing among others."""
+    solids = [
+        Box((0, 0, 0.2), (1, 0.3, 0.02), joint=Hinge((0, 1, 0), 0.01, limits_deg=(-15, 15)), name="see-saw"),
+        Box((0, 1, 0.3), (0.3, 0.3, 0.02), joint=Slider((0, 0, 1), 0.1, spring=30, damping=0.5), name="pan"),
+        Box((0, 3, 1.7), (0.02, 1, 2), velocity=(0.9, 0, 0), surface=RUBBER, name="press"),
+    ]
+    world, still = World(Scene(ground=RUBBER, solids=solids)), (0, 0, 0)
+    for place in ((0.3, 0, 0.27), (-0.4, 0, 0.6), (0, 1, 0.5), (2, 0, 0.05), (2.11, 0, 0.05), (2, 0.12, 0.05)):
+        world.add(MARBLE, Launch(still, position=place))
+    world.tether(world.add("tennis", Launch((0, 1, 3), position=(-2, 0, 2), spin=(0, 90, 0))), (-2.5, 0, 2), 0.5)
+    above = (0.1, 3, 2)
+    for link in (1, 2, 3):
+        ball = world.add(MARBLE, Launch(still, position=(0.1, 3, 2 - 0.2 * link)))
+        world.tether(ball, above, 0.2, rigid=link == 2)
+        above = ball
+    world.resize("ball-4", 0.12, over=0.8)
+    world.advance(0.35)
+    return world
+
+
+_MAKERS = World, a_break, flights, a_pile, a_large_pile, a_workshop, a_gas, a_course, a_yard, a_fair
+BUSY = {make.__name__: make for make in _MAKERS}
 
 
 def future(world):

@@ -5,6 +5,7 @@ The tests run a few hundred. For a long run with every index checked:
     CAROM_BOUNDSCHECK=1 python -m tests.soak FIRST_SEED COUNT [KIND ...]
 """
 
+from .chains import check_random_chain
 from .changes import check_random_changes
 from .curves import check_random_curves, check_random_roll
 from .forces import check_random_forces
@@ -27,6 +28,7 @@ CHECKS = {
     "jars": check_random_jar,
     "mechanisms": check_random_mechanism,
     "carousels": check_random_carousel,
+    "chains": check_random_chain,
     "piles": check_random_pile,
     "invariance": check_invariance,
 }

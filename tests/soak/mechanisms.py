@@ -67,7 +67,7 @@ def random_mechanism(seed):
             )
         else:
             joint = Slider(axis, mass, spring=mass * pace**2, damping=mass * damped, limits=(-0.15, 0.1))
-        size, pivot = (*random.uniform(0.2, 0.6, 2), 0.02), centre + random.normal(0, 0.05, 3)
+        size, pivot = (*random.uniform(0.2, 0.6, 2), 0.02), centre + random.normal(0, 0.05, 3).clip(-0.115, 0.115)
         solids.append(Box(centre, size, pivot=pivot, joint=joint, surface=_surface(random)))
     world = World(Scene(air=None, ground=_surface(random), solids=solids))
     _fill(world, random, random.integers(1, 8), (-0.4, -0.4, 0.3), (0.4, 0.4, 1.2))
@@ -75,11 +75,11 @@ def random_mechanism(seed):
     return world
 
 
-def check_tethers(world):
+def check_tethers(world, most=2e-3):
     for name, (ball, anchor, length, rigid) in world.tethers.items():
         end = world.state(anchor).position if isinstance(anchor, str) else anchor
         stretch = (np.linalg.norm(world.state(ball).position - end) - length) / world.ball(ball).radius
-        assert (abs(stretch) if rigid else stretch) < 2e-3, f"{name} is stretched by {stretch:.2g} at {world.time}"
+        assert (abs(stretch) if rigid else stretch) < most, f"{name} is stretched by {stretch:.2g} at {world.time}"
 
 
 def _watch(world, duration, also=lambda: None):

@@ -80,6 +80,8 @@ TIMED_BUDGET = 500_000
 """The same for a shot or a call to a world with a set end."""
 MOST_BUDGET = 10_000_000
 """Bounds the memory that one call's events take."""
+VISITS_PER_WORK = 150
+"""A solver's updates of one row or tether that count as a unit."""
 WORK_SLICE = 20_000
 """Work after which a kernel returns to Python, so that Ctrl-C is seen."""
 

@@ -91,7 +91,7 @@ def report_limit(world: World, fixture: int, normal: Vec, impulse: float) -> Non
 def start_run(world: World) -> None:
     run = world.run
     run.work = run.renewed_at = run.all_events = run.all_pieces = 0
-    run.travel, run.sampled_at = 0.0, world.now
+    run.travel, run.sampled_at, run.renewed_time = 0.0, world.now, world.now
 
 
 @kernel

@@ -50,7 +50,9 @@ EVENTS_PER_STEP = 3 * MOST_SHARED + 4
 _PROGRESS = 3.0
 """Radii. A run whose balls travel less on a whole budget is getting nowhere."""
 _MOST_RENEWALS, _MOST_PIECES = 200, 1_000_000
-"""For a run with no set end; and for a shot, which keeps all its pieces."""
+"""For any run; and for a shot, which keeps all its pieces."""
+_CRAWL = 1e-7
+"""s, for each unit of work on each ball. A run that is slower than this doesn't go on unless its end is in reach."""
 
 
 @kernel
@@ -162,11 +164,14 @@ def _review_progress(world: World) -> int:
         return OVER_BUDGET
     if run.work < run.renewed_at + run.budget:
         return PAUSED
-    if run.travel < _PROGRESS:
+    # Speeds that run away travel far, so the clock must get on too. A NaN passes neither test.
+    gained, left = world.now - run.renewed_time, run.until.time - world.now
+    timely = gained * max(world.in_play, 1) >= _CRAWL * run.budget or gained * _MOST_RENEWALS >= left
+    if not (run.travel >= _PROGRESS and timely):
         return OVER_BUDGET
-    if run.all_pieces >= _MOST_PIECES or (run.open_ended and run.work >= _MOST_RENEWALS * run.budget):
+    if run.all_pieces >= _MOST_PIECES or run.work >= _MOST_RENEWALS * run.budget:
         return ENDLESS if run.open_ended else OVER_BUDGET
-    run.renewed_at, run.travel = run.work, 0.0
+    run.renewed_at, run.renewed_time, run.travel = run.work, world.now, 0.0
     return PAUSED
 
 
@@ -181,6 +186,7 @@ def run_events(world: World) -> int:
             return _review_progress(world)
         if world.next_stop <= world.queue[1].time:
             world.now = world.next_stop
+            run.work += 1
             end_turns(world)
             if world.growing:
                 _grow(world)

@@ -138,6 +138,7 @@ def make_way(world: World, pinned: int) -> bool:
     scratch, visits = world.scratch, 0
     for sweep in range(_MOST_SWEEPS):
         busy, place = False, 0
+        world.run.work += scratch.shove_count // 16
         while place < scratch.shove_count:
             shove = scratch.shoves[place]
             place += 1

@@ -69,6 +69,8 @@ class ContactCache(Struct):
     stirred_at: float  # when any of its island's balls last moved
     deep_at: float  # when its forces were last sought with many passes
     owed: float
+    fed: float  # the energy that a moving solid has lately given through this ball, if tethers hold its island
+    fed_at: float
     stirs: bool  # it wakes the sleepers around it
     # Its walls hold while it stays so near to where they were surveyed.
     surveyed_at: Vec

@@ -37,6 +37,7 @@ class Run(Struct):
     budget: int
     work: int
     renewed_at: int  # the work done when its budget was last renewed
+    renewed_time: float
     travel: float  # radii, by a sample of its events since then
     sampled_at: float
     all_events: int

@@ -13,6 +13,7 @@ from carom.kernel.resolve.linkage import drive_gears, is_geared, restore_linkage
 from carom.kernel.resolve.solver import MOST_PASSES, PLAIN_PASSES, clear_row, press_apart, shortfall, solve
 from carom.kernel.state.ball import NONE
 from carom.kernel.state.world import World
+from carom.kernel.tolerances import VISITS_PER_WORK
 from carom.kernel.vectors import INF, ZERO, is_zero, norm
 
 _PRECISION, _DEEP_PRECISION = 1e-11, 1e-9
@@ -30,7 +31,6 @@ _HOLDING_PASSES, _HARD_PASSES = 8, 4
 """What a heap gets to hold its overlaps, and what more for each time that its step has had to be shorter than usual."""
 _STRAINED = 2.0
 """The strain of a step whose passes could not hold them."""
-_VISITS_PER_WORK = 150
 _CLAMP, _CLAMP_PASSES = 1e3, 400
 """A squeeze holds its balls with this many times the impulses that its passes got to."""
 
@@ -66,7 +66,7 @@ def _hardest_press(world: World) -> int:
 @kernel
 def _note_loads(world: World) -> None:
     solver, island = world.scratch.solver, world.scratch.island
-    world.run.work += solver.passes * solver.row_count // _VISITS_PER_WORK
+    world.run.work += solver.passes * (solver.row_count + solver.linkage.tie_count) // VISITS_PER_WORK
     for index in range(solver.row_count):
         row = solver.rows[index]
         if row.normal_impulse > 0.0 or not is_zero(row.friction_impulse):

@@ -20,23 +20,31 @@ from carom.kernel.polynomials import quadratic_root
 from carom.kernel.resolve.impact import too_low
 from carom.kernel.resolve.island.energy import kinetic_energy
 from carom.kernel.resolve.island.pace import fall_time
+from carom.kernel.resolve.island.pairs import body_at
 from carom.kernel.resolve.joints import alert, cut_piece, gear_of, start_piece
 from carom.kernel.resolve.linkage import drive_gears, follow_gears, pull_ties, rate_of, set_pull
 from carom.kernel.resolve.solver import add_surface, place_of
 from carom.kernel.resolve.tethers import QUIET_HEIGHT, may_pull, report_tether
 from carom.kernel.state.ball import NONE
 from carom.kernel.state.islands import Pair
-from carom.kernel.state.joints import HINGE, next_tether
+from carom.kernel.state.joints import HINGE, Tie, next_tether
 from carom.kernel.state.results import SLACKENS, TAUT
 from carom.kernel.state.world import World, joint_of
-from carom.kernel.tolerances import MOST_TRAVEL, SKIN, TINY
+from carom.kernel.tolerances import MOST_TRAVEL, SKIN, TINY, VISITS_PER_WORK
 from carom.kernel.vectors import INF, UP, ZERO, across, direction_of, is_zero, norm
 
 REACH = MOST_TRAVEL + 0.1
 """Radii. No ball has a wall that is further off."""
 _REBOUND_PASSES, _REBOUND_PRECISION = 2000, 1e-7
-_MENDED = 0.2
-"""The share of a tether's stretch that a step takes out."""
+_MENDED, _MENDING_SPEED = 0.2, 0.01
+"""The share of a tether's stretch that a step takes out, and the most speed for that, as a share of the balls' own."""
+_MOST_WHIP = 4.0
+"""How many times shorter a step may be for a ball that is being whipped round."""
+_WHIP_FALL = 10.0
+"""Radii. The energy of about such a fall is added to the balls' own, so that slow ones don't count as whipped."""
+_MOST_STRAIN = 100.0
+"""Times the force that would swing the island. A tether that pulls harder is nearly straight between its anchors, and
+is hardly mended, as that would feed the balls without end."""
 
 
 @kernel
@@ -61,13 +69,12 @@ def _list_ties(world: World, place: int) -> None:
         if not may_pull(world, tether, norm(between)):
             tether.taut, tether.tension = False, 0.0
         elif tether.ball == body.index:
-            tie, room = linkage.ties[linkage.tie_count], tether.length**2 - between @ between
+            tie = linkage.ties[linkage.tie_count]
             linkage.tie_count += 1
             tie.tether, tie.first, tie.between, tie.rigid = index, place, between, tether.rigid
             tie.second = (
                 add_surface(solver, NONE, ZERO, ZERO) if tether.other == NONE else place_of(solver, tether.other)
             )
-            tie.room = room if room > 0.0 and not tether.rigid else room * _MENDED
             tie.impulse, tie.first_velocity, tie.snap, tie.leeway = ZERO, ZERO, 0.0, INF
         index = next_tether(tether, body.index)
 
@@ -116,12 +123,13 @@ def hold_rebound(world: World, pair: Pair, most: float) -> None:
     """
     solver, linkage = world.scratch.solver, world.scratch.solver.linkage
     one, other = solver.movers[pair.first], solver.movers[pair.second]
-    rebound, total = (one.velocity - other.velocity) @ pair.normal, 0.0
+    rebound, total, visits = (one.velocity - other.velocity) @ pair.normal, 0.0, 0
     members, least = world.scratch.island.members, kinetic_energy(world)
     for place in range(solver.ball_count):
         members[place].free_velocity = solver.movers[place].velocity
     for _ in range(_REBOUND_PASSES if rebound > 0.0 else 0):
         pull_ties(solver)
+        visits += linkage.tie_count
         lack = rebound - (one.velocity - other.velocity) @ pair.normal
         if lack * lack + linkage.residual <= (_REBOUND_PRECISION * rebound) ** 2:
             break
@@ -129,6 +137,7 @@ def hold_rebound(world: World, pair: Pair, most: float) -> None:
         one.velocity += pair.normal * (impulse * one.inverse_mass)
         other.velocity -= pair.normal * (impulse * other.inverse_mass)
         total += impulse
+    world.run.work += visits // VISITS_PER_WORK
     for index in range(linkage.tie_count):
         tie = linkage.ties[index]
         tie.snap, tie.impulse = tie.snap + norm(tie.impulse), ZERO
@@ -156,6 +165,21 @@ def _carried_inertia(world: World, gear: int) -> float:
 
 
 @kernel
+def _whip(world: World) -> float:
+    """rad/s. How fast the last step turned the balls' velocities, weighed by their energy.
+
+    A light ball between two tethers turns far faster than either of them does.
+    """
+    solver, island = world.scratch.solver, world.scratch.island
+    change, motion = 0.0, TINY
+    for place in range(solver.ball_count):
+        mover, member, piece = solver.movers[place], island.members[place], body_at(world, place).piece
+        change += 4.0 * (piece.p2 @ piece.p2) * member.mass
+        motion += (mover.velocity @ mover.velocity + _WHIP_FALL * island.gravity * island.smallest) * member.mass
+    return math.sqrt(change / motion)
+
+
+@kernel
 def pace_linkage(world: World) -> None:
     """Shorten the step for its joints and tethers. A heap's may be coarser."""
     solver, island, linkage = world.scratch.solver, world.scratch.island, world.scratch.solver.linkage
@@ -168,11 +192,13 @@ def pace_linkage(world: World) -> None:
         load = _carried_inertia(world, index) / joint.inertia
         most = max(0.0 if is_stopped(joint, free) or load > 0.0 else abs(free), abs(joint.acceleration))
         longest = min(longest, longest_piece(world, fixture, most, tolerance, phase, load))
+    whip = _whip(world) if linkage.tie_count > 0 else 0.0
     for index in range(linkage.tie_count):
         tie = linkage.ties[index]
         tether, one, other = world.tethers[tie.tether], solver.movers[tie.first], solver.movers[tie.second]
         turn = max(norm(one.velocity - other.velocity) / tether.length, math.sqrt(island.gravity / tether.length))
         twang = math.sqrt(abs(tether.tension) * (one.inverse_mass + other.inverse_mass) / tether.length)
+        turn = max(turn, min(whip, _MOST_WHIP * turn))
         longest = min(longest, phase / (turn + TINY), 0.3 / (twang + TINY))
     island.usual = min(island.usual, longest)
     island.step = max(min(island.step, longest), instant(world.now))
@@ -211,6 +237,18 @@ def gear_rows(world: World) -> None:
 
 
 @kernel
+def _room_of(world: World, tie: Tie, mass: float) -> float:
+    """`mass` is the island's."""
+    island, tether = world.scratch.island, world.tethers[tie.tether]
+    room, square = tether.length**2 - tie.between @ tie.between, tie.first_velocity @ tie.first_velocity
+    if room > 0.0 and not tie.rigid:
+        return room
+    strain = abs(tether.tension) / (_MOST_STRAIN * mass * (island.gravity + square / tether.length) + TINY)
+    speed = _MENDING_SPEED * math.sqrt(square + island.gravity * island.smallest) / (1.0 + strain * strain)
+    return math.copysign(min(abs(room) * _MENDED, 2.0 * tether.length * speed * island.step), room)
+
+
+@kernel
 def load_linkage(world: World) -> None:
     """Turn from impulses to forces, once the members have their first velocities and the rows their warm start."""
     solver, island, linkage = world.scratch.solver, world.scratch.island, world.scratch.solver.linkage
@@ -232,10 +270,14 @@ def load_linkage(world: World) -> None:
     _weigh_rows(world)
     drive_gears(solver, 1.0)
     follow_gears(solver)
+    mass = 0.0
+    for place in range(solver.ball_count):
+        mass += island.members[place].mass
     for index in range(linkage.tie_count):
         tie = linkage.ties[index]
         tie.snap, tie.impulse = tie.snap + norm(tie.impulse), ZERO
         tie.first_velocity = island.members[tie.first].first_velocity - island.members[tie.second].first_velocity
+        tie.room = _room_of(world, tie, mass)
         set_pull(solver, tie, direction_of(tie.between, 0.0, UP) * (world.tethers[tie.tether].tension * step))
 
 

@@ -14,7 +14,7 @@ from carom.kernel.move.plan import announce
 from carom.kernel.polynomials import quadratic_root
 from carom.kernel.resolve.impact import lossiness
 from carom.kernel.resolve.island.cascade import pass_impacts_on
-from carom.kernel.resolve.island.energy import AFFORDED, balance_energy, drift_of
+from carom.kernel.resolve.island.energy import AFFORDED, balance_energy, drift_of, kinetic_energy
 from carom.kernel.resolve.island.forces import clamp, find_forces, hold_overlaps, note_motion, stop_closing
 from carom.kernel.resolve.island.gather import gather
 from carom.kernel.resolve.island.mechanisms import (
@@ -29,6 +29,7 @@ from carom.kernel.resolve.island.pairs import body_at, list_pairs, relative_velo
 from carom.kernel.resolve.island.parts import join_parts, judge_calm, may_sleep, put_to_sleep, stop_rattlers
 from carom.kernel.resolve.island.rows import keep_forces
 from carom.kernel.resolve.island.sleepers import hand_over_links
+from carom.kernel.resolve.island.toggles import is_tethered, overdriven_pair, seize
 from carom.kernel.state.ball import ASLEEP, JOSTLED, NONE, RESTING, Body
 from carom.kernel.state.islands import Pair
 from carom.kernel.state.results import SQUEEZED
@@ -186,6 +187,22 @@ def _start_again(world: World) -> None:
     _make_pieces(world, 0.0, 0, False)
 
 
+@kernel
+def _squeeze(world: World, pair: Pair) -> int:
+    """Returns as `step_island` does."""
+    movers = world.scratch.solver.movers
+    fixture = movers[pair.second].owner
+    clamp(world, fixture)
+    _start_again(world)
+    cache, by_belt = world.caches[movers[pair.first].owner], is_still_belt(world.fixtures[fixture])
+    if not (by_belt and cache.told_wedged):
+        report(world, SQUEEZED, body_at(world, pair.first), fixture, pair.normal)
+    if not by_belt:
+        return fixture
+    cache.wedged = cache.told_wedged = True
+    return NONE
+
+
 @apart
 def step_island(world: World, seed: Body) -> int:
     """Give new pieces to the seed's island. Returns a fixture that squeezes it and must stop first, or NONE."""
@@ -195,6 +212,8 @@ def step_island(world: World, seed: Body) -> int:
     list_pairs(world)
     if solver.linkage.gear_count + world.tether_count > 0:
         list_linkage(world)
+    towed = island.driven and world.tether_count > 0 and is_tethered(world)
+    before = kinetic_energy(world) if towed else 0.0
     pass_impacts_on(world)
     world.run.work += 1 + solver.ball_count // 4
     if world.broken != NONE or island.interrupted:
@@ -209,17 +228,7 @@ def step_island(world: World, seed: Body) -> int:
         squeezing = find_forces(world, scale, island.fresh and speed <= _AT_REST * fall)
     keep_forces(world, 1.0 / island.step if squeezing == NONE else 0.0)  # a squeeze must leave no stress locked in
     if squeezing != NONE:
-        row = solver.rows[squeezing]
-        fixture = solver.movers[row.second].owner
-        clamp(world, fixture)
-        _start_again(world)
-        cache, by_belt = world.caches[solver.movers[row.first].owner], is_still_belt(world.fixtures[fixture])
-        if not (by_belt and cache.told_wedged):
-            report(world, SQUEEZED, body_at(world, row.first), fixture, row.normal)
-        if not by_belt:
-            return fixture
-        cache.wedged = cache.told_wedged = True
-        return NONE
+        return _squeeze(world, island.pairs[solver.rows[squeezing].pair])
     bed = join_parts(world)
     balanced = judge_calm(world)
     hold_overlaps(world)
@@ -237,5 +246,10 @@ def step_island(world: World, seed: Body) -> int:
     if solver.linkage.active:
         keep_tensions(world)
     duration = _duration(world)
+    overdriven = overdriven_pair(world, before, duration) if towed else NONE
+    if overdriven != NONE:
+        keep_forces(world, 0.0)
+        seize(world)
+        return _squeeze(world, island.pairs[overdriven])
     _make_pieces(world, duration, bed, held)
     return NONE

@@ -43,7 +43,7 @@ def _pusher(random, target, radius):
         options["pivot"] = middle + side / np.linalg.norm(side) * 0.4
         options["joint"] = Hinge(np.cross(way, side), 10 ** random.uniform(-2, 0)) if drive == "hinge" else None
     if random.integers(2):
-        return Capsule(middle - (0, 0.5, 0), middle + (0, 0.5, 0), 0.02, **options), drive, way, side
+        return Capsule(middle - np.eye(3)[1] / 2, middle + np.eye(3)[1] / 2, 0.02, **options), drive, way, side
     tilt = np.degrees(np.arctan2(way[0], way[2]))
     return Box(middle, (1, 1, 0.02), rotation_deg=(0, tilt, 0), **options), drive, way, side
 

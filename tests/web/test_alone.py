@@ -47,6 +47,16 @@ def test_saves_go_there_and_back_bit_for_bit(script, tmp_path):
         assert future(loaded) == future(world)
 
 
+def test_a_joint_may_have_one_stop(script):
+    code = """const joint = { kind: "slider", axis: [1, 0, 0], mass: 1, limits: [-0.5, Infinity] };
+    const box = { shape: "box", center: [0, 0, 2], size: [1, 1, 1], joint };
+    const sled = (name, speed) => ({ ...box, velocity: [speed, 0, 0], name });
+    const world = await World.create({ solids: [sled("on", 1), sled("back", -1)] });
+    world.advance(100);
+    console.log(JSON.stringify([world.pose("on").position, world.pose("back").position]));"""
+    assert script(code) == pytest.approx([100, -0.5])
+
+
 @pytest.mark.filterwarnings("ignore:.*not bit for bit")
 @pytest.mark.parametrize("path", OLD_SAVES, ids=lambda path: path.stem)
 def test_every_older_format_opens_alike_in_both(script, path):

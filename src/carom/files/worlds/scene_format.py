@@ -24,7 +24,7 @@ class Amount(float):
 
 def read_amount(version: int, kind: type, typed: Any) -> Any:
     assert issubclass(kind, Amount)
-    if kind is Limit and typed in (math.inf, -math.inf):
+    if kind in (AngleLimit, LengthLimit) and typed in (math.inf, -math.inf):
         return kind(typed)
     if version == 1 and isinstance(typed, str):
         # In format 1 this is the grain. Elsewhere it is refused, as many write it for the gram.
@@ -48,7 +48,11 @@ class Angle(Amount):
     unit = "deg"
 
 
-class Limit(Angle):
+class AngleLimit(Angle):
+    """It may be infinite."""
+
+
+class LengthLimit(Length):
     """It may be infinite."""
 
 
@@ -166,12 +170,12 @@ class JointSection(Section, tag_field="kind", kw_only=True):
 class HingeSection(JointSection, tag="hinge", kw_only=True):
     inertia: float
     mass: Mass | UnsetType = UNSET
-    limits_deg: tuple[Limit, Limit] | UnsetType = UNSET
+    limits_deg: tuple[AngleLimit, AngleLimit] | UnsetType = UNSET
 
 
 class SliderSection(JointSection, tag="slider", kw_only=True):
     mass: Mass
-    limits: Pair | UnsetType = UNSET
+    limits: tuple[LengthLimit, LengthLimit] | UnsetType = UNSET
 
 
 class TetherSection(Section, kw_only=True):

@@ -11,6 +11,7 @@ from benchmarks import (
     flights,
     frames,
     gas,
+    interfaces,
     many,
     mechanisms,
     piles,
@@ -51,6 +52,9 @@ BENCHMARKS = {
     "queries": queries.queries,
     "wall": worlds.thin_wall,
     "frames": frames.frames,
+    "interfaces": interfaces.interfaces,
+    "sizes": interfaces.sizes,
+    "release": interfaces.release,
     "start": startup.first_results,
     "memory": startup.batch_memory,
 }

@@ -37,11 +37,12 @@ export function vector(name, value, limit = Infinity) {
   if (typeof value !== "object" || value?.length !== 3) {
     throw new CaromError(`${name} must be three numbers, [x, y, z], but is ${shown(value)}.`);
   }
-  return [
-    number(`${name} x`, value[0], -limit, limit),
-    number(`${name} y`, value[1], -limit, limit),
-    number(`${name} z`, value[2], -limit, limit),
-  ];
+  /** The label is made only for an error. @param {number} axis */
+  const part = (axis) => {
+    const it = value[axis];
+    return Number.isFinite(it) && Math.abs(it) <= limit ? it : number(`${name} ${"xyz"[axis]}`, it, -limit, limit);
+  };
+  return [part(0), part(1), part(2)];
 }
 
 /** @param {string} what @param {unknown} name @param {Iterable<string>} choices */

@@ -7,7 +7,8 @@ import { CaromError, keyed, number, shown, unknown, vector } from "./checks.mjs"
 import { PLACING_KEYS, placed } from "./forms.mjs";
 import { BALLS, FIELDS, SHAPES, SIZE, SPORTS, UNNAMED, UNSET } from "./kernel.mjs";
 import { machine } from "./machine.mjs";
-import { crc32 } from "./packed.mjs";
+import { crc32, flat } from "./packed.mjs";
+import { vectorAt } from "./results.mjs";
 
 /** @import { Ball } from "./carom.d.mts" */
 /** @typedef {{ name: string, key: string, at: number, type: string } & Record<string, any>} Field */
@@ -30,14 +31,28 @@ function numberOf(name) {
   return found;
 }
 
-/** @param {string} type @returns {Field[]} */
-const ownFields = (type) =>
-  FIELDS[type].filter((/** @type {Field} */ it) => !it.hidden && !SHAPES.includes(/** @type {any} */ (it.name)));
+/** Keeps each result for good, so the keys must be few. @template K, T @param {(key: K) => T} make @returns {(key: K) => T} */
+function cached(make) {
+  const made = new Map();
+  return (key) => made.get(key) ?? made.set(key, make(key)).get(key);
+}
+
+/** Those that users give. A shape's name stands for its own fields with those that all shapes share. @type {(type: string) => Field[]} */
+const ownFields = cached((type) =>
+  FIELDS[type]
+    ? FIELDS[type].filter((/** @type {Field} */ it) => !it.hidden && !SHAPES.includes(/** @type {any} */ (it.name)))
+    : [...ownFields("ShapeDef"), ...ownFields(FIELDS.ShapeDef.find((/** @type {Field} */ it) => it.name === type).of)],
+);
+/** @type {(fields: Field[]) => Record<Spelling, string[]>} */
+const keysOf = cached((fields) => ({ key: fields.map((it) => it.key), name: fields.map((it) => it.name) }));
 
 /** @param {string} label @param {any} given @returns {any[]} */
 export function listOf(label, given) {
-  if (Array.isArray(given) || (ArrayBuffer.isView(given) && "length" in given))
-    return Array.from(/** @type {any} */ (given));
+  if (Array.isArray(given) || (ArrayBuffer.isView(given) && "length" in given)) {
+    const items = new Array(/** @type {any} */ (given).length); // several times as quick as Array.from
+    for (let place = 0; place < items.length; place++) items[place] = /** @type {any} */ (given)[place];
+    return items;
+  }
   throw new CaromError(`${label} must be a list, but is ${shown(given)}.`);
 }
 
@@ -78,7 +93,8 @@ function tableOf({ columns, last, name }, label, given) {
   }
   const width = columns ?? rows[0]?.length;
   return rows.map((row, place) => {
-    const cells = listOf(`${label}[${place}]`, row).map((it) => number(label, it));
+    const cells = listOf(Array.isArray(row) ? label : `${label}[${place}]`, row);
+    for (const cell of cells) number(label, cell);
     if (cells.length === width - 1 && last !== undefined) cells.push(last);
     if (cells.length !== width)
       throw new CaromError(`${label}[${place}] must have ${width} numbers, not ${cells.length}.`);
@@ -117,11 +133,9 @@ export function checkedValue(field, label, given, spelling = "key") {
   }
 }
 
-/** @param {Field[]} fields @param {string} label @param {any} given @param {Spelling} spelling @param {string[]} more */
-function fieldsOf(fields, label, given, spelling, more = []) {
-  keyed(label, given, [...more, ...fields.map((field) => field[spelling])]);
-  /** @type {Record<string, any>} */
-  const values = {};
+/** @param {Field[]} fields @param {string} label @param {any} given @param {Spelling} spelling @param {string[]} more @param {Record<string, any>} values */
+function fieldsOf(fields, label, given, spelling, more = [], values = {}) {
+  keyed(label, given, more.concat(keysOf(fields)[spelling]));
   for (const field of fields) {
     const [key, value] = [field[spelling], given[field[spelling]]];
     if (value === undefined && !("default" in field)) throw new CaromError(`${label} lacks the key "${key}".`);
@@ -167,10 +181,8 @@ export function described(type, label, given, spelling = "key") {
   const { shape, name = null } = given;
   if (!SHAPES.includes(shape)) throw unknown("shape", shape, SHAPES);
   if (name !== null && typeof name !== "string") throw new CaromError(`name must be a string, but is ${shown(name)}.`);
-  const own = ownFields(FIELDS[type].find((/** @type {Field} */ field) => field.name === shape).of);
   const more = ["shape", "name", ...((spelling === "key" && PLACING_KEYS[shape]) || [])];
-  const fields = fieldsOf([...ownFields(type), ...own], `the ${shape}`, given, spelling, more);
-  return placed({ shape, name, ...fields }, given);
+  return placed(fieldsOf(ownFields(shape), `the ${shape}`, given, spelling, more, { shape, name }), given);
 }
 
 /** The kernel's definition for each sort of field. @type {Record<string, string>} */
@@ -216,7 +228,7 @@ const LONG_FORMS = {
     Array.isArray(it) ? { ...it[1], name: numberOf(it[0]) } : Object(it) === it ? it : { name: numberOf(it) },
   JointDef: (it) => it ?? {},
   RegionDef: ([area, surface]) => ({ [typeof area[0] === "number" ? "circle" : "corners"]: area, surface }),
-  SportDef: (it) => ({ ...sportOf(it), ground: numberOf(sportOf(it).ground), bare: numberOf(sportOf(it).bare) }),
+  SportDef: (it) => ({ ...it, ground: numberOf(it.ground), bare: numberOf(it.bare) }),
   ShapeDef: (it) => ({ ...it, shape: SHAPES.indexOf(it.shape), [it.shape]: it }),
 };
 
@@ -227,13 +239,16 @@ function fill(type, given, address) {
     const at = address + field.at;
     const value = values[field.name] === undefined ? field.default : values[field.name];
     if (value === undefined) continue;
-    if (field.type === "struct") {
+    if (field.of === "SportDef") {
+      const sport = writtenSport(sportOf(value));
+      machine.floats.copyWithin(at, sport, sport + SIZE.SportDef);
+    } else if (field.type === "struct") {
       fill(field.of, value ?? field.null ?? null, at);
     } else if (field.type === "list") {
       if (value.length) machine.link(at, written(field.of, value), value.length);
     } else if (field.type === "Numbers") {
       if (!value?.length) continue;
-      const numbers = field.layers ? value.map(numberOf) : value.flat();
+      const numbers = flat(field.layers ? value.map(numberOf) : value);
       const first = machine.borrow(numbers.length);
       machine.floats.set(numbers, first);
       machine.link(at, first, numbers.length);
@@ -255,17 +270,21 @@ export function written(type, values) {
   return first;
 }
 
+/** A sport's surfaces are most of a ball's definition, so they are written once. */
+const writtenSport = cached((sport) => machine.lasting(() => written("SportDef", [sport])));
+
 /** A struct of the kernel's, without its lists. @param {string} type @param {number} address @returns {any} */
 export function read(type, address) {
-  const entries = FIELDS[type].map((/** @type {Field} */ { key, at, type, of }) => {
-    const value = machine.floats[address + at];
-    if (type === "struct") return [key, read(of, address + at)];
-    if (type === "int" || type === "bool")
-      return [key, type === "int" ? machine.int(address + at) : !!machine.int(address + at)];
-    if (type === "Vec") return [key, [0, 1, 2].map((axis) => machine.floats[address + at + axis] + 0)];
-    return [key, value === UNSET ? null : value];
-  });
-  return Object.fromEntries(entries);
+  /** @type {Record<string, any>} */
+  const values = {};
+  for (const { key, at, type: sort, of } of FIELDS[type]) {
+    const first = address + at;
+    if (sort === "struct") values[key] = read(of, first);
+    else if (sort === "Vec") values[key] = vectorAt(machine.floats, first);
+    else if (sort === "int" || sort === "bool") values[key] = sort === "int" ? machine.int(first) : !!machine.int(first);
+    else values[key] = machine.floats[first] === UNSET ? null : machine.floats[first];
+  }
+  return values;
 }
 
 /** @param {string} type */
@@ -273,8 +292,7 @@ export const roomFor = (type) => machine.borrow(SIZES[type]);
 
 /** @type {Map<string, string>} */
 const presetsByText = new Map();
-/** @type {Map<string, Kind>} */
-const presetKinds = new Map();
+const presetKind = cached((/** @type {string} */ name) => kindFrom(BALLS[name], "name"));
 /** So that what `world.ball` gives can be added. @type {WeakMap<Ball, Kind>} */
 const kindsByBall = new WeakMap();
 
@@ -299,13 +317,13 @@ export function kindOf(given) {
   if (Object.prototype.toString.call(given) !== "[object Object]") {
     if (typeof given !== "string" || !Object.hasOwn(BALLS, given))
       throw unknown("kind of ball", given, Object.keys(BALLS));
-    if (!presetKinds.has(given)) presetKinds.set(given, kindFrom(BALLS[given], "name"));
-    return /** @type {Kind} */ (presetKinds.get(given));
+    return presetKind(given);
   }
   const known = kindsByBall.get(given);
   if (known) return known;
   const { ball, ...changes } = defined(given);
   if (ball === undefined) return kindFrom(changes, "key");
+  if (!Object.keys(changes).length) return kindOf(String(ball));
   const base = inCamelCase(kindOf(String(ball)).saved);
   const aero = defined(keyed("aero", changes.aero ?? {}, Object.keys(base.aero)));
   // As in scene files, either term of lift replaces all of a preset's, and a friction replaces its fade.

@@ -126,7 +126,6 @@ export class Live {
         SPORTS[""].surfaces.map((/** @type {any} */ it) => it[0]),
       );
     const [field, low, high] = RULES[rule];
-    const party = this.places[other & SOLID_BIT ? "groups" : "seats"][other & PLACE_MASK];
     /** @type {Record<string, unknown>} */
     const parts = {
       field,
@@ -134,7 +133,7 @@ export class Live {
       high,
       name,
       place: other,
-      other: shown(party?.name),
+      other: shown(this.nameOf(other)),
       value: result === OVERLAP ? Number(value.toPrecision(3)) : value,
     };
     throw new CaromError(
@@ -149,6 +148,13 @@ export class Live {
     const value = read(type, out);
     this.checked(result);
     return value;
+  }
+
+  /** @param {number} handle */
+  nameOf(handle) {
+    const { seats, groups, tethers } = this.places;
+    if (handle & SOLID_BIT && handle & TETHER_BIT) return tethers[handle % TETHER_BIT]?.name;
+    return (handle & SOLID_BIT ? groups : seats)[handle & PLACE_MASK]?.name;
   }
 
   /** @param {string} name */

@@ -90,6 +90,14 @@ class Machine {
     return address / SLOT;
   }
 
+  /** What is borrowed meanwhile is never freed. @param {() => number} write */
+  lasting(write) {
+    const count = this.#borrowed.length;
+    const address = write();
+    this.#borrowed.length = count;
+    return address;
+  }
+
   tidy() {
     while (this.#borrowed.length) this.#free(/** @type {number} */ (this.#borrowed.pop()));
   }

@@ -14,7 +14,7 @@ import {
 import { FINGERPRINT, FORMAT, SLOT, SOLID_BIT, STATUS_NAMES, TETHER_BIT, WORLD } from "./kernel.mjs";
 import { changed, grouped, Live, USUAL_MEDIUM } from "./live.mjs";
 import { machine } from "./machine.mjs";
-import { crc32, packed, unpacked } from "./packed.mjs";
+import { crc32, flat, packed, unpacked } from "./packed.mjs";
 
 /** @import { Kind } from "./definitions.mjs" */
 
@@ -31,7 +31,7 @@ function checksum(value) {
     return sums.reduce((sum, part) => (sum + part) >>> 0, 0);
   }
   if (value.length > MANY && Array.isArray(value[0]) && value[0].every((it) => typeof it === "number")) {
-    return crc32(bytesOf(Float64Array.from(value.flat(), (it) => it + 0)));
+    return crc32(bytesOf(flat(value).map((it) => it + 0)));
   }
   return crc32(bytesOf(Uint32Array.from(value, checksum)));
 }
@@ -40,7 +40,7 @@ function checksum(value) {
 function savedShape(shape) {
   if (!shape.heights) return shape;
   const { heights } = shape;
-  const data = packed(bytesOf(Float64Array.from(heights.flat())));
+  const data = packed(bytesOf(flat(heights)));
   return { ...shape, heights: { rows: heights.length, columns: heights[0].length, data } };
 }
 

@@ -232,9 +232,7 @@ export class World {
     const { thing, ...hit } = live.read("Hit", (out) =>
       machine.kernel.worldCast(live.address, written("CastDef", [cast]), out),
     );
-    return thing
-      ? { name: live.places[thing & SOLID_BIT ? "groups" : "seats"][thing & PLACE_MASK].name, ...hit }
-      : null;
+    return thing ? { name: live.nameOf(thing), ...hit } : null;
   }
 
   /** @param {Public.Shape} shape */
@@ -310,10 +308,9 @@ export class World {
     const count = machine.kernel.worldContacts(live.address, ball, out);
     live.checked(count);
     const first = machine.int(out + at.ContactList.contacts) / SLOT;
-    const names = new Map([...live.seats, ...live.groups, ...live.tethers].map(([each, { handle }]) => [handle, each]));
     return Array.from({ length: count }, (_, place) => {
       const touch = read("Touch", first + place * SIZE.Touch);
-      return { ...touch, ball: names.get(touch.ball), other: names.get(touch.other) };
+      return { ...touch, ball: live.nameOf(touch.ball), other: live.nameOf(touch.other) };
     });
   }
 

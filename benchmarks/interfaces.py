@@ -20,6 +20,8 @@ from carom.native.folders import export_c
 _HERE = Path(__file__).parent
 _WAYS = PYTHON, COMMAND, JAVASCRIPT, C = "Python", "Command line", "JavaScript", "C"
 _SWEEP = sorted({round(1.618**power) for power in range(29)})
+_KEEPING = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(_HERE.parent / "build/bytecode")}
+"""An installed package has its bytecode ready."""
 _BY_STAGE = sorted(JOBS, key=lambda name: JOBS[name].stage.__name__)
 """Laying out a large stage takes longer than most jobs."""
 
@@ -43,7 +45,7 @@ def _arguments(name, n):
 def _timer(python=sys.executable):
     """Gives the seconds of a job by one way. Python must be asked first, as it lays out the stage."""
     with tempfile.TemporaryDirectory() as folder, ExitStack() as processes:
-        earlier, servers, snapped = ["--earlier"] * (python != sys.executable), {}, None
+        earlier, servers, lacked, snapped = ["--earlier"] * (python != sys.executable), {}, set(), None
 
         def start(way):
             if way == C:
@@ -60,18 +62,24 @@ def _timer(python=sys.executable):
 
         def seconds(way, name, n, patience):
             nonlocal snapped
+            if name in lacked:
+                return math.nan
             if way == COMMAND:
                 if not (arguments := _arguments(name, n)):
                     return math.nan
                 command, began = [python, "-m", "carom", *map(str, arguments)], time.perf_counter()
-                failed = subprocess.run(command, check=not earlier, capture_output=True, cwd=folder).returncode
+                failed = subprocess.run(
+                    command, check=not earlier, capture_output=True, cwd=folder, env=_KEEPING
+                ).returncode
                 return math.nan if failed else time.perf_counter() - began
             if way == C and snapped != (snapped := (JOBS[name].stage, n)):
                 world = carom.World.load(folder / SAVE)
                 Path(folder, "stage.bin").write_bytes(kernel_snapshot(world._live.core))
             server = servers[way] = servers.get(way) or start(way)
             print(name, n, patience * (5 if way == JAVASCRIPT else 1), file=server.stdin, flush=True)  # for its JIT
-            return float(server.stdout.readline())
+            if math.isnan(took := float(server.stdout.readline())) and way == PYTHON:
+                lacked.add(name)
+            return took
 
         yield seconds
 
@@ -129,7 +137,8 @@ def release():
     with _timer() as now, _timer(os.environ["RELEASE_PYTHON"]) as then:
 
         def ratio(*job):
-            ours, theirs = zip(*((now(*job, 0.01), then(*job, 0.01)) for _ in range(2)), strict=True)
-            return "" if math.isnan(theirs[0]) else f"{min(ours) / min(theirs):.2f}"
+            if math.isnan(theirs := then(*job, 0.01)):
+                return ""
+            return f"{min(now(*job, 0.01), now(*job, 0.01)) / min(theirs, then(*job, 0.01)):.2f}"
 
         _print_small_and_large((PYTHON, COMMAND, JAVASCRIPT), ratio)

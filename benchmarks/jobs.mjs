@@ -6,6 +6,7 @@ import { pathToFileURL } from "node:url";
 
 const { World, simulate } = await import(pathToFileURL("carom.mjs"));
 let bytes;
+let stage;
 
 const spot = (i, z) => [Math.sqrt(i + 1) * Math.cos(2.399963 * i), Math.sqrt(i + 1) * Math.sin(2.399963 * i), z];
 const crate = (i) => ({ shape: "box", center: spot(i, 0.25), size: [0.5, 0.5, 0.5], name: `crate-${i}` });
@@ -61,10 +62,11 @@ const JOBS = {
 };
 
 async function seconds(work, n, patience) {
-  bytes = readFileSync("world.bin");
-  const [stage, began] = [await World.load(bytes), performance.now()];
+  const laid = readFileSync("world.bin");
+  if (!bytes?.equals(laid)) [bytes, stage] = [laid, await World.load(laid)];
+  const began = performance.now();
   let least = Infinity;
-  for (let tries = 0; tries < 2 || performance.now() - began < 1000 * patience; tries++) {
+  for (let tries = 0; performance.now() - began < (tries > 1 ? 1000 * patience : 300); tries++) {
     const [fresh, usage, start] = [stage.copy(), process.cpuUsage(), performance.now()];
     await work(fresh, n);
     const [took, { user, system }] = [performance.now() - start, process.cpuUsage(usage)];

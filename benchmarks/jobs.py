@@ -1,8 +1,8 @@
 """The jobs that `interfaces`, `sizes` and `release` time. jobs.mjs and jobs.c have those that they can do, by name.
 
-A job of size n has a stage, which is not timed, and does n items of work on a fresh copy of it. Each of the three programs
-answers a line of a job's name, its size and a patience with the job's seconds. This one leaves the stage in the working
-folder for the others, and uses only public names, so that an earlier release can run it too.
+A job of size n has a stage, which is not timed, and does n items of work on a fresh copy of it. Each of the three
+programs answers a line of a job's name, its size and a patience with the job's seconds. This one leaves the stage in
+the working folder for the others, and uses only public names, so that an earlier release can run it too.
 """
 
 import copy
@@ -302,11 +302,11 @@ def laid_out(stage, n):
 
 
 def seconds(name, n, patience):
-    """The least processor time of the tries that fit in so many seconds, which are at least two."""
+    """The least processor time of the tries that fit in so many seconds. Only a slow job gets just one."""
     stage, work, *_ = JOBS[name]
     staged, times, began = laid_out(stage, n), [], time.process_time()
     gc.freeze()
-    while len(times) < 2 or time.process_time() - began < patience:
+    while time.process_time() - began < (patience if len(times) > 1 else 0.1):
         fresh = copy.copy(staged)
         start = time.process_time()
         work(fresh, n)
@@ -319,5 +319,7 @@ if __name__ == "__main__":
     for name, size, patience in map(str.split, sys.stdin):
         try:
             print(seconds(name, int(size), float(patience)), flush=True)
-        except (AttributeError, TypeError) if "--earlier" in sys.argv else ():  # that release lacks the feature
+        except (AttributeError, TypeError):
+            if "--earlier" not in sys.argv:  # a release that may lack the feature
+                raise
             print("nan", flush=True)

@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import sys
 import tempfile
+import zlib
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
@@ -109,12 +110,15 @@ def build(folder: Path, target: Target, variants: list[str], store: Path, checke
     lowered = _lower_all(catalogue.reached_from(roots), checked, store)
     tools = _tools_key(_CODE_GENERATION)
     targets = {variant: BROWSER if variant == WEB else target for variant in variants}
+    wanted = {variant: [it for it in entries if it.on_web or variant != WEB] for variant in variants}
     jobs: dict[Path, tuple[Any, ...]] = {}
     objects: dict[str, list[Path]] = {variant: [] for variant in variants}
     for variant, part in product(variants, PARTS):
-        group = [it.function for it in entries if (LANES if it.fuses else _part_of(it.function, variant)) == part]
+        group = [
+            it.function for it in wanted[variant] if (LANES if it.fuses else _part_of(it.function, variant)) == part
+        ]
         shared = [function for function in APART if _part_of(function, variant) == part]
-        if not (group or shared) or (part == LANES and variant == WEB):
+        if not (group or shared):
             continue
         reached = catalogue.reached_from(group + shared + implied, APART)
         names, pieces = list(map(symbol, group)), [lowered[each] for each in reached]
@@ -126,9 +130,10 @@ def build(folder: Path, target: Target, variants: list[str], store: Path, checke
 
     _write(folder / "hashes.json", json.dumps(hashes._asdict()).encode())
     for variant, paths in objects.items():
-        exports = [machine_code.exported(entry.function) for entry in entries if not (entry.fuses and variant == WEB)]
+        exports = [machine_code.exported(entry.function) for entry in wanted[variant]]
         contents = [*(path.read_bytes() for path in paths), machine_code.runtime(targets[variant], variant)]
         with tempfile.TemporaryDirectory() as scratch:
             library = Path(scratch, file_name(variant, target.system))
             linking.link(contents, exports, targets[variant], library)
-            _write(folder / library.name, library.read_bytes())
+            content = library.read_bytes()
+            _write(folder / library.name, zlib.compress(content, 9) if variant == WEB else content)

@@ -18,6 +18,7 @@ class Call(NamedTuple):
     parameters: dict[str, Any]
     result: Any
     doc: str
+    on_web: bool
 
     @property
     def name(self) -> str:
@@ -30,7 +31,8 @@ class Call(NamedTuple):
 
 def call_of(entry: Entry[Any]) -> Call:
     parameters = dict(entry.function.__annotations__)
-    return Call(entry.function.__name__, parameters, parameters.pop("return"), inspect.getdoc(entry.function) or "")
+    result, doc = parameters.pop("return"), inspect.getdoc(entry.function) or ""
+    return Call(entry.function.__name__, parameters, result, doc, entry.on_web)
 
 
 CALLS = [

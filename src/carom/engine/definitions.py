@@ -31,7 +31,7 @@ NAMES: dict[int, str | None] = {}
 """By their numbers, for the wording of errors."""
 _TAGS: dict[type, str] = {kind: kind.__name__.lower() for kind in SOLID_KINDS}
 _MOST_RECENT_BALLS = 32
-_recent: dict[int, tuple[Ball, "Definition"]] = {}
+_recent: dict[object, tuple[Ball, "Definition"]] = {}
 """By the ball's identity, since hashing a preset takes longer than adding it."""
 
 
@@ -158,11 +158,11 @@ def ball_definition(
     return Definition(kernel.BallDef, vars(ball) | more)
 
 
-def recent_ball_definition(ball: Ball) -> Definition:
-    if (found := _recent.get(id(ball))) is None:
+def recent_ball_definition(ball: Ball, layer: str | None = None, ignores: tuple[str, ...] = ()) -> Definition:
+    if (found := _recent.get(key := (id(ball), layer, ignores))) is None:
         if len(_recent) >= _MOST_RECENT_BALLS:
             _recent.clear()
-        found = _recent[id(ball)] = ball, ball_definition(ball)
+        found = _recent[key] = ball, ball_definition(ball, None, layer, ignores)
     return found[1]
 
 

@@ -24,15 +24,22 @@ IN_SLICES = slot_of(World, "books", "loans", "in_slices")
 
 
 @cache
-def _unconverting(entry: Entry[int]) -> Callable[..., None]:
+def _unconverting(entry: Entry[int]) -> Callable[..., int]:
     code: Any = entry.call
-    bare: Callable[..., None] = ctypes.CFUNCTYPE(None)(ctypes.cast(code, ctypes.c_void_p).value or 0)
-    bare.argtypes = None  # type: ignore[attr-defined]
-    return bare
+    bare: Any = ctypes.CFUNCTYPE(ctypes.c_int)(ctypes.cast(code, ctypes.c_void_p).value or 0)
+    bare.argtypes = None
+    if code.errcheck:
+        bare.errcheck = code.errcheck
+    return bare  # type: ignore[no-any-return]
 
 
-def prepared(entry: Entry[int], *arguments: int) -> Callable[[], None]:
-    """A call that can't fail, with its words converted once, as that takes longer than a short call itself."""
+@cache
+def _room_for(size: int) -> Any:
+    return ctypes.c_char * size
+
+
+def prepared(entry: Entry[int], *arguments: int) -> Callable[[], int]:
+    """A call with a small result, and its words converted once, as that takes longer than a short call itself."""
     return partial(_unconverting(entry), *map(ctypes.c_void_p.from_param, arguments))
 
 
@@ -69,9 +76,9 @@ class KernelWorld:
 
     def read(self, entry: Entry[int], struct: type[Struct], *arguments: Any) -> Any:
         """The record that a call writes to its last argument."""
-        out = ctypes.create_string_buffer(struct.dtype.itemsize)
+        out = _room_for(struct.dtype.itemsize)()
         self.checked(entry.call(self.address, *arguments, out))
-        return np.frombuffer(memoryview(out), struct.dtype)[0]
+        return np.frombuffer(out.raw, struct.dtype)[0]
 
     def checked(self, result: int, name: object = None, name_of: Callable[[int], object] = str) -> int:
         """`name` is what the call was about, and `name_of` gives that of a handle."""

@@ -24,7 +24,7 @@ from carom.engine.names import Group, Names, Tether, next_name
 from carom.engine.results import Events, Hit, Label, State, events_of, state_of
 from carom.kernel.api import balls, edits, queries, runs, solids, tethers, worlds
 from carom.kernel.api.definitions import UNSET, BallState, CastDef, MediumDef
-from carom.kernel.api.shelves import PLACE_MASK
+from carom.kernel.api.runs import QUIET
 from carom.kernel.detect import casts
 from carom.kernel.dialect import Entry
 from carom.kernel.state.results import PAUSED, Record
@@ -47,8 +47,13 @@ _LAUNCH, _STATE = struct.Struct("13d"), ctypes.c_char * BallState.dtype.itemsize
 _STATE_PARTS, _CAST, _HIT_PARTS = struct.Struct("d104sqdd"), struct.Struct("8d24s"), struct.Struct("8xd48s")
 _HIT = ctypes.c_char * casts.Hit.dtype.itemsize
 _NO_LAYERS = bytes(24)
+FRAME, _MIRROR, _MIRROR_SIZE, MIRRORED = (
+    slot_of(World, "books", "loans", name) for name in ("frame", "mirror", "mirror_size", "mirrored")
+)
+_MOST_MIRRORED = 32
+"""Balls. Up to here, reading their positions in every frame costs less than one call that asks for them."""
 _FIELDS = balls.POSITIONS, balls.VELOCITIES, balls.SPINS
-_NO_READOUT: tuple[int, Array, list[Callable[[], None]]] = -1, np.empty((0, 3)), []
+_NO_READOUT: tuple[int, Array, list[Callable[[], int]]] = -1, np.empty((0, 3)), []
 """The balls in play, a buffer, and for each field the call that fills it."""
 
 
@@ -71,7 +76,12 @@ def _cast_ignoring(layers: tuple[str, ...]) -> Definition:
 
 
 class LiveWorld:
-    __slots__ = ("_playing", "_readout", "_scene", "_shares", "_undelivered", "core", "kept", "medium", "names")
+    __slots__ = (
+        *("_playing", "_readout", "_scene", "_shares", "_undelivered"),
+        *("core", "frame", "kept", "medium", "mirror", "names"),
+    )
+    mirror: Array
+    """The positions, while the kernel says that they are `MIRRORED`."""
 
     def __init__(self, core: KernelWorld, names: Names, scene: Scene) -> None:
         self.core, self.names, self._shares = core, names, True
@@ -81,7 +91,7 @@ class LiveWorld:
         self._scene: Scene | None = scene
         self._playing: list[str] | None = None
         self._undelivered: list[Any] = []
-        self._readout = _NO_READOUT
+        self._readout, self.frame = _NO_READOUT, prepared(runs.advance_frame, core.address)
 
     def copy(self, core: KernelWorld | None = None) -> Self:
         """`core` is a copy of its own, which may have run since."""
@@ -89,7 +99,7 @@ class LiveWorld:
         twin.core, twin.names, twin.medium, twin.kept = core or self.core.copy(), self.names, self.medium, self.kept
         twin._scene, twin._playing, twin._undelivered = self._scene, self._playing, self._undelivered.copy()
         twin._shares = self._shares = True
-        twin._readout = _NO_READOUT
+        twin._readout, twin.frame = _NO_READOUT, prepared(runs.advance_frame, twin.core.address)
         if core is not None:
             twin._playing, twin._undelivered = None, []
             twin._collect()
@@ -127,17 +137,20 @@ class LiveWorld:
         if self._playing is None or len(self._playing) != count:
             handles = np.empty(count, np.int64)
             self.call(balls.world_balls, handles.ctypes.data, handles.nbytes)
-            self._playing = [label.name for label in self.names.labels.take(handles & PLACE_MASK)]
+            self._playing = self.names.of_balls(handles)
         return self._playing
 
     def read(self, field: int) -> Array:
-        """One vector for each ball in play."""
-        count, values, calls = self._readout
-        if count != self.core.ints[_IN_PLAY]:
-            values = np.empty((self.core.ints[_IN_PLAY], 3))
+        """One vector for each ball in play. Once a small world has been read, each frame leaves its positions ready."""
+        (count, values, calls), ints = self._readout, self.core.ints
+        ints[MIRRORED] = False
+        if count != ints[_IN_PLAY]:
+            values = np.empty((count := ints[_IN_PLAY], 3))
             world, buffer = self.core.address, values.ctypes.data
             calls = [prepared(balls.world_read, world, each, buffer, values.nbytes) for each in _FIELDS]
-            self._readout = len(values), values, calls
+            ints[_MIRROR] = 0
+            self._readout, self.mirror = (count, values, calls), values
+            ints[_MIRROR_SIZE], ints[_MIRROR] = count, buffer if count <= _MOST_MIRRORED else 0
         calls[field]()
         return values.copy()
 
@@ -161,7 +174,7 @@ class LiveWorld:
     def within(self, shape: Shape) -> list[str]:
         handles, definition = np.empty(self.core.ints[_IN_PLAY], np.int64), shapes_definition([shape], ())
         count = self.call(queries.world_within, definition.data, handles.ctypes.data, handles.nbytes)
-        return [label.name for label in self.names.labels.take(handles[:count] & PLACE_MASK)]
+        return self.names.of_balls(handles[:count])
 
     def ball(self, name: str) -> int:
         if not isinstance(name, str) or name not in self.names.balls:
@@ -204,9 +217,9 @@ class LiveWorld:
             self.kept = {**self.kept, ball: self.kept[label.ball]}
 
     def definition_of(self, ball: Ball, layer: str | None, ignores: tuple[str, ...]) -> Definition:
-        if layer is not None or ignores or (self.kept and ball in self.kept):
-            return ball_definition(ball, self.kept.get(ball), layer, ignores)
-        return recent_ball_definition(ball)
+        if self.kept and ball in self.kept:
+            return ball_definition(ball, self.kept[ball], layer, ignores)
+        return recent_ball_definition(ball, layer, ignores)
 
     def add_ball(
         self, name: str | None, ball: Ball, launch: Launch, layer: str | None, ignores: tuple[str, ...]
@@ -275,9 +288,10 @@ class LiveWorld:
         return name
 
     def _drop_cut_tethers(self) -> None:
-        for name, (handle, _) in list(self.names.tethers.items()):
-            if not edits.world_has.call(self.core.address, handle):
-                self.own_names().drop(name, handle)
+        tied, named = self.core.array_at("tethers")["handle"], self.names.of_tethers
+        for name in named[: len(tied)][tied[: len(named)] <= 0].tolist():
+            if (found := self.names.tethers.get(name)) and not edits.world_has.call(self.core.address, found[0]):
+                self.own_names().drop(name, found[0])
 
     def _handles(self, name: object) -> list[int]:
         """Of the ball, the solid and the tether that go by it."""
@@ -301,21 +315,20 @@ class LiveWorld:
             self.call(worlds.world_set, Definition(MediumDef, {"gravity": gravity_vector(gravity), "air": air}).data)
             self.medium, self._scene = (gravity, air, self.medium[2]), None
 
-    def run(self, entry: Entry[int], goal: float) -> Events:
+    def run(self, start: Callable[[], int]) -> Events:
         """If Ctrl-C stops it, its events wait for the next run."""
-        core = self.core
         try:
-            status = entry.call(core.address, goal)
-            if 0 <= status < PAUSED and not (core.ints[_EVENT_COUNT] or self._undelivered):  # as in most frames
+            status = start()
+            if status == QUIET and not self._undelivered:  # as in most frames
                 return Events()
             while status == PAUSED:
                 self._collect()
-                status = runs.resume_run.call(core.address)
+                status = runs.resume_run.call(self.core.address)
             self._collect()
         except BaseException:
             self._collect()
             raise
-        core.checked(status)
+        self.core.checked(status)
         events, self._undelivered = Events(self._undelivered), []
         return events
 
@@ -343,12 +356,12 @@ class LiveWorld:
                 raise unknown("ball, solid or sensor in stop_at", name, [*names.balls, *names.groups])
         return handles
 
-    def run_watching(self, entry: Entry[int], goal: float, stop_at: str | Iterable[str]) -> Events:
+    def run_watching(self, start: Callable[[], int], stop_at: str | Iterable[str]) -> Events:
         handles = self.watched(stop_at)
         try:
             for handle in handles:
                 runs.world_watch.call(self.core.address, handle, True)
-            return self.run(entry, goal)
+            return self.run(start)
         finally:
             for handle in handles:
                 runs.world_watch.call(self.core.address, handle, False)

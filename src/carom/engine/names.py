@@ -14,7 +14,7 @@ from carom.model.errors import unknown
 from carom.model.fields import Field
 from carom.model.shapes import Shape
 
-_TETHER, _NO_NAMES = SOLID_BIT + TETHER_BIT, np.full(1, "", object)
+_TETHER = SOLID_BIT + TETHER_BIT
 MOST_GONE = 1_000
 """Names of removed and broken things that `stop_at` still takes, besides those of the first scene."""
 
@@ -50,8 +50,7 @@ class Names:
         self.groups: dict[str, Group] = {}
         self.tethers: dict[str, tuple[int, Tether]] = {}
         """With their handles."""
-        self.of_tethers = _NO_NAMES
-        self.labels, self.of_fixtures = np.full(1, "", object), np.full(1, "", object)
+        self.labels, self.of_fixtures, self.of_tethers = (np.full(1, "", object) for _ in range(3))
         """By place."""
         self.balls_made = self.solids_made = 0
         self.gone: dict[str, None] = {}
@@ -60,7 +59,7 @@ class Names:
 
     def copy(self) -> Self:
         twin = copy.copy(self)
-        for name in ("balls", "groups", "tethers", "labels", "of_fixtures", "gone"):
+        for name in ("balls", "groups", "tethers", "labels", "of_fixtures", "of_tethers", "gone"):
             setattr(twin, name, getattr(self, name).copy())
         return twin
 
@@ -73,7 +72,7 @@ class Names:
         self.groups[name], self.of_fixtures[group.handle & PLACE_MASK] = group, name
 
     def add_tether(self, name: str, tether: Tether, handle: int) -> None:
-        self.of_tethers = _with_room(self.of_tethers.copy(), handle % TETHER_BIT)
+        self.of_tethers = _with_room(self.of_tethers, handle % TETHER_BIT)
         self.tethers[name], self.of_tethers[handle % TETHER_BIT] = (handle, tether), name
 
     def drop(self, name: str, handle: int) -> None:
@@ -90,6 +89,9 @@ class Names:
         if handle & _TETHER == _TETHER:
             return self.of_tethers[handle % TETHER_BIT]
         return self.of_fixtures[handle & PLACE_MASK] if handle & SOLID_BIT else self.labels[handle & PLACE_MASK].name
+
+    def of_balls(self, handles: NDArray[np.int64]) -> list[str]:
+        return [label[0] for label in self.labels.take(handles & PLACE_MASK).tolist()]
 
     def is_group(self, name: str) -> bool:
         """False for a name that only a ball has, and an error for one that is unknown."""

@@ -40,8 +40,11 @@ class State:
         """In m/s."""
         return float(np.linalg.norm(self.velocity))
 
+    def _key(self) -> list[Any]:
+        return [np.asarray(value).tolist() for value in vars(self).values()]
+
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, State) and all(map(np.array_equal, vars(self).values(), vars(other).values()))
+        return isinstance(other, State) and self._key() == other._key()
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,6 +153,9 @@ class EventLog(NamedTuple):
     other_balls: NDArray[Any]  # of a hit
     fixtures: NDArray[Any]  # the other party's name, in any other event
     nobody: int  # what `other` is if there is none
+    kinds: list[int]  # these columns of the records are read most
+    others: list[int]
+    times: Array
 
 
 class Event:
@@ -168,17 +174,17 @@ class Event:
         self._index = index
 
     def _field(self, name: str) -> Any:
-        return self._log.records[self._index][name]
+        return self._log.records[name][self._index]
 
     @property
     def time(self) -> float:
         """In s."""
-        return float(self._field("time"))
+        return self._log.times.item(self._index)
 
     @property
     def kind(self) -> str:
         """What happened."""
-        return EVENT_NAMES[int(self._field("kind"))]
+        return EVENT_NAMES[self._log.kinds[self._index]]
 
     @property
     def ball(self) -> str:
@@ -189,10 +195,10 @@ class Event:
     @property
     def other(self) -> str | None:
         """The name of the other ball, the solid, the sensor or the tether. The ground is "ground"."""
-        if self._field("other") == self._log.nobody:
-            return None
         log, index = self._log, self._index
-        name: str = log.other_balls[index].name if self.kind == "hit" else log.fixtures[index]
+        if log.others[index] == log.nobody:
+            return None
+        name: str = log.other_balls[index].name if log.kinds[index] == HIT else log.fixtures[index]
         return name
 
     @property
@@ -332,8 +338,11 @@ def events_of(
         labels.take(others, mode="clip"),
         fixtures.take(others, mode="clip"),
         0 if by_handle else NONE,
+        (kinds := records["kind"]).tolist(),
+        records["other"].tolist(),
+        records["time"],
     )
-    if tethers is not None and (kinds := records["kind"]).max(initial=0) >= LIMIT:
+    if tethers is not None and max(log.kinds, default=0) >= LIMIT:
         log.balls[kinds == LIMIT] = _NO_BALL
         log.fixtures[kinds >= TAUT] = tethers[others[kinds >= TAUT] % TETHER_BIT]
     return list(map(Event, repeat(log), range(len(records))))

@@ -1,7 +1,7 @@
 """Runs launches in the kernel: one after another, or side by side in lanes."""
 
 import math
-from functools import cached_property
+from functools import cached_property, reduce
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ from carom.engine.memory import Block, Records, aligned_zeros, bytes_of, slot_of
 from carom.engine.scenery import Geometry, PackedBall
 from carom.engine.scratch import ScratchMemory, shared
 from carom.kernel import tolerances
-from carom.kernel.api.arena import SHARED_SHAPES
+from carom.kernel.api.arena import PER_BALL, SHARED_SHAPES
 from carom.kernel.api.worlds import make_ready
 from carom.kernel.move.flights import Flights
 from carom.kernel.schedule.landings import run_landings
@@ -156,14 +156,25 @@ class LandingRunner(_Launcher):
         return run_landings.call(self.block.address, resume)
 
 
+def _in_each_lane(items: Records) -> Records:
+    copies = aligned_zeros(LANES * len(items), items.dtype)
+    bytes_of(copies)[:] = items.tobytes() * LANES
+    return copies
+
+
 class LaneRunner(LandingRunner):
     """The same for any goal, among solids and sensors that never change. The lanes' worlds share those."""
 
     def __init__(self, geometry: Geometry) -> None:
         super().__init__(geometry)
-        self._lanes = [Runner(geometry) for _ in range(LANES)]
-        self._worlds = aligned_zeros(LANES, World.dtype)
-        bytes_of(self._worlds)[:] = b"".join(lane.memory.record.tobytes() for lane in self._lanes)
+        self._first = Runner(geometry)
+        self._worlds = _in_each_lane(self._first.memory.record)
+        for path in (name.split(".") for name in PER_BALL):
+            own = self._first.world.array_at(*path)
+            self.block.held[*path] = items = _in_each_lane(own)
+            reduce(lambda owner, name: owner[name], path, self._worlds)[:, 0] = (
+                items.ctypes.data + own.nbytes * np.arange(LANES)
+            )
         self._worlds["run"]["in_lanes"] = True
         self.block.link(self._worlds, "worlds")
         self.block.link(geometry.obstacles, "obstacles")
@@ -176,10 +187,9 @@ class LaneRunner(LandingRunner):
             self._settings = packed, goal, tolerance
             run = self._worlds["run"]
             self._worlds["tolerance"] = tolerance
-            for lane in self._lanes:
-                lane._bodies[0]["kind"] = packed.address
+            self.block.held["bodies",]["kind"] = packed.address
             run["until"]["time"], run["open_ended"], run["to_landing"], run["budget"] = goal
 
     def run(self) -> bool:
         resume, self._started = self._started, True
-        return run_lane_shots.call(self.block.address, self._lanes[0].scratch.address, resume)
+        return run_lane_shots.call(self.block.address, self._first.scratch.address, resume)

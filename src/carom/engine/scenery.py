@@ -133,12 +133,15 @@ class Scenery:
         self.is_open, self.gravity = not (scene.solids or scene.sensors or scene.fields), scene._gravity
         self.world, self.names = empty_world(scene)
         self.geometry = _open_geometry(scene.ground is not None) if self.is_open else Geometry(self.world, self.names)
+        self._first: Scenery | None = None
+        """What it was made from, which later scenes in other air may then find."""
         self._spare: list[KernelWorld] = []
         self._recent: dict[int, tuple[PackedBall, Vector]] = {}
 
     def in_air(self, air: Air | None) -> "Scenery":
         twin = copy.copy(self)
         twin.world, twin._spare, twin._recent = self.world.copy(), [], {}
+        twin._first = self
         medium = Definition(MediumDef, {"gravity": self.gravity, "air": air})
         twin.world.checked(world_set.call(twin.world.address, medium.data))
         return twin
@@ -170,22 +173,29 @@ class Scenery:
 
 _sceneries: dict[int, Scenery] = {}
 """By the scene's identity, since hashing a large one takes longer than a shot."""
+_by_shapes: weakref.WeakValueDictionary[object, Scenery] = weakref.WeakValueDictionary()
+"""A scenery holds its shapes, so their ids can't have been reused."""
 
 
 def scene_or_default(scene: Scene | None) -> Scene:
     return DEFAULT_SCENE if scene is None else instance("scene", scene, Scene)
 
 
-def scenery_of(scene: Scene, made: Scenery | None = None) -> Scenery:
+def scenery_of(scene: Scene) -> Scenery:
+    """Scenes that differ only in their air, as `replace` makes them, pack their shapes once."""
     scenery = _sceneries.get(id(scene))
     if scenery is None:
-        scenery = _sceneries[id(scene)] = made or Scenery(scene)
+        key = scene._gravity, scene.ground, *map(id, (*scene.solids, None, *scene.sensors, *scene.fields))
+        if like := _by_shapes.get(key):
+            scenery = like.in_air(scene.air)
+        else:
+            scenery = _by_shapes[key] = Scenery(scene)
+        _sceneries[id(scene)] = scenery
         weakref.finalize(scene, _sceneries.pop, id(scene), None).atexit = False
     return scenery
 
 
 def in_air(scene: Scene, air: Air) -> Scene:
     """The scene in other air, without the cost of checking and packing its shapes again."""
-    other = altered(scene, air=air)
-    scenery_of(other, scenery_of(scene).in_air(air))
-    return other
+    scenery_of(scene)
+    return altered(scene, air=air)

@@ -6,6 +6,7 @@ import os
 import struct
 from _thread import RLock
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -15,7 +16,7 @@ from numpy.typing import ArrayLike
 from carom import presets
 from carom.engine import snapshot
 from carom.engine.contact import Contact
-from carom.engine.live_world import NOT_GIVEN, STATUS, LiveWorld, end_of_run
+from carom.engine.live_world import FRAME, MIRRORED, NOT_GIVEN, STATUS, LiveWorld, end_of_run
 from carom.engine.memory import items_of, slot_of, view_at
 from carom.engine.names import Tether
 from carom.engine.pose import Pose, Triangles, checked_matrix
@@ -92,7 +93,8 @@ class World:
     def positions(self) -> Array:
         """The centres of the balls in `names`, with shape (N, 3)."""
         with self._lock:
-            return self._live.read(POSITIONS)
+            live = self._live
+            return live.mirror.copy() if live.core.ints[MIRRORED] else live.read(POSITIONS)
 
     @property
     def velocities(self) -> Array:
@@ -339,17 +341,18 @@ class World:
         `stop_at` names balls, solids or sensors. The call returns just after the first event that involves one,
         with the status "stopped".
         """
-        if type(dt) is not float or not 0 <= dt <= LARGEST:
+        if type(dt) is not float or not 0.0 <= dt <= LARGEST:
             dt = number("dt", dt, low=0)
         with self._lock:
-            if stop_at is _NO_NAMES:
-                return self._live.run(runs.world_advance, dt)
-            return self._live.run_watching(runs.world_advance, dt, stop_at)
+            live = self._live
+            live.core.floats[FRAME] = dt
+            return live.run(live.frame) if stop_at is _NO_NAMES else live.run_watching(live.frame, stop_at)
 
     def run(self, until: str | float = "rest", *, stop_at: str | Iterable[str] = ()) -> Events:
         """Go on until every ball is at rest, or until the world's time is `until`, and return what happened."""
         with self._lock:
-            return self._live.run_watching(runs.world_run, end_of_run(until, self.time), stop_at)
+            start = partial(runs.world_run.call, self._live.core.address, end_of_run(until, self.time))
+            return self._live.run_watching(start, stop_at)
 
     def try_many(
         self,

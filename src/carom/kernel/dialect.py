@@ -45,14 +45,19 @@ class Entry(Generic[R]):
     It takes structs by address, ints, floats, bools and vectors, and returns None, an int, a bool or a float.
     """
 
-    def __init__(self, function: Callable[..., R], *, fuses: bool = False) -> None:
-        self.function, self.fuses = kernel(function), fuses
+    def __init__(self, function: Callable[..., R], *, fuses: bool = False, on_web: bool = True) -> None:
+        self.function, self.fuses, self.on_web = kernel(function), fuses, on_web
         ENTRIES.append(self)
+
+    @staticmethod
+    def native(function: Callable[..., R]) -> "Entry[R]":
+        """An entry that JavaScript never calls, so that pages need not download it."""
+        return Entry(function, on_web=False)
 
     @staticmethod
     def in_lanes(function: Callable[..., R]) -> "Entry[R]":
         """An entry under which `fused` rounds once if the processor can, so its last bits depend on the machine."""
-        return Entry(function, fuses=True)
+        return Entry(function, fuses=True, on_web=False)
 
     @cached_property
     def call(self) -> Callable[..., R]:

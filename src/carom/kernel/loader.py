@@ -72,7 +72,7 @@ def chosen_cpu() -> str:
 
 def file_name(variant: str, system: str = sys.platform) -> str:
     suffix = {"win32": "dll", "darwin": "dylib"}.get(system, "so")
-    return "engine.wasm" if variant == WEB else f"engine-{variant}.{suffix}"
+    return "engine.wasm.zlib" if variant == WEB else f"engine-{variant}.{suffix}"
 
 
 def build_root() -> Path:
@@ -84,7 +84,7 @@ def build_folder(sources: str, checked: bool) -> Path:
 
 
 def compiled_file(variant: str) -> Path:
-    """The library for a processor, or for the web."""
+    """The library for a processor, or compressed for the web."""
     if _PREBUILT:
         return _SHIPPED / file_name(variant)
     checked = _CHECKED and variant != WEB

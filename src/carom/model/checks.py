@@ -1,6 +1,5 @@
 """Turns what users pass into plain floats and arrays, or says what is wrong with it."""
 
-import copy
 import math
 import reprlib
 from collections.abc import Iterable
@@ -160,5 +159,5 @@ def store(frozen: object, **fields: object) -> None:
 
 def altered(frozen: T, **fields: object) -> T:
     """A copy with other values, which must be checked already. Unlike `replace`, it checks nothing again."""
-    store(twin := copy.copy(frozen), **fields)
+    vars(twin := object.__new__(type(frozen))).update(vars(frozen), **fields)
     return twin

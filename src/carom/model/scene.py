@@ -142,11 +142,12 @@ def _check_count(what: str, count: int, most: int) -> None:
 
 
 def check_solid(solid: Shape) -> None:
+    if not (solid.captures or solid.touch):
+        return
     called = "The shape" if solid.name is None else repr(solid.name)
     if solid.captures:
         raise InputError(f"{called} captures balls, so it belongs in sensors, not in solids.")
-    if solid.touch:
-        raise InputError(f"{called} has touch, which is for sensors, not for solids.")
+    raise InputError(f"{called} has touch, which is for sensors, not for solids.")
 
 
 def check_sensor(sensor: Shape) -> None:

@@ -25,7 +25,7 @@ from carom.presets.balls import BALLS
 from carom.presets.surfaces import sport_figures
 
 MAGIC = "Carom world\n"
-_CALLS = [*(call for call in CALLS if call.symbol != "read_kind_forces"), call_of(read_path)]
+_CALLS = [*(call for call in CALLS if call.on_web), call_of(read_path)]
 _CONSTANTS = {
     ball: ("FLYING",),
     balls: ("ORIENTATIONS", "POSITIONS", "RADII", "SPINS", "VELOCITIES"),

@@ -7,7 +7,6 @@ import base64
 import hashlib
 import json
 import re
-import zlib
 from functools import cache
 from pathlib import Path
 
@@ -29,7 +28,7 @@ def build_id() -> str:
 
 @cache
 def _binary_module() -> str:
-    packed = base64.b64encode(zlib.compress(loader.compiled_file(loader.WEB).read_bytes(), 9)).decode()
+    packed = base64.b64encode(loader.compiled_file(loader.WEB).read_bytes()).decode()
     return f"export const WASM = {json.dumps(packed)};\nexport const BUILD_ID = {json.dumps(build_id())};\n"
 
 

@@ -17,6 +17,9 @@ from carom.model.scene import Scene
 from carom.web.bindings import MAGIC
 from carom.web.bundling import build_id
 
+_LARGE = 1_000_000
+"""Bytes. Past this, thorough compression would take longer than all the rest."""
+
 
 def world_bytes(world: World) -> bytes:
     """For `World.load`."""
@@ -30,5 +33,5 @@ def launcher_bytes(balls: Iterable[Ball | str], scene: Scene | None = None) -> b
 
 def _image(world: World, **contents: Any) -> bytes:
     content = json.dumps(contents).encode() + b"\0" + saved_text(world, "Can't export")
-    checked = build_id().encode() + zlib.compress(content)
+    checked = build_id().encode() + zlib.compress(content, 1 if len(content) > _LARGE else 6)
     return MAGIC.encode() + zlib.crc32(checked).to_bytes(4, "little") + checked

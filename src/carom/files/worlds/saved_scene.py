@@ -7,7 +7,7 @@ import dataclasses
 import math
 import zlib
 from collections.abc import Callable
-from functools import reduce
+from functools import cache, reduce
 from operator import or_
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -24,12 +24,12 @@ from carom.model.errors import InputError
 from carom.model.fields import Attractor, Zone
 from carom.model.joints import Hinge, Slider
 from carom.model.surface import Surface
-from carom.model.terrain import Terrain
 
 Pair = tuple[float, float]
 Triple = tuple[float, float, float]
 _Side = Annotated[int, Meta(ge=2, le=MOST_SIDE)]
 _DOUBLE = np.dtype("<f8")
+_SIMPLE = {float, int, bool, str, type(None)}
 _IDLE = {"kick": 0.0, "give": 0.0}
 """Left out by hand, as msgspec omits only the default object itself, and not its equal."""
 
@@ -136,27 +136,32 @@ def _attractor(reach: float | None, **others: Any) -> Attractor:
 
 def plain(value: Any) -> Any:
     """One of the model's values as dicts, lists and numbers."""
-    if isinstance(value, Attractor):
-        return {"field": "attractor"} | _fields(value, Attractor) | ({"reach": None} if value.reach == math.inf else {})
-    if isinstance(value, Zone):
-        return {"field": "zone"} | _fields(value, Zone)
-    if dataclasses.is_dataclass(value):
-        for tag, shape in SHAPES.items():
-            if isinstance(value, shape):
-                return {"shape": tag} | _fields(value, shape)
-        return _fields(value, type(value))
+    kind: Any = type(value)
+    if kind in _SIMPLE:
+        return value
     if isinstance(value, tuple):
-        return [plain(item) for item in value]
+        return [item if type(item) in _SIMPLE else plain(item) for item in value]
     if isinstance(value, str):
         return str(value)
-    return value.tolist() if isinstance(value, np.ndarray) else value
+    if not dataclasses.is_dataclass(value):
+        return value.tolist() if isinstance(value, np.ndarray) else value
+    tag, names = _form_of(kind)
+    fields, given = tag.copy(), vars(value)
+    for name in names:
+        item = given[name]
+        if name not in _IDLE or item != _IDLE[name]:
+            fields[name] = item if type(item) in _SIMPLE else _packed(item) if name == "heights" else plain(item)
+    return fields | {"reach": None} if fields.get("reach") == math.inf else fields
 
 
-def _fields(value: Any, kind: Any) -> dict[str, Any]:
-    given = {field.name: getattr(value, field.name) for field in dataclasses.fields(kind)}
-    packed = {"heights": _packed(given.pop("heights"))} if kind is Terrain else {}
-    kept = (name for name in given if name not in _IDLE or given[name] != _IDLE[name])
-    return {name: plain(given[name]) for name in kept} | packed
+@cache
+def _form_of(kind: Any) -> tuple[dict[str, Any], list[str]]:
+    """A class's tag and the names of its fields, which for a user's subclass are those of the model's."""
+    for key, kinds in (("shape", SHAPES), ("field", {"attractor": Attractor, "zone": Zone})):
+        for tag, base in kinds.items():
+            if issubclass(kind, base):
+                return {key: tag}, [field.name for field in dataclasses.fields(base)]
+    return {}, [field.name for field in dataclasses.fields(kind)]
 
 
 def _packed(grid: Array) -> dict[str, Any]:

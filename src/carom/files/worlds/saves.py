@@ -1,9 +1,10 @@
 """Saves a world as JSON, and loads it again."""
 
 import os
-import struct
 import zlib
 from dataclasses import replace
+from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -28,7 +29,7 @@ from carom.model.errors import InputError
 from carom.model.scene import Scene
 
 MOST_BYTES = 1_000_000_000
-_MANY = 64
+_MANY, _NULL, _TEXT = 64, 1e300, -1e300
 _AS_THEY_ARE = ("time", "status", "tolerance", "names_made", "solid_names_made", "bounces_left", "ground_gaps", "gone")
 _BUILDER = Builder(MAKERS | {saved.SavedAero: Aero, saved.SavedConstants: Ball})
 
@@ -85,13 +86,14 @@ def load_world(path: str | os.PathLike[str]) -> World:
 
 
 def _plain_part(snapshot: Snapshot) -> dict[str, Any]:
-    number_of = {ball: index for index, ball in enumerate(snapshot.kinds)}
+    numbers = {ball: index for index, ball in enumerate(snapshot.kinds)}
+    number_of = {key: numbers[ball] for key, ball in {id(it.ball): it.ball for it in snapshot.balls}.items()}
     kinds = [
         {"ball": plain(ball), "surfaces": [{"name": name, "surface": plain(it)} for name, it in surfaces.items()]}
         for ball, surfaces in snapshot.kinds.items()
     ]
     balls = [
-        {"name": name, "kind": number_of[ball], "captured_at": state.time if captured else None}
+        {"name": name, "kind": number_of[id(ball)], "captured_at": state.time if captured else None}
         | {part: getattr(state, part).tolist() for part in ("position", "velocity", "spin", "orientation")}
         | {"layer": layer, "ignores": ignores, "radius": radius, "grows_for": grows_for or None}
         for name, ball, state, captured, layer, ignores, radius, grows_for in snapshot.balls
@@ -147,11 +149,15 @@ def _named_balls(document: Document, record: saved.SavedWorld, kinds: list[Ball]
             raise document.error(["balls", index, "kind"], f"There are {len(kinds)} kinds, counted from 0.")
         if entry.name in named:
             raise document.error(["balls", index, "name"], f"There is a ball named {entry.name!r} already.")
-        ball, (position, velocity, spin) = (kinds[entry.kind], np.array([entry.position, entry.velocity, entry.spin]))
+        ball, (position, velocity, spin) = (
+            kinds[entry.kind],
+            map(np.array, (entry.position, entry.velocity, entry.spin)),
+        )
         time = record.time if entry.captured_at is None else entry.captured_at
         with document.at("balls", index):
             orientation, ignores = np.array(quaternion("orientation", entry.orientation)), layer_names(entry.ignores)
-        energy = kinetic_energy(ball if entry.radius is None else replace(ball, radius=entry.radius), velocity, spin)
+        present = ball if entry.radius is None else replace(ball, radius=entry.radius)
+        energy = kinetic_energy(present, entry.velocity, entry.spin)
         state, growth = (
             State(time, position, velocity, spin, float(energy), orientation),
             (entry.radius, entry.grows_for or 0.0),
@@ -167,21 +173,37 @@ def _engine_section(record: saved.SavedWorld, image: Image) -> dict[str, Any]:
     return packed | {"checksum": _checksum(msgspec.to_builtins(msgspec.structs.asdict(record)) | {"engine": packed})}
 
 
-def _checksum(value: Any) -> int:
+def _checksum(record: dict[str, Any]) -> int:
     """Of the values, so that line ends, indents and the order of keys don't matter. js/saves.mjs has its twin."""
-    if isinstance(value, dict):
-        return sum(zlib.crc32(str(key).encode(), _checksum(item)) for key, item in value.items()) % 2**32
-    if isinstance(value, str):
-        return zlib.crc32(value.encode())
-    if not isinstance(value, list | tuple):
-        return zlib.crc32(struct.pack("<d", (value or 0) + 0.0), 1 if value is None else 0)
-    if (
-        len(value) > _MANY
-        and isinstance(value[0], list | tuple)
-        and all(isinstance(it, int | float) for it in value[0])
-    ):
-        return zlib.crc32((np.array(value, "<f8") + 0.0).data)  # a table, of which a mesh's may have millions of rows
-    return zlib.crc32(np.array([_checksum(item) for item in value], "<u4").data)
+    numbers: list[float] = []
+    texts: list[str] = []
+
+    def visit(items: Any) -> None:
+        for item in items:
+            kind = type(item)
+            if kind is float or kind is int or kind is bool:
+                numbers.append(item)
+            elif item is None or kind is str:
+                numbers.append(_NULL if item is None else _TEXT)
+                texts.append(item or "")
+            elif kind is dict:
+                texts.extend(keys := _in_order(*item))
+                visit(map(item.get, keys))
+            else:
+                numbers.append(len(item))
+                if len(item) > _MANY and type(item[0]) in (list, tuple) and set(map(type, item[0])) <= {int, float}:
+                    numbers.extend(chain.from_iterable(item))  # a table, of which a mesh's may have millions of rows
+                else:
+                    visit(item)
+
+    visit([record])
+    return zlib.crc32((np.fromiter(numbers, "<f8", len(numbers)) + 0.0).data, zlib.crc32("\0".join(texts).encode()))
+
+
+@lru_cache(maxsize=64)
+def _in_order(*keys: str) -> list[str]:
+    """As JavaScript sorts them."""
+    return sorted(keys, key=lambda key: key.encode("utf-16-be"))
 
 
 def _image(data: dict[str, Any]) -> Image | None:

@@ -181,7 +181,7 @@ def _add_rack(world: World, section: sections.RackSection, table: billiards.Tabl
 def _ball(section: sections.BallSection, folder: Folder) -> Ball:
     constants = _BUILDER.arguments(section, _CONSTANTS)
     if section.ball is not None:
-        ball = replace(folder.ball(section.ball), **constants)
+        ball = replace(folder.ball(section.ball), **constants) if constants else folder.ball(section.ball)
     elif {"mass", "radius"} <= constants.keys():
         ball = Ball(**constants)
     else:

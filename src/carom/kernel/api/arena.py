@@ -57,6 +57,9 @@ ARRAYS = {
     "caches": (_PER_LASTING_SLOT, 1),  # last, so that a copy can leave them off
 }
 """Every span of the arena, with what its size follows. It is grown, copied and put in snapshots by this alone."""
+PER_BALL = [
+    path for path, (per, _) in ARRAYS.items() if per in (_PER_SLOT, _PER_LASTING_SLOT, _PER_SENSOR_WORD, _PER_GRID_SLOT)
+]
 
 
 def span_in(struct: type[Struct], path: str) -> tuple[int, Any]:
@@ -192,13 +195,13 @@ def _new_scratch(slots: int, shapes: int) -> int:
     return scratch
 
 
-@Entry
+@Entry.native
 def new_scratch(shapes: int) -> int:
     """For a host that runs batches of shots. It returns 0 without memory."""
     return _new_scratch(0, shapes)
 
 
-@Entry
+@Entry.native
 def free_scratch(scratch: Scratch) -> None:
     free(address_of(scratch))
 
@@ -207,6 +210,7 @@ def free_scratch(scratch: Scratch) -> None:
 def borrow(world: World) -> int:
     """A scratch that no other thread has, or 0. A large world keeps its own."""
     slots, shapes, loans = max(world.books.room.slots, SHARED_SLOTS), world.books.bulk.shapes, world.books.loans
+    loans.mirrored = False  # nothing moves without a scratch
     if loans.held != 0:
         return loans.held
     if slots == SHARED_SLOTS and shapes <= SHARED_SHAPES:

@@ -126,7 +126,7 @@ def _add(world: World, ball: BallDef, position: Vec, velocity: Vec, spin: Vec, s
     return number
 
 
-@Entry
+@Entry.native
 def aimed_launch(
     speed: float, elevation: float, heading: float, back_rpm: float, side_rpm: float, out: LaunchDef
 ) -> int:
@@ -245,7 +245,12 @@ def world_read(world: World, field: int, buffer: Bytes, size: int) -> int:
         return fail(world.books.loans.fault, faults.TOO_SMALL, 0, float(needed))
     if not POSITIONS <= field <= RADII:
         return fail(world.books.loans.fault, faults.NULL)
-    values, order, count = _vectors_at(address_of(buffer), world.in_play), world.books.order, 0
+    return read_balls(world, field, address_of(buffer))
+
+
+@kernel
+def read_balls(world: World, field: int, buffer: int) -> int:
+    values, order, count = _vectors_at(buffer, world.in_play), world.books.order, 0
     for place in range(world.books.listed):
         if is_in_play(world, order[place]):
             piece = world.bodies[order[place] & PLACE_MASK].piece
@@ -253,9 +258,9 @@ def world_read(world: World, field: int, buffer: Bytes, size: int) -> int:
             if field == POSITIONS:
                 values[count] = position_at(piece, t)
             elif field == ORIENTATIONS:
-                orient(piece, t, _orientation_at(address_of(buffer) + 4 * SLOT * count))
+                orient(piece, t, _orientation_at(buffer + 4 * SLOT * count))
             elif field == RADII:
-                floats_at(address_of(buffer), world.in_play)[count] = world.bodies[order[place] & PLACE_MASK].radius
+                floats_at(buffer, world.in_play)[count] = world.bodies[order[place] & PLACE_MASK].radius
             else:
                 values[count] = velocity_at(piece, t) if field == VELOCITIES else spin_at(piece, t)
             count += 1

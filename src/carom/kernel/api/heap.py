@@ -43,7 +43,7 @@ def asset_at(address: int) -> Asset:
     return struct_at(address)
 
 
-@Entry
+@Entry.native
 def use_allocator(calloc: Function, free: Function) -> None:
     """A native host calls this before all else. WebAssembly imports its allocator."""
     shared = words_at(shared_words(), 2)

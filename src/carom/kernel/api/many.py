@@ -173,7 +173,7 @@ def _has_row(order: Order, worker: Worker) -> bool:
     return worker.row < worker.end
 
 
-@Entry
+@Entry.native
 def work_on(order: Order, worker: Worker) -> int:
     """Returns 0 when no row is left, PAUSED after a slice of work, or NO_MEMORY."""
     spare, work = worker.spare, 0
@@ -206,7 +206,7 @@ def work_on(order: Order, worker: Worker) -> int:
     return status if status == faults.NO_MEMORY else PAUSED if work >= WORK_SLICE else 0
 
 
-@Entry
+@Entry.native
 def free_worlds(order: Order) -> None:
     for row in range(order.worlds.size):
         if order.worlds[row] != 0:

@@ -28,6 +28,7 @@ from carom.kernel.vectors import Vec
 REAL, WHOLE, NESTED, LIST, NUMBERS = range(5)
 ROWS = [(struct, name) for struct in DEFINITIONS for name in ("", *struct.layout)]
 """A row for each struct, and after it one for each of its fields."""
+_KEYS = {struct: keys_of(struct) for struct in DEFINITIONS}
 
 
 class Rule(NamedTuple):
@@ -56,7 +57,7 @@ def sort_of(form: Form) -> int:
 def _row(struct: type[Struct], name: str) -> tuple[int, ...]:
     if not name:
         return Rule(NESTED, 0, size_of(struct), len(struct.layout), False, 0, 0, -1)
-    form, key = struct.layout[name], keys_of(struct)[name]
+    form, key = struct.layout[name], _KEYS[struct][name]
     sort = sort_of(form)
     inner = row_of((form.item or form).kind) if sort in (NESTED, LIST) else 0
     optional = key.default is not REQUIRED if sort == NUMBERS else key.default is None
@@ -66,7 +67,7 @@ def _row(struct: type[Struct], name: str) -> tuple[int, ...]:
 
 
 _RULES = np.array([_row(*row) for row in ROWS], np.int32)
-RANGES = np.array([keys_of(struct)[name][1:3] if name else (0, 0) for struct, name in ROWS], np.float64)
+RANGES = np.array([_KEYS[struct][name][1:3] if name else (0, 0) for struct, name in ROWS], np.float64)
 _CURVE, _LIFT = row_of(CurveDef), row_of(AeroDef, "lift")
 
 

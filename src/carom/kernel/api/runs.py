@@ -3,7 +3,7 @@
 from carom.kernel.addresses import address_of, copy_words, span_at
 from carom.kernel.api import faults
 from carom.kernel.api.arena import close_world, scratch_at, world_at
-from carom.kernel.api.balls import LAUNCH, home_of, overlap_fault
+from carom.kernel.api.balls import LAUNCH, POSITIONS, home_of, overlap_fault, read_balls
 from carom.kernel.api.definitions import FASTEST, LARGEST, UNSET, Arguments, BallDef, LaunchDef
 from carom.kernel.api.faults import fail
 from carom.kernel.api.heap import allocate, asset_at, free, release, size_of
@@ -26,6 +26,8 @@ from carom.kernel.structs import SLOT, Span, Struct
 from carom.kernel.tolerances import ENDLESS_AFTER, SHOT_BUDGET, TIMED_BUDGET
 from carom.kernel.vectors import Vec
 
+QUIET = PAUSED + 1
+"""In place of the status of a frame that ended without events."""
 _DT, _UNTIL = row_of(Arguments, "dt"), row_of(Arguments, "until")
 _RECORD_WORDS, _PIECE_WORDS = size_of(Record), size_of(Piece)
 _PIECE_ROOM, _MOST_IDLE_EVENTS = 256, 8
@@ -108,15 +110,31 @@ def _open_run(world: World, row: int, value: float) -> int:
     return open_world(world)
 
 
-@Entry
-def world_advance(world: World, dt: float) -> int:
-    """Go on for so many seconds. Returns how the run ended."""
+@kernel
+def _advance(world: World, dt: float) -> int:
     scratch = _open_run(world, _DT, dt)
     if scratch < 0:
         return scratch
     due = min(world.queue[1].time, world.next_stop)
     status = advance(world, scratch_at(scratch), dt)
     return _finish(world, scratch, status, due <= world.run.until.time)
+
+
+@Entry
+def world_advance(world: World, dt: float) -> int:
+    """Go on for so many seconds. Returns how the run ended."""
+    return _advance(world, dt)
+
+
+@Entry.native
+def advance_frame(world: World) -> int:
+    """`world_advance` and a read of the positions, by way of the loans, for a host whose calls cost more than both."""
+    loans = world.books.loans
+    status = _advance(world, loans.frame)
+    if loans.mirror != 0 and loans.mirror_size == world.in_play:
+        read_balls(world, POSITIONS, loans.mirror)
+        loans.mirrored = True
+    return QUIET if 0 <= status < PAUSED and loans.event_count == 0 else status
 
 
 @Entry
@@ -132,14 +150,14 @@ def world_run(world: World, until: float) -> int:
     return _finish(world, scratch, run_until(world, scratch_at(scratch), until))
 
 
-@Entry
+@Entry.native
 def resume_run(world: World) -> int:
     """For a host that runs in slices, after PAUSED."""
     scratch = open_world(world)
     return scratch if scratch < 0 else _finish(world, scratch, resume(world, scratch_at(scratch)))
 
 
-@Entry
+@Entry.native
 def clear_events(world: World) -> None:
     loans = world.books.loans
     loans.event_count = 0
@@ -267,19 +285,19 @@ def read_forces(world: World, ball: BallDef, position: Vec, velocity: Vec, spin:
     return min(scratch, 0)
 
 
-@Entry
+@Entry.native
 def read_kind_forces(
     kind: Kind, scratch: Scratch, position: Vec, velocity: Vec, spin: Vec, flying: bool, out: Forces
 ) -> None:
     forces_on(kind, scratch, position, velocity, spin, flying, out)
 
 
-@Entry
+@Entry.native
 def pack_kind(world: World, ball: BallDef) -> int:
     """For a host that runs batches: an asset to release, whose `packed` is a Kind; or a fault."""
     return _kind_for_shot(world, ball)
 
 
-@Entry
+@Entry.native
 def release_asset(asset: int) -> None:
     release(address_of(asset_at(asset)))

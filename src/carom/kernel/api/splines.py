@@ -212,11 +212,11 @@ def fit_profile(fault: Fault, given: Span[float], smooth: bool, spans: Span[Cubi
     return used
 
 
-@Entry
+@Entry.native
 def spline_of_sheet(job: SplineJob) -> bool:
     return fit_sheet(job.given, job.columns, job.found)
 
 
-@Entry
+@Entry.native
 def spline_of_profile(job: SplineJob) -> int:
     return fit_profile(job.fault, job.given, job.smooth, span_at(address_of(job.found), job.given.size // 2))

@@ -145,7 +145,7 @@ def world_free(world: World) -> None:
     destroy(world)
 
 
-@Entry
+@Entry.native
 def make_ready(world: World) -> int:
     """For a host that runs a world's shots itself, or shares it between threads to copy from."""
     ready = cut_ground(world) >= 0 and own_caches(world)

@@ -76,7 +76,7 @@ def run_shot(world: World) -> int:
     return status
 
 
-@Entry
+@Entry.native
 def run_shots(world: World, scratch: Scratch, midway: bool) -> int:
     """Run launches from `done` on, for a slice of work. After PAUSED, empty the log and call again as `midway`."""
     world.scratch = scratch

@@ -95,6 +95,10 @@ class Loans(Struct):
     events: Span[Record]
     event_count: int
     output: int  # the block that the last result points into
+    frame: float  # the seconds of `advance_frame`
+    mirror: int  # the host's memory, where that leaves the positions if it fits them
+    mirror_size: int  # in balls
+    mirrored: bool  # nothing can have moved since
     fault: Fault
 
 

@@ -229,7 +229,7 @@ const LONG_FORMS = {
   JointDef: (it) => it ?? {},
   RegionDef: ([area, surface]) => ({ [typeof area[0] === "number" ? "circle" : "corners"]: area, surface }),
   SportDef: (it) => ({ ...it, ground: numberOf(it.ground), bare: numberOf(it.bare) }),
-  ShapeDef: (it) => ({ ...it, shape: SHAPES.indexOf(it.shape), [it.shape]: it }),
+  ShapeDef: (it) => Object.assign({}, it, { shape: SHAPES.indexOf(it.shape) }, { [it.shape]: it }),
 };
 
 /** @param {string} type @param {any} given @param {number} address */
@@ -281,7 +281,8 @@ export function read(type, address) {
     const first = address + at;
     if (sort === "struct") values[key] = read(of, first);
     else if (sort === "Vec") values[key] = vectorAt(machine.floats, first);
-    else if (sort === "int" || sort === "bool") values[key] = sort === "int" ? machine.int(first) : !!machine.int(first);
+    else if (sort === "int" || sort === "bool")
+      values[key] = sort === "int" ? machine.int(first) : !!machine.int(first);
     else values[key] = machine.floats[first] === UNSET ? null : machine.floats[first];
   }
   return values;
@@ -333,7 +334,7 @@ export function kindOf(given) {
 }
 
 /** @param {Kind} kind @param {Layers} [layers] */
-export const writtenKind = ({ saved, kept }, layers) => written("BallDef", [{ ...saved, kept, ...layers }]);
+export const writtenKind = ({ saved, kept }, layers) => written("BallDef", [Object.assign({ kept }, saved, layers)]);
 
 /** What a named surface is like under a ball, for a save. @param {Kind} kind @param {string | null} given */
 export function meaningOf({ saved, kept }, given) {

@@ -115,7 +115,7 @@ export class Live {
   }
 
   /** A call's result, unless it is a fault. `name` is what the call was about. @param {number} result @param {string} [name] */
-  checked(result, name = "The ball") {
+  checked(result, name) {
     machine.tidy(); // which leaves what was borrowed as it is, until more is taken
     if (result >= 0) return result;
     const { rule, value, other } = this.read("Fault", (out) => machine.kernel.worldFault(this.address, out));
@@ -131,7 +131,7 @@ export class Live {
       field,
       low,
       high,
-      name,
+      name: name === undefined ? "The ball" : shown(name),
       place: other,
       other: shown(this.nameOf(other)),
       value: result === OVERLAP ? Number(value.toPrecision(3)) : value,
@@ -248,7 +248,7 @@ export class Live {
       this.address,
       writtenField(field),
     );
-    this.enterGroup({ name, handle: this.checked(result, shown(name)), solids: [], sensors: [], field });
+    this.enterGroup({ name, handle: this.checked(result, name), solids: [], sensors: [], field });
   }
 
   get fields() {
@@ -260,7 +260,7 @@ export class Live {
     this.#checkFree(name);
     const shapes = [...solids, ...sensors.map((shape) => ({ ...shape, sensor: true }))];
     const result = machine.kernel.worldAddSolid(this.address, written("ShapeDef", shapes), shapes.length);
-    this.enterGroup({ name, handle: this.checked(result, shown(name)), solids, sensors });
+    this.enterGroup({ name, handle: this.checked(result, name), solids, sensors });
   }
 
   /** @param {string | null} given @param {Kind} kind @param {object} launch @param {Layers} layers */
@@ -271,7 +271,7 @@ export class Live {
       throw new CaromError(`There is a ball named ${shown(name)} already. Choose another name, or remove it first.`);
     }
     const result = machine.kernel.worldAddBall(this.address, writtenKind(kind, layers), written("LaunchDef", [launch]));
-    const handle = this.checked(result, shown(name));
+    const handle = this.checked(result, name);
     if (namesake) this.remove(namesake);
     this.enterSeat({ name, handle, kind, layers });
     this.made.balls = made;
@@ -280,7 +280,7 @@ export class Live {
 
   /** @param {Seat} seat @param {number} radius @param {number} mass @param {number} over */
   resize(seat, radius, mass, over) {
-    this.checked(machine.kernel.worldResize(this.address, seat.handle, radius, mass, over), shown(seat.name));
+    this.checked(machine.kernel.worldResize(this.address, seat.handle, radius, mass, over), seat.name);
     const kind = kindFrom({ ...seat.kind.saved, radius, mass }, "name", seat.kind.kept);
     this.enterSeat({ ...seat, kind, resized: true });
   }

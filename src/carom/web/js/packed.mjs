@@ -31,7 +31,9 @@ export function inflate(bytes) {
 /** From zlib in base 64. @param {string} text */
 export async function unpacked(text) {
   const letters = atob(text);
-  return inflate(new Uint8Array(letters.length).map((_, place) => letters.charCodeAt(place)));
+  const bytes = new Uint8Array(letters.length);
+  for (let place = 0; place < bytes.length; place++) bytes[place] = letters.charCodeAt(place);
+  return inflate(bytes);
 }
 
 /** To zlib in base 64. Its blocks are stored as they are, as browsers compress only asynchronously. @param {Uint8Array} bytes */
@@ -42,11 +44,13 @@ export function packed(bytes) {
     const size = block.length;
     const isLast = Number(start + size === bytes.length);
     text += String.fromCharCode(isLast, size & 255, size >> 8, ~size & 255, (~size >> 8) & 255);
-    for (let at = 0; at < size; at += 8192) text += String.fromCharCode(...block.subarray(at, at + 8192));
-    for (const byte of block) {
-      low = (low + byte) % 65521;
-      high = (high + low) % 65521;
+    for (let at = 0; at < size; at += 8192)
+      text += Reflect.apply(String.fromCharCode, null, block.subarray(at, at + 8192));
+    for (let at = 0; at < size; at++) {
+      low += block[at];
+      high += low;
     }
+    [low, high] = [low % 65521, high % 65521];
   }
   return btoa(text + String.fromCharCode(high >> 8, high & 255, low >> 8, low & 255));
 }

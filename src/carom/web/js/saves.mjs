@@ -1,6 +1,6 @@
 /** Saves in the format of carom/files/worlds/save_format.py. Each language opens the other's, and goes on bit for bit. */
 
-import { CaromError, number, shown, vector } from "./checks.mjs";
+import { CaromError, number, vector } from "./checks.mjs";
 import {
   described,
   describedField,
@@ -18,22 +18,32 @@ import { crc32, flat, packed, unpacked } from "./packed.mjs";
 
 /** @import { Kind } from "./definitions.mjs" */
 
-const MANY = 64;
+const [MANY, NULL, TEXT] = [64, 1e300, -1e300];
 const GAP_SIZE = 5;
-const bytesOf = (/** @type {Float64Array | Uint32Array} */ array) => new Uint8Array(array.buffer);
+const bytesOf = (/** @type {Float64Array} */ array) => new Uint8Array(array.buffer);
 
-/** The twin of `_checksum` in saves.py. @param {any} value @returns {number} */
-function checksum(value) {
-  if (typeof value === "string") return crc32(new TextEncoder().encode(value));
-  if (Object(value) !== value) return crc32(bytesOf(Float64Array.of(Number(value) + 0)), value === null ? 1 : 0);
-  if (!Array.isArray(value)) {
-    const sums = Object.entries(value).map(([key, item]) => crc32(new TextEncoder().encode(key), checksum(item)));
-    return sums.reduce((sum, part) => (sum + part) >>> 0, 0);
+/** The twin of `_checksum` in saves.py. @param {object} record */
+function checksum(record) {
+  const [numbers, texts] = /** @type {[number[], string[]]} */ ([[], []]);
+  /** @param {any} item */
+  function visit(item) {
+    if (item === null || typeof item === "string") {
+      numbers.push(item === null ? NULL : TEXT);
+      texts.push(item ?? "");
+    } else if (typeof item !== "object") {
+      numbers.push(Number(item) + 0);
+    } else if (Array.isArray(item)) {
+      numbers.push(item.length);
+      const isTable = item.length > MANY && Array.isArray(item[0]) && item[0].every((it) => typeof it === "number");
+      for (const part of isTable ? flat(item) : item) visit(part);
+    } else {
+      const keys = Object.keys(item).sort();
+      for (const key of keys) texts.push(key);
+      for (const key of keys) visit(item[key]);
+    }
   }
-  if (value.length > MANY && Array.isArray(value[0]) && value[0].every((it) => typeof it === "number")) {
-    return crc32(bytesOf(flat(value).map((it) => it + 0)));
-  }
-  return crc32(bytesOf(Uint32Array.from(value, checksum)));
+  visit(record);
+  return crc32(bytesOf(new Float64Array(numbers)), crc32(new TextEncoder().encode(texts.join("\0"))));
 }
 
 /** @param {any} shape */
@@ -220,7 +230,7 @@ function resume(live, record, balls) {
       writtenKind(seat.kind, seat.layers),
       written("BallState", [state]),
     );
-    live.enterSeat({ ...seat, handle: live.checked(result, shown(seat.name)) });
+    live.enterSeat({ ...seat, handle: live.checked(result, seat.name) });
   }
   for (const tether of listOf("tethers", record.tethers ?? [])) live.addTether(tether);
   for (const { name, force, torque } of listOf("pushes", record.pushes ?? [])) {

@@ -18,6 +18,8 @@ export { aimed } from "./scenes.mjs";
 
 const PATH_POINTS = 400;
 const POINTS_PER_PIECE = 24;
+/** The world of shots that give no scene, as making one takes as long as a shot. @type {Promise<Live> | undefined} */
+let usual;
 
 export class Shot {
   #live;
@@ -131,11 +133,13 @@ export class Shot {
 }
 
 /** @param {BallLike} ball @param {Launch} launch @param {Scene | null} scene @param {ShotOptions & { tolerance?: number }} options */
-export async function simulate(ball, launch, scene = {}, options = {}) {
+export async function simulate(ball, launch, scene = null, options = {}) {
   const [kind, start] = [kindOf(ball), launchOf(launch)];
   const { until, tolerance } = keyed("options", options, ["until", "tolerance"]);
   if (scene?.balls) throw new CaromError("A shot's scene has no balls. For several, use World.create.");
-  return new Shot(await liveOf(scene ?? {}, tolerance), kind, start, until);
+  const isUsual = !scene && tolerance === undefined;
+  if (isUsual) usual ??= liveOf({}, undefined);
+  return new Shot(await ((isUsual && usual) || liveOf(scene ?? {}, tolerance)), kind, start, until);
 }
 
 /** Some balls and a scene, for Carom's own pages. */

@@ -65,25 +65,28 @@ export class World {
       const keys = optional.map((field) => field.key);
       const [last, resultType] = parameters[parameters.length - 1];
       const inputs = last === "out" ? parameters.slice(0, -1) : parameters;
+      const [finders, fields] = [FINDERS, ARGUMENTS].map((all) =>
+        inputs.map(([name]) => /** @type {any} */ (all[name])),
+      );
       /** @this {World} @param {any[]} given */
       function method(...given) {
-        const live = this.#live;
+        const live = /** @type {any} */ (this.#live);
         const last = given[inputs.length - optional.length];
-        const options = keyed("options", last === undefined ? NO_OPTIONS : last, keys);
-        const values = inputs.map(([name], place) => {
-          const field = ARGUMENTS[name];
-          if (!field) return live[FINDERS[name]](given[place]).handle;
-          const value = checkedValue(
-            field,
-            field.key,
-            "default" in field ? (options[field.key] ?? field.default) : given[place],
-          );
-          return value ?? (field.type === "Vec" ? NOT_GIVEN : UNSET);
-        });
-        const call = (/** @type {number[]} */ ...out) =>
-          /** @type {any} */ (machine.kernel)[entry](live.address, ...values, ...out);
-        if (inputs !== parameters) return live.read(resultType, call);
-        live.checked(call(), shown(given[0]));
+        const options = last === undefined ? NO_OPTIONS : keyed("options", last, keys);
+        const values = [live.address];
+        for (let place = 0; place < fields.length; place++) {
+          const field = fields[place];
+          if (field) {
+            const value = "default" in field ? (options[field.key] ?? field.default) : given[place];
+            values.push(checkedValue(field, field.key, value) ?? (field.type === "Vec" ? NOT_GIVEN : UNSET));
+          } else {
+            values.push(live[finders[place]](given[place]).handle);
+          }
+        }
+        const kernel = /** @type {any} */ (machine.kernel);
+        if (inputs !== parameters)
+          return live.read(resultType, (/** @type {number} */ out) => kernel[entry](...values, out));
+        live.checked(kernel[entry](...values), given[0]);
       }
       Object.defineProperty(World.prototype, member, { value: method, writable: true, configurable: true });
     }
@@ -450,12 +453,12 @@ export class World {
       throw new CaromError("A ball is placed by its position alone, with no rotation.");
     if (!rotation) {
       const angles = vector("rotationDeg", rotationDeg ?? [0, 0, 0]);
-      live.checked(machine.kernel.worldPlace(live.address, handle, travel, angles), shown(solid));
+      live.checked(machine.kernel.worldPlace(live.address, handle, travel, angles), solid);
       return;
     }
     const rows = [0, 1, 2].map((row) => vector(`rotation[${row}]`, rotation[row]));
     const [x, y, z] = [0, 1, 2].map((axis) => rows.map((row) => row[axis]));
-    live.checked(machine.kernel.worldPlaceAxes(live.address, handle, travel, x, y, z), shown(solid));
+    live.checked(machine.kernel.worldPlaceAxes(live.address, handle, travel, x, y, z), solid);
   }
 
   /** @param {Public.Surroundings} surroundings */

@@ -23,7 +23,7 @@ from numba.extending import lower_builtin
 
 from carom.compiler import CompileError
 from carom.compiler.catalogue import Function, globals_of, hints_of, is_named_tuple, symbol
-from carom.compiler.memory import ADDRESS, checking, fault, numba_type
+from carom.compiler.memory import ADDRESS, checking, fault, numba_type, typed
 from carom.compiler.operations import call
 from carom.kernel.dialect import KERNELS
 
@@ -162,6 +162,7 @@ def _lowered(function: Function, checked: bool) -> bytes:
     if any(isinstance(constant, CodeType) for constant in function.__code__.co_consts):
         raise TypeError("Kernels have no inner functions, lambdas or comprehensions.")
     checking.set(symbol(function) if checked else "")
+    typed.set(not symbol(function).startswith("api."))
     constructors = {name: _constructor(value) for name, value in globals_of(function).items() if is_named_tuple(value)}
     source = FunctionType(function.__code__, function.__globals__ | constructors)
     flags, context = compiler.Flags(), registry.cpu_target.target_context

@@ -29,6 +29,8 @@ _SCALARS = {float: types.float64, int: types.int64, bool: types.boolean, None: t
 
 checking: ContextVar[str] = ContextVar("checking", default="")
 """In a bounds-checked build, the name of the function being lowered."""
+typed: ContextVar[bool] = ContextVar("typed", default=False)
+"""Whether the function being lowered sees each field only under its own name. The API also sees memory as words."""
 
 
 class StructType(types.Type):
@@ -44,6 +46,8 @@ class SpanType(types.Type):
         self.item = form.item
         self.stride = SLOT if planar else form.item.dtype.itemsize
         self.part_stride = SLOT * form.inline if planar else SLOT
+        # A span of vectors may lie over a struct's fields.
+        self.alias = "" if form.item.kind is Vec and not planar else str(form.item.kind)
         marks = ", Pointer" * self.item.pointer + f", Inline({form.inline})" * bool(planar)
         super().__init__(f"Span[{_type_of(self.item)}{marks}]")
 
@@ -130,9 +134,18 @@ def slot(builder: Any, address: Any, offset: int, kind: Any) -> Any:
     return builder.bitcast(builder.gep(address, [WORD(offset)], inbounds=True), kind.as_pointer())
 
 
-def _read(builder: Any, form: Form, address: Any, part_stride: int = SLOT) -> Any:
+def _named(access: Any, name: str) -> Any:
+    """Tell LLVM that memory with another name is elsewhere, so that a loop needn't load again what it never stores."""
+    if name and typed.get():
+        add = access.module.add_metadata
+        kind = add([name, add(["carom"]), WORD(0)])
+        access.set_metadata("tbaa", add([kind, kind, WORD(0)]))
+    return access
+
+
+def _read(builder: Any, form: Form, address: Any, name: str, part_stride: int = SLOT) -> Any:
     def load(kind: Any, offset: int = 0) -> Any:
-        return builder.load(slot(builder, address, offset, kind))
+        return _named(builder.load(slot(builder, address, offset, kind)), name)
 
     if form.kind is Span:
         parts = [address, WORD(form.inline)] if form.inline else [load(ADDRESS), load(WORD, SLOT)]
@@ -146,7 +159,7 @@ def _read(builder: Any, form: Form, address: Any, part_stride: int = SLOT) -> An
     return load(WORD if form.kind is int else ir.DoubleType())
 
 
-def _write(builder: Any, form: Form, address: Any, value: Any, part_stride: int = SLOT) -> None:
+def _write(builder: Any, form: Form, address: Any, name: str, value: Any, part_stride: int = SLOT) -> None:
     if form.inline:
         raise TypeError("An inline span is assigned item by item.")
     if is_struct(form.kind) and not form.pointer:
@@ -158,11 +171,12 @@ def _write(builder: Any, form: Form, address: Any, value: Any, part_stride: int 
             part = builder.ptrtoint(part, WORD)
         elif form.kind is bool:
             part = builder.zext(part, WORD)
-        builder.store(part, slot(builder, address, place * part_stride, part.type))
+        _named(builder.store(part, slot(builder, address, place * part_stride, part.type)), name)
 
 
-def _field(builder: Any, owner: StructType, address: Any, name: str) -> tuple[Form, Any]:
-    return owner.struct.layout[name], builder.gep(address, [WORD(owner.struct.offsets[name])], inbounds=True)
+def _field(builder: Any, owner: StructType, address: Any, name: str) -> tuple[Form, Any, str]:
+    field = builder.gep(address, [WORD(owner.struct.offsets[name])], inbounds=True)
+    return owner.struct.layout[name], field, f"{owner.name}.{name}"
 
 
 @lower_getattr_generic(StructType)
@@ -172,8 +186,8 @@ def _get_field(context: Any, builder: Any, owner: StructType, struct: Any, name:
 
 @lower_setattr_generic(StructType)
 def _set_field(context: Any, builder: Any, call: Any, values: Any, name: str) -> None:
-    form, address = _field(builder, call.args[0], values[0], name)
-    _write(builder, form, address, context.cast(builder, values[1], call.args[1], _type_of(form)))
+    form, address, name = _field(builder, call.args[0], values[0], name)
+    _write(builder, form, address, name, context.cast(builder, values[1], call.args[1], _type_of(form)))
 
 
 @lower_builtin(operator.is_, StructType, StructType)
@@ -204,10 +218,12 @@ def item_address(context: Any, builder: Any, kind: SpanType, span: Any, index: A
 @lower_builtin(operator.getitem, SpanType, types.Integer)
 def _get_item(context: Any, builder: Any, call: Any, values: Any) -> Any:
     span = call.args[0]
-    return _read(builder, span.item, item_address(context, builder, span, *values), span.part_stride)
+    return _read(builder, span.item, item_address(context, builder, span, *values), span.alias, span.part_stride)
 
 
 @lower_builtin(operator.setitem, SpanType, types.Integer, types.Any)
 def _set_item(context: Any, builder: Any, call: Any, values: Any) -> None:
     span = call.args[0]
-    _write(builder, span.item, item_address(context, builder, span, *values[:2]), values[2], span.part_stride)
+    _write(
+        builder, span.item, item_address(context, builder, span, *values[:2]), span.alias, values[2], span.part_stride
+    )

@@ -22,9 +22,10 @@ def in_reach(between_anchors: Vec, radii: float) -> bool:
 
 @inlined
 def lack_link(world: World, body: Body, other: Body) -> bool:
+    """A link that a sleeper keeps is in no step, so it doesn't count."""
     own, others = world.caches[body.index], world.caches[other.index]
     near = in_reach(own.anchor - others.anchor, body.radius + other.radius)
-    return near and link_to(own, other.index) == NONE and link_to(others, body.index) == NONE
+    return near and link_to(own, other.index) == NONE and (other.state == ASLEEP or link_to(others, body.index) == NONE)
 
 
 @kernel
@@ -75,6 +76,9 @@ def _make_room(world: World, body: Body, other: Body) -> bool:
 @kernel
 def add_link(world: World, body: Body, other: Body) -> None:
     """The ball with fewer links keeps it, unless that one sleeps."""
+    stale = link_to(world.caches[other.index], body.index)
+    if stale != NONE:
+        drop_link(world.caches[other.index], stale)
     own, others = world.caches[body.index].link_count, world.caches[other.index].link_count
     if other.state != ASLEEP and (others < own or (others == own and other.radius < body.radius)):
         body, other = other, body

@@ -112,29 +112,37 @@ def add_to_row(solver: Solver, row: Constraint, impulse: Vec, torque: Vec) -> No
 
 
 @inlined
-def _normal_impulse(row: Constraint, relative: Vec) -> float:
-    return max(row.normal_impulse + (row.least_speed - relative @ row.normal) * row.normal_mass, 0.0)
+def _normal_impulse(row: Constraint, relative: Vec, factor: float) -> float:
+    return max(row.normal_impulse + (row.least_speed - relative @ row.normal) * (row.normal_mass * factor), 0.0)
+
+
+@inlined
+def _in_turn(solver: Solver, turn: int) -> int:
+    """Neighbours in the list share movers, so each would wait for the last. Passes take turns among four stretches."""
+    stretch = solver.row_count >> 2
+    return (turn & 3) * stretch + (turn >> 2) if turn < 4 * stretch else turn
+
+
+@inlined
+def press_row(solver: Solver, row: Constraint, factor: float) -> None:
+    """Add to its normal impulse the factor times what that lacks."""
+    one, other = solver.movers[row.first], solver.movers[row.second]
+    velocity, others = one.velocity, other.velocity
+    total = _normal_impulse(row, velocity - others, factor)
+    impulse = row.normal * (total - row.normal_impulse)
+    row.normal_impulse = total
+    one.velocity, other.velocity = velocity + impulse * one.inverse_mass, others - impulse * other.inverse_mass
 
 
 @kernel
-def _press(solver: Solver) -> int:
-    """Update the normal impulses alone. Returns the number of rows that it lists as loaded.
-
-    Neighbours in the list share movers, so each would wait for the last. It takes turns among four stretches instead.
-    """
-    movers, rows, loaded = solver.movers, solver.rows, solver.loaded
-    stretch, count = solver.row_count >> 2, 0
+def _press(solver: Solver, factor: float) -> int:
+    """Update the normal impulses alone. Returns the number of rows that it lists as loaded."""
+    count = 0
     for turn in range(solver.row_count):
-        index = (turn & 3) * stretch + (turn >> 2) if turn < 4 * stretch else turn
-        row = rows[index]
-        one, other = movers[row.first], movers[row.second]
-        velocity, others, inverse, other_inverse = one.velocity, other.velocity, one.inverse_mass, other.inverse_mass
-        total = _normal_impulse(row, velocity - others)
-        impulse = row.normal * (total - row.normal_impulse)
-        row.normal_impulse = total
-        one.velocity, other.velocity = velocity + impulse * inverse, others - impulse * other_inverse
-        loaded[count] = index
-        count += total + row.load > 0.0
+        index = solver.loaded[count] = _in_turn(solver, turn)
+        row = solver.rows[index]
+        press_row(solver, row, factor)
+        count += row.normal_impulse + row.load > 0.0
     return count
 
 
@@ -157,10 +165,10 @@ def _rub(solver: Solver, count: int, share: float, dilates: bool) -> None:
     """Update all the impulses of the loaded rows, and those of friction by a share of what they lack."""
     movers, rows, loaded = solver.movers, solver.rows, solver.loaded
     for place in range(count):
-        row = rows[place if dilates else loaded[place]]
+        row = rows[_in_turn(solver, place) if dilates else loaded[place]]
         one, other, normal = movers[row.first], movers[row.second], row.normal
         relative = one.velocity - other.velocity
-        total = _normal_impulse(row, relative)
+        total = _normal_impulse(row, relative, 1.0)
         slip = across(relative, normal) - cross(one.spin * one.radius + other.spin * other.radius, normal)
         friction = row.friction_impulse - slip * row.friction_mass
         if dilates:
@@ -178,12 +186,12 @@ def _rub(solver: Solver, count: int, share: float, dilates: bool) -> None:
 
 
 @kernel
-def _linked_pass(solver: Solver, share: float) -> None:
+def _linked_pass(solver: Solver, share: float, factor: float) -> None:
     """A pass over rows, joints and tethers. With a share of 0 it leaves friction as it is."""
     first, count = solver.linkage.first_row, solver.row_count
     drive_gears(solver, 1.0)
     solver.row_count = first
-    loaded = _press(solver)
+    loaded = _press(solver, factor)
     _rub(solver, loaded if share > 0.0 else 0, share, False)
     solver.row_count = count
     for index in range(first, count):
@@ -255,11 +263,11 @@ def solve(solver: Solver, wanted: int, most: int, precision: float, dilates: boo
     solver.converged = False
     for done in range(1, most + 1):
         if solver.linkage.active:
-            _linked_pass(solver, share)
+            _linked_pass(solver, share, 1.0)
         elif dilates:
             _rub(solver, solver.row_count, 1.0, True)
         else:
-            _rub(solver, _press(solver), share, False)
+            _rub(solver, _press(solver, 1.0), share, False)
         solver.passes = done
         if done >= wanted and shortfall(solver) == 0.0:
             return True
@@ -280,14 +288,10 @@ def solve(solver: Solver, wanted: int, most: int, precision: float, dilates: boo
 
 
 @kernel
-def press_apart(solver: Solver, most: int) -> bool:
-    """Passes without friction, until no row misses its bound. Returns whether none does."""
-    for done in range(1, most + 1):
+def press_apart(solver: Solver, passes: int, factor: float) -> None:
+    """Passes that leave friction as it is."""
+    for _ in range(passes):
         if solver.linkage.active:
-            _linked_pass(solver, 0.0)
+            _linked_pass(solver, 0.0, factor)
         else:
-            _press(solver)
-        solver.passes = done
-        if shortfall(solver) == 0.0:
-            return True
-    return False
+            _press(solver, factor)

@@ -194,7 +194,7 @@ class Pair(Struct):
     next_of_second: int
     pressed: bool  # in the last step
     struck: bool  # it has had an impulse in this one
-    solved: bool
+    row: int  # or NONE
     floor: float  # the least that the gap may get to in the step
     first_speed: float  # along the normal
     veer: float  # what the normal's turn in half a step adds to its speed
@@ -229,6 +229,7 @@ class Island(Struct):
     fresh: bool  # a ball has just joined or woken
     driven: bool  # a solid near it moves
     drifting: bool
+    scaled: bool  # its velocities have been, in this step
     jammed: bool
     forced: bool  # a push or a field acts on some ball
     twisted: bool  # a torque does, and so adds energy

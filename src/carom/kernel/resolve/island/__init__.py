@@ -7,4 +7,6 @@ elastic contact. From rest, Anitescu's convex form of the problem first finds fo
 
 Jean 1999, "The non-smooth contact dynamics method", Comput. Methods Appl. Mech. Eng. 177.
 Anitescu 2006, "Optimization-based simulation of nonsmooth rigid multibody dynamics", Math. Program. 105.
+Young 1954, "Iterative methods for solving partial difference equations of elliptic type", Trans. Am. Math. Soc. 76.
+Motzkin and Schoenberg 1954, "The relaxation method for linear inequalities", Can. J. Math. 6.
 """

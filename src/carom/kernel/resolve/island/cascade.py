@@ -7,7 +7,16 @@ from carom.kernel.move.journal import has_log_room
 from carom.kernel.resolve.impact import kick_of, lossiness, restitution_at, strike, too_low
 from carom.kernel.resolve.island.energy import kinetic_energy
 from carom.kernel.resolve.island.mechanisms import hold_rebound, note_recoil
-from carom.kernel.resolve.island.pairs import body_at, describe_hit, relative_velocity, swing_of_pair, wall_of
+from carom.kernel.resolve.island.pairs import (
+    body_at,
+    describe_hit,
+    next_pair,
+    queue_member,
+    relative_velocity,
+    swing_of_pair,
+    take_member,
+    wall_of,
+)
 from carom.kernel.resolve.jams import count_impact
 from carom.kernel.resolve.linkage import is_geared
 from carom.kernel.state.ball import NONE
@@ -95,17 +104,6 @@ def _strike_pair(world: World, pair: Pair, approach: float) -> None:
         hold_rebound(world, pair, energy)
 
 
-@inlined
-def _queue(world: World, place: int, count: int) -> int:
-    """Each ball waits at most once, so the queue is a ring that has a place for each."""
-    solver, member = world.scratch.solver, world.scratch.island.members[place]
-    member.impacts += 1
-    if member.queued:
-        return count
-    member.queued, solver.loaded[count % (solver.ball_count + 1)] = True, place
-    return count + 1
-
-
 @kernel
 def _pass_on(world: World, pair: Pair, approach: float, count: int) -> int:
     """Resolve a pair's impact if it has one, and queue its balls. Returns the length of the queue."""
@@ -122,8 +120,9 @@ def _pass_on(world: World, pair: Pair, approach: float, count: int) -> int:
         return count
     _strike_pair(world, pair, approach)
     one.strength = other.strength = strength
-    count = _queue(world, pair.first, count)
-    return count if solid else _queue(world, pair.second, count)
+    one.impacts += 1
+    other.impacts += not solid
+    return queue_member(world, pair.second, queue_member(world, pair.first, count))
 
 
 @inlined
@@ -142,12 +141,11 @@ def pass_impacts_on(world: World) -> None:
     for index in range(island.pair_count):
         count = _visit(world, island.pairs[index], count)
     while done < count:
-        place = world.scratch.solver.loaded[done % (world.scratch.solver.ball_count + 1)]
-        island.members[place].queued = False
+        place = take_member(world, done)
         index = island.members[place].first_pair
         while index != NONE:
             pair = island.pairs[index]
             count = _visit(world, pair, count)
-            index = pair.next_of_first if pair.first == place else pair.next_of_second
+            index = next_pair(pair, place)
         done += 1
     world.run.work += count // 8

@@ -233,6 +233,7 @@ def balance_energy(world: World, drift: Drift) -> float:
         first, last = _scales(world, drift, supply)
     if first != 1.0 or last != 1.0:
         _scale(world, drift, first, last)
+        world.scratch.island.scaled = True
     return last
 
 
@@ -242,9 +243,10 @@ def damp_tremor(world: World) -> None:
 
     Only that makes pressed pairs close and part, so their speeds beside the balls' tell its pace. True motion has none.
     """
+    solver, island = world.scratch.solver, world.scratch.island
+    island.scaled = False
     if _is_exempt(world):
         return
-    solver, island = world.scratch.solver, world.scratch.island
     slow, strain, motion = _TREMOR_SPEED**2 * island.gravity * island.smallest, 0.0, TINY
     calm = world.now > island.stirred_at + 2.0 * island.step
     for place in range(solver.ball_count):
@@ -271,4 +273,4 @@ def damp_tremor(world: World) -> None:
         if member.trembles and mover.velocity @ mover.velocity >= carried**2:
             mover.velocity -= (mover.velocity - drift.velocity) * share
             mover.spin *= 1.0 - share
-            member.pays = True
+            member.pays = island.scaled = True

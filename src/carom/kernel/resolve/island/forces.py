@@ -8,9 +8,10 @@ from carom.kernel.resolve.island.drives import drive_members, hold_in_wedges
 from carom.kernel.resolve.island.energy import damp_tremor, kinetic_energy
 from carom.kernel.resolve.island.mechanisms import gear_rows, load_linkage
 from carom.kernel.resolve.island.pace import CALM_TIME, fall_time, is_shortest
+from carom.kernel.resolve.island.relaxation import keep_in_bounds, spread_loads
 from carom.kernel.resolve.island.rows import aim_at_depth, aim_at_end, list_rows, warm_start
 from carom.kernel.resolve.linkage import drive_gears, is_geared, restore_linkage, save_linkage
-from carom.kernel.resolve.solver import MOST_PASSES, PLAIN_PASSES, clear_row, press_apart, shortfall, solve
+from carom.kernel.resolve.solver import MOST_PASSES, PLAIN_PASSES, clear_row, shortfall, solve
 from carom.kernel.state.ball import NONE
 from carom.kernel.state.world import World
 from carom.kernel.tolerances import VISITS_PER_WORK
@@ -25,12 +26,12 @@ _VISITS_FROM_REST, _PASSES_FROM_REST = 1_000_000, 12
 The passes are for each ball."""
 _DEEP_PASSES, _DEEP_EVERY = 40, 1.0
 """A heap that is coming to rest gets so many once in this many of its units of time, to find its forces sooner."""
-_OVERDUE_PASSES = 200
+_OVERDUE_PASSES, _OVERDUE_VISITS = 200, 300_000
 """What it gets instead once it has been calm for long enough to sleep, but its forces don't yet balance."""
-_HOLDING_PASSES, _HARD_PASSES = 8, 4
-"""What a heap gets to hold its overlaps, and what more for each time that its step has had to be shorter than usual."""
+_HARD_PASSES = 4
+"""What more a heap gets for each time that its step has had to be shorter than usual."""
 _STRAINED = 2.0
-"""The strain of a step whose passes could not hold them."""
+"""The strain of a step whose passes could not hold its overlaps."""
 _CLAMP, _CLAMP_PASSES = 1e3, 400
 """A squeeze holds its balls with this many times the impulses that its passes got to."""
 
@@ -69,8 +70,10 @@ def _note_loads(world: World) -> None:
     world.run.work += solver.passes * (solver.row_count + solver.linkage.tie_count) // VISITS_PER_WORK
     for index in range(solver.row_count):
         row = solver.rows[index]
-        if row.normal_impulse > 0.0 or not is_zero(row.friction_impulse):
-            island.members[row.first].pays = island.members[row.second].pays = island.pairs[row.pair].struck = True
+        acts = (row.normal_impulse > 0.0) | (not is_zero(row.friction_impulse))
+        island.members[row.first].pays |= acts
+        island.members[row.second].pays |= acts
+        island.pairs[row.pair].struck |= acts
 
 
 @kernel
@@ -99,9 +102,10 @@ def stop_closing(world: World, speed: float) -> int:
     ):
         return NONE
     note_motion(world)
+    spread_loads(world.scratch.solver)
     squeezing = _solve_rows(world, 1, 1, speed)
     if squeezing == NONE and not world.scratch.solver.holds:
-        press_apart(world.scratch.solver, _HOLDING_PASSES // 2)
+        keep_in_bounds(world)
         _note_loads(world)
     return squeezing
 
@@ -128,11 +132,13 @@ def find_forces(world: World, speed: float, from_rest: bool) -> int:
         deep = min(_VISITS_FROM_REST // (solver.row_count + 1), _PASSES_FROM_REST * solver.ball_count, MOST_PASSES)
     elif world.now > max(island.stirred_at + 2.0 * island.step, island.deep_at + _DEEP_EVERY * fall_time(island)):
         overdue = not island.driven and world.now > island.stirred_at + CALM_TIME * fall_time(island)
-        deep = max(min(_VISITS_FROM_REST // (solver.row_count + 1), _OVERDUE_PASSES) * overdue, _DEEP_PASSES)
+        deep = max(min(_OVERDUE_VISITS // (solver.row_count + 1), _OVERDUE_PASSES) * overdue, _DEEP_PASSES)
     if deep > _SMALL_EFFORT // (solver.row_count + 1) ** 2:
         # Coulomb's law often lets a heap either stand or slip, and this finds the first.
         solve(solver, deep, deep, _DEEP_PRECISION * speed, True)
         island.deep_at = world.now
+    else:
+        spread_loads(solver)
     return _solve_rows(world, max(deep // 8 * from_rest, PLAIN_PASSES), PLAIN_PASSES, speed)
 
 
@@ -152,9 +158,9 @@ def hold_overlaps(world: World) -> None:
     while aim_at_depth(world, math.sqrt(fastest)):
         if solver.linkage.active:
             drive_gears(solver, 0.0)
-        holds = press_apart(solver, _HOLDING_PASSES)
-        if holds or island.push_out <= -1.0:
-            island.strain = max(island.strain, solver.passes / _HOLDING_PASSES if holds else _STRAINED)
+        strain = keep_in_bounds(world)
+        if strain < INF or island.push_out <= -1.0:
+            island.strain = max(island.strain, min(strain, _STRAINED))
             _note_loads(world)
             return
         island.push_out = -1.0

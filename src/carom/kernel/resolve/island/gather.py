@@ -11,7 +11,7 @@ from carom.kernel.move.pieces import position_at, velocity_at
 from carom.kernel.move.plan import bring_to, leave_support
 from carom.kernel.resolve.island.drives import WIDE_LAYER
 from carom.kernel.resolve.island.mechanisms import REACH, add_gear
-from carom.kernel.resolve.island.pace import CALM_TIME, fall_time
+from carom.kernel.resolve.island.pace import CALM_TIME, TRIAL_TIME, fall_time
 from carom.kernel.resolve.island.pairs import describe_member
 from carom.kernel.resolve.island.sleepers import hand_over_link, is_sleeper, is_within_reach, list_sleeper, strike_off
 from carom.kernel.resolve.jams import is_jammed
@@ -28,8 +28,6 @@ from carom.kernel.structs import prefetch
 from carom.kernel.tolerances import HUGE, ROUNDING, SKIN
 from carom.kernel.vectors import INF, Vec, is_zero, norm
 
-_TRIAL = 1.5
-"""Units of time for which a heap that has slept in parts must stay calm as a whole."""
 _ARRIVAL = 2.5
 """Steps. An island with no credit takes in a ball that could arrive so soon, which then doesn't cut its step."""
 
@@ -124,9 +122,10 @@ def _wake_sleepers(world: World, body: Body, settled: bool) -> None:
             strike_off(scratch, sleeper.index)
             calm_since = world.caches[sleeper.index].calm_since
             _take_in(world, sleeper)
-            if settled:  # it has been calm, and need only show that it stays so
+            if settled:  # it has been calm, and need only show that it stays so under the loads that it has now
+                scratch.island.deep_at = -INF
                 world.caches[sleeper.index].calm_since = max(
-                    calm_since, world.now - (CALM_TIME - _TRIAL) * fall_time(scratch.island)
+                    calm_since, world.now - (CALM_TIME - TRIAL_TIME) * fall_time(scratch.island)
                 )
 
 

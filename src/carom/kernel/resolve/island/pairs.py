@@ -32,6 +32,30 @@ def relative_velocity(solver: Solver, pair: Pair) -> Vec:
 
 
 @inlined
+def next_pair(pair: Pair, place: int) -> int:
+    """Of the member in that place, or NONE."""
+    return pair.next_of_first if pair.first == place else pair.next_of_second
+
+
+@inlined
+def queue_member(world: World, place: int, count: int) -> int:
+    """Returns how many have been queued. Each ball waits at most once, so the queue is a ring with a place for each."""
+    solver, member = world.scratch.solver, world.scratch.island.members[place]
+    if place >= solver.ball_count or member.queued:
+        return count
+    member.queued, solver.loaded[count % (solver.ball_count + 1)] = True, place
+    return count + 1
+
+
+@inlined
+def take_member(world: World, taken: int) -> int:
+    """The place of the next in the queue."""
+    place = world.scratch.solver.loaded[taken % (world.scratch.solver.ball_count + 1)]
+    world.scratch.island.members[place].queued = False
+    return place
+
+
+@inlined
 def _add_pair(island: Island, first: int, second: int, link: Link) -> Pair:
     index, one, other = island.pair_count, island.members[first], island.members[second]
     pair = island.pairs[index]

@@ -6,7 +6,7 @@ from carom.kernel.dialect import inlined, kernel
 from carom.kernel.move.pieces import make_parabola
 from carom.kernel.resolve.island.gather import is_near
 from carom.kernel.resolve.island.mechanisms import gear_speed
-from carom.kernel.resolve.island.pace import CALM_TIME, fall_time
+from carom.kernel.resolve.island.pace import CALM_TIME, TRIAL_TIME, fall_time
 from carom.kernel.resolve.island.pairs import relative_velocity, wall_of
 from carom.kernel.resolve.linkage import is_geared
 from carom.kernel.resolve.waking import wake
@@ -23,6 +23,10 @@ under 0.2% of g. One above the stirring speed wakes the sleepers beside it."""
 _BALANCE = 5e-3
 """Of a ball's weight and loads. The most net force on one that falls asleep. It rises once the ball has been calm for
 twice CALM_TIME, as only the solver's error can seem to push a ball for so long without moving it."""
+_WELL_BALANCED = 0.5
+"""Of that. A heap whose forces are so near gets no more long searches for them."""
+_DROWSY = 0.6
+"""Units of time. A ball that balances and has been calm for so long may sleep while others of its heap move."""
 _STEADY = 1e-4
 """Of its weight. A slow ball that rattles in a heap with no more force on it is stopped, as nothing else might."""
 _JOINT_NOISE = 1e-6
@@ -123,6 +127,21 @@ def join_parts(world: World) -> int:
 
 
 @kernel
+def join_payers(world: World) -> None:
+    """Scaling their velocities trades momentum between parts all through the step, so none may end it alone."""
+    members, count, first = world.scratch.island.members, world.scratch.solver.ball_count, NONE
+    for place in range(count):
+        if members[place].pays and first == NONE:
+            first = place
+        elif members[place].pays and _root_of(members, place) != _root_of(members, first):
+            _join(members, place, first)
+            root = members[_root_of(members, first)]
+            root.pressed, root.calm, root.still = True, False, False
+    for place in range(count):
+        members[place].root = members[members[place].root].root
+
+
+@kernel
 def judge_calm(world: World) -> bool:
     """Leave in each root whether its part is pressed and may sleep. It goes by the motion as the solver found it.
 
@@ -131,8 +150,11 @@ def judge_calm(world: World) -> bool:
     solver, island = world.scratch.solver, world.scratch.island
     island.calm_count = island.sleeper_count
     calm_time = CALM_TIME * fall_time(island)
-    calm_before = world.now - calm_time
-    net, allowed = ZERO, 0.0
+    calm_before, drowsy_before = world.now - calm_time, world.now - _DROWSY * fall_time(island)
+    net, allowed, sure = ZERO, 0.0, island.coarseness == 1.0
+    spared = (
+        (CALM_TIME - TRIAL_TIME) * fall_time(island) * (sure and not island.driven and island.stirred_at < calm_before)
+    )
     least = _JOINT_NOISE if solver.linkage.gear_count > 0 else _STILL
     for place in range(solver.ball_count):
         mover, member = solver.movers[place], island.members[place]
@@ -146,7 +168,7 @@ def judge_calm(world: World) -> bool:
             still &= norm(mover.velocity - member.first_velocity) <= _STEADY * island.gravity * island.step
         gathers_speed = solver.converged and last > first and not still  # as in toppling, however slowly
         if member.carried | gathers_speed | (first > _CALM_SPEED**2 * unit):
-            cache.calm_since = world.now + island.step
+            cache.calm_since = max(cache.calm_since, world.now + island.step - spared)
         if first > _STIRRING_SPEED**2 * unit:
             island.stirred_at, cache.stirs = world.now, member.beside_sleeper
         change, forces = (
@@ -155,18 +177,21 @@ def judge_calm(world: World) -> bool:
         )
         patience = max((world.now - cache.calm_since) / calm_time - 1.0, 1.0)
         balanced = change @ change <= (_BALANCE * patience * patience * forces) ** 2
+        sure &= change @ change <= (_WELL_BALANCED * _BALANCE * forces) ** 2
         calm = balanced & (cache.calm_since < calm_before)
         net += change * (member.mass * calm)
         allowed += _BALANCE * patience * patience * member.mass * island.gravity * island.step * calm
         slow = max(mover.velocity @ mover.velocity, 0.01 * last) <= _STIRRING_SPEED**2 * unit
         member.drifts = slow & (member.drifts | (change @ change <= (_STEADY * island.gravity * island.step) ** 2))
         island.calm_count += cache.calm_since <= world.now
-        member.drowsy = balanced & (cache.calm_since < 0.5 * (world.now + calm_before)) & (cache.surveyed_for >= 0.0)
+        member.drowsy = balanced & (cache.calm_since < drowsy_before) & (cache.surveyed_for >= 0.0)
         if member.root == place:
             root.calm, root.still = calm, still
         root.calm &= calm
         root.still &= still
         root.pressed |= member.pressed
+    if sure and norm(net) <= _WELL_BALANCED * allowed:
+        island.deep_at = world.now + 3.0 * island.step
     return norm(net) <= allowed
 
 

@@ -92,9 +92,10 @@ def list_rows(world: World) -> float:
         one, other = solver.movers[pair.first].velocity, solver.movers[pair.second].velocity
         spare = pair.gap - (SKIN if waits else island.overlap) * pair.size
         reach = 0.0 if waits else 2.0 * max(one @ one, other @ other) * island.step**2
-        pair.solved = pair.pressed | (spare * abs(spare) <= reach)
-        pair.floor, pair.veer, rebound = 0.0 if waits and not pair.solved else _floor(island, pair), 0.0, 0.0
-        if not pair.solved:
+        solved = pair.pressed | (spare * abs(spare) <= reach)
+        pair.row = solver.row_count if solved else NONE
+        pair.floor, pair.veer, rebound = 0.0 if waits and not solved else _floor(island, pair), 0.0, 0.0
+        if not solved:
             continue
         row, speed = _add_row(world, pair), (one - other) @ pair.normal
         row.friction *= grip

@@ -11,7 +11,7 @@ from carom.kernel.state.islands import MOST_LINKS
 from carom.kernel.state.scratch import Scratch
 from carom.kernel.state.world import World
 
-_WAKING_REACH = 3.0
+_WAKING_REACH = 2.0
 """How far from a ball that moves the sleepers wake, over the sum of their radii."""
 
 

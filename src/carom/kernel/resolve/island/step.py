@@ -26,7 +26,14 @@ from carom.kernel.resolve.island.mechanisms import (
 )
 from carom.kernel.resolve.island.pace import CALM_TIME, adapt, choose_step, fall_time, shorten_step
 from carom.kernel.resolve.island.pairs import body_at, list_pairs, relative_velocity
-from carom.kernel.resolve.island.parts import join_parts, judge_calm, may_sleep, put_to_sleep, stop_rattlers
+from carom.kernel.resolve.island.parts import (
+    join_parts,
+    join_payers,
+    judge_calm,
+    may_sleep,
+    put_to_sleep,
+    stop_rattlers,
+)
 from carom.kernel.resolve.island.rows import keep_forces
 from carom.kernel.resolve.island.sleepers import hand_over_links
 from carom.kernel.resolve.island.toggles import is_tethered, overdriven_pair, seize
@@ -99,7 +106,7 @@ def _duration(world: World) -> float:
             duration, index, strain = island.step, 0, INF
         else:
             duration = min(duration, max(t, least) if pair.floor < 0.0 else t)
-            strain = INF if pair.solved and t < island.step else strain
+            strain = INF if pair.row != NONE and t < island.step else strain
     island.strain = strain
     if solver.linkage.active:
         duration = min(duration, time_to_limits(world))
@@ -239,6 +246,8 @@ def step_island(world: World, seed: Body) -> int:
     if held and island.calm_count > 0:
         stop_rattlers(world)
     kept = balance_energy(world, drift)
+    if island.scaled and not drift.anchored and island.stirred_at == world.now:
+        join_payers(world)
     if kept < 0.5:  # its forces are far out, and it is nearly still
         island.deep_at -= 3.0 * island.step
         island.push_out = -1.5 if island.push_out > -1.0 else island.push_out  # or no ball could start to fall

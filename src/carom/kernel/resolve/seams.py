@@ -16,7 +16,7 @@ from carom.kernel.geometry.shapes import is_facet
 from carom.kernel.move.journal import trace_contact
 from carom.kernel.move.plan import leave_support
 from carom.kernel.move.support import take_support
-from carom.kernel.resolve.impact import strike, too_low
+from carom.kernel.resolve.impact import lossiness, strike, too_low
 from carom.kernel.state.ball import FREE, HOPPING, NONE, PRESSED, SUPPORTED, Body
 from carom.kernel.state.scratch import Contact
 from carom.kernel.state.solids import CAPSULE
@@ -115,6 +115,8 @@ def turn_at_seam(world: World, body: Body, contact: Contact) -> None:
     """Without resistance, what a rebound would have kept goes into the roll, so an elastic ball loses nothing."""
     piece, wall = body.piece, world.scratch.wall
     rebound = contact.material.restitution * max(approach_speed(body, wall, contact), 0.0)
+    if is_zero(contact.normal - body.touched.normal):  # on one plane, that would change its momentum
+        rebound *= 1.0 - lossiness(contact.material.restitution)
     strike(world, body, wall, contact, False, 0.0, False)
     roll, spin = _roll_over(body, contact), across(piece.spin - contact.turning, contact.normal)
     if contact.material.rolling == 0.0 and 0.0 < rebound < norm(roll):

@@ -9,7 +9,7 @@ from cases.test_facets import MARBLE, funnel, round_a_funnel
 from lab import G, at, of_kind, space, surface
 from soak import energy
 from soak.invariance import unbalanced
-from soak.piles import BEAD, RADIUS, filled, lattice, sides
+from soak.piles import BEAD, MOST_OVERLAP, RADIUS, deepest_pair, filled, lattice, sides
 
 from carom import Ball, Box, Capsule, InputError, Plane, Revolved, Scene, Terrain, World, simulate
 
@@ -97,13 +97,14 @@ def test_a_bounce_on_a_row_is_the_same_for_any_length():
     assert [rebound(48), rebound(10, 200), rebound(120)] == pytest.approx([rebound(10)] * 3, rel=1e-3)
 
 
-def test_a_stack_that_collapses_on_ice_keeps_its_momentum():
+@pytest.mark.parametrize("seed", range(4))
+def test_a_stack_that_collapses_on_ice_keeps_its_momentum(seed):
     world = World(Scene(air=None, ground=surface(0.3, 0)))
-    for place in lattice(100, 4, 4, pitch=2.3 * RADIUS, height=0.012):
+    for place in lattice(100, 4, 4, pitch=2.3 * RADIUS, height=0.012, seed=seed):
         world.add(BEAD, at(*place, velocity=(0.05, 0, 0)))
     for _ in range(100):
         world.advance(0.0173)
-        assert world.velocities.mean(axis=0)[:2] == pytest.approx((0.05, 0), abs=1e-7)
+        assert world.velocities.mean(axis=0)[:2] == pytest.approx((0.05, 0), abs=1e-12)
 
 
 @pytest.mark.parametrize("layers", [3, 5, 6, 8])
@@ -242,6 +243,30 @@ def test_placing_a_bin_where_it_is_changes_nothing():
     world.place("bin", (1e-5, 0, 0))
     world.advance(1)
     assert world.positions == pytest.approx(before, abs=0.5 * RADIUS)
+
+
+@pytest.mark.parametrize(("seed", "stride"), [(0, 1e-5), (1, 1e-4), (2, 1e-3), (3, 3e-3)])
+def test_a_full_bin_that_is_placed_in_every_frame_carries_its_balls(seed, stride):
+    bin_ = Revolved([(0, 0), (0.07, 0), (0.07, 0.4)], name="bin", surface=surface(0.3, 0.3, 0.02))
+    world = filled(lattice(100, 4, 4, seed=seed), [bin_], ground=None)
+    world.run()
+    for frame in range(1, 21):
+        before, offset = world.positions, (stride * frame, 0, 0)
+        world.place("bin", offset)
+        assert np.linalg.norm(world.positions - before, axis=1).max() < 2.5 * stride + MOST_OVERLAP * RADIUS
+        assert np.linalg.norm((world.positions - offset)[:, :2], axis=1).max() < 0.07 - (1 - MOST_OVERLAP) * RADIUS
+        assert deepest_pair(world.positions, RADIUS) < MOST_OVERLAP
+        world.advance(1 / 60)
+
+
+def test_a_paddle_that_is_placed_pushes_a_row_along():
+    world = World(Scene(air=None, solids=[Box((-0.06, 0, 0), (0.1, 0.3, 0.3), name="paddle")]))
+    for place in range(4):
+        world.add(BEAD, at(2 * RADIUS * place, 0, RADIUS))
+    before = world.positions
+    world.place("paddle", (0.005, 0, 0))
+    assert world.positions - before == pytest.approx(np.tile((0.005, 0, 0), (4, 1)), abs=0.2 * RADIUS)
+    assert not world.velocities.any()
 
 
 @pytest.mark.parametrize("gravity", [0, G])

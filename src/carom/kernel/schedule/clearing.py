@@ -1,21 +1,19 @@
-"""Finds room for the balls that a solid has been put on top of."""
+"""Finds the shortest way out for each ball that a solid has been put on top of."""
 
 from carom.kernel.broad.layers import felt_shapes
 from carom.kernel.broad.nearby import Search, reaches, shapes_at
 from carom.kernel.detect.touch import is_solid, touch_shape_at
 from carom.kernel.dialect import kernel
 from carom.kernel.move.pieces import centre_now
-from carom.kernel.move.plan import leave_support
 from carom.kernel.resolve.solver import add_mover
-from carom.kernel.resolve.waking import leave_island
-from carom.kernel.schedule.ball_edits import note_sensors, put_at
+from carom.kernel.schedule.ball_edits import put_at
 from carom.kernel.schedule.reach import far_end, way_to_reach
+from carom.kernel.schedule.shoving import enlist, make_way, note_shoved, take_back
 from carom.kernel.state.ball import CAPTURED, FREE, NONE, Body
 from carom.kernel.state.joints import far_ball, next_tether
-from carom.kernel.state.kinds import pass_through
 from carom.kernel.state.world import World, fixture_of, gravity_of
 from carom.kernel.tolerances import LEAST_STRIDE, SKIN, START_OVERLAP
-from carom.kernel.vectors import INF, UP, X_AXIS, Y_AXIS, ZERO, Vec, across, direction_of, is_zero, magnitudes, norm
+from carom.kernel.vectors import INF, UP, X_AXIS, Y_AXIS, ZERO, Vec, across, direction_of, is_zero, magnitudes
 
 CLEARING_STRIDES = 2000
 """How far a ball may be pushed out of a new solid, in strides of up to a radius."""
@@ -39,22 +37,6 @@ def _depths(world: World, body: Body, position: Vec, fixture: int) -> tuple[floa
             elif -contact.gap > own:
                 own, way = -contact.gap, contact.normal
     return own, way, others
-
-
-@kernel
-def _depth_among_balls(world: World, body: Body, position: Vec) -> float:
-    """Beyond what it has now. Those that are to be moved count both where they are and where they will be."""
-    scratch, start = world.scratch, centre_now(world, body)
-    depth = 0.0
-    for ball in range(world.bodies.size):
-        other = world.bodies[ball]
-        if other.state < CAPTURED and ball != body.index and not pass_through(body.kind.layers, other.kind.layers):
-            centre = centre_now(world, other)
-            depth = max(depth, min(body.radius + other.radius, norm(start - centre)) - norm(position - centre))
-    for place in range(scratch.solver.ball_count):
-        moved = scratch.island.members[place].position
-        depth = max(depth, body.radius + scratch.solver.movers[place].radius - norm(position - moved))
-    return depth
 
 
 @kernel
@@ -92,10 +74,8 @@ def _way_out(world: World, body: Body, fixture: int, way: Vec, shortest: float, 
         if not reached or others > first_others + 0.2 * SKIN * radius or travel >= shortest:
             break
         if own <= START_OVERLAP * radius:
-            own = _depth_among_balls(world, body, position)
-            if own <= START_OVERLAP * radius:
-                return travel
-        elif (own > first + SKIN * radius and not (buried and lifts)) or (travel > _WEDGE * first and not buried):
+            return travel
+        if (own > first + SKIN * radius and not (buried and lifts)) or (travel > _WEDGE * first and not buried):
             break
         travel += min(own if stride == 0 else max(own, LEAST_STRIDE * radius), radius)
     return INF
@@ -115,7 +95,7 @@ def _flat_axis(world: World, normal: Vec) -> Vec:
 
 @kernel
 def plan_clearing(world: World, fixture: int) -> int:
-    """List the balls that are in a fixture, as movers in clear places. Returns one with none, or NONE."""
+    """List the balls that are in a fixture, as movers in places clear of solids. Returns one with none, or NONE."""
     scratch = world.scratch
     scratch.solver.ball_count = 0
     for ball in range(world.extents.size):
@@ -137,24 +117,29 @@ def plan_clearing(world: World, fixture: int) -> int:
             )
             if travel < shortest:
                 shortest, best = travel, way
-        if shortest == INF:
+        if shortest == INF and depth >= body.radius:
             return ball
+        shortest = 0.0 if shortest == INF else shortest  # shoving may yet work it out of a corner
         position = _within_reach(world, body, centre_now(world, body) + best * shortest)[0]
         scratch.island.members[add_mover(scratch.solver, body)].position = position
     return NONE
 
 
 @kernel
-def clear_balls(world: World) -> None:
-    """Move the listed balls. They keep their velocity."""
-    for place in range(world.scratch.solver.ball_count):
-        body, position = (
-            world.bodies[world.scratch.solver.movers[place].owner],
-            world.scratch.island.members[place].position,
-        )
-        leave_island(world, body)
-        leave_support(world, body, FREE)
-        body.state = FREE
-        body.step = 0.0
-        put_at(world, body, position)
-        note_sensors(world, body)
+def clear_balls(world: World) -> int:
+    """Move the listed balls, and shove others out of their way. All keep their velocity.
+
+    Returns NONE or, with every ball where it was, one that has no room.
+    """
+    scratch = world.scratch
+    scratch.shove_count = 0
+    for place in range(scratch.solver.ball_count):
+        body = world.bodies[scratch.solver.movers[place].owner]
+        enlist(world, body)
+        body.state = FREE if body.island.leader == NONE else body.state
+        put_at(world, body, scratch.island.members[place].position)
+    if not make_way(world, NONE):
+        take_back(world)
+        return scratch.shoves[0].ball
+    note_shoved(world)
+    return NONE

@@ -15,7 +15,7 @@ from carom.kernel.schedule.ball_edits import note_sensors
 from carom.kernel.schedule.clearing import clear_balls, plan_clearing
 from carom.kernel.state.ball import CAPTURED, FREE, MEETS_SHAPE, NONE, RESTING, Body
 from carom.kernel.state.scratch import Scratch
-from carom.kernel.state.solids import Fixture
+from carom.kernel.state.solids import Fixture, Placement
 from carom.kernel.state.world import World, begin, fixture_of, joint_of
 from carom.kernel.tolerances import LOOK_AHEAD, ROUNDING, SKIN
 from carom.kernel.vectors import INF, UP, X_AXIS, Y_AXIS, ZERO, Vec, cube, is_zero, norm
@@ -168,6 +168,13 @@ def turn_fixture(
     _set_motion(world, index, placement.velocity, spin, angle)
 
 
+@kernel
+def _jump(world: World, index: int, placement: Placement) -> None:
+    take_away(world, index)
+    world.fixtures[index].placement, world.fixtures[index].present = placement, True
+    reindex(world, index)
+
+
 @apart
 def place_fixture(world: World, scratch: Scratch, index: int, offset: Vec, x: Vec, y: Vec, z: Vec) -> int:
     """Jump to a pose, given as `read_pose` gives it. Returns NONE, or with no change, a ball that has no room."""
@@ -184,14 +191,14 @@ def place_fixture(world: World, scratch: Scratch, index: int, offset: Vec, x: Ve
     reindex(world, index)
     stuck = plan_clearing(world, index)
     fixture.placement = scratch.old_placement
-    if stuck == NONE:
-        take_away(world, index)
-        fixture.placement = new
-        fixture.present = True
-    reindex(world, index)
-    if stuck == NONE:
-        clear_balls(world)
-        disturb(world, index, True)
+    if stuck != NONE:
+        reindex(world, index)
+        return stuck
+    _jump(world, index, new)
+    stuck = clear_balls(world)
+    if stuck != NONE:
+        _jump(world, index, scratch.old_placement)
+    disturb(world, index, True)
     return stuck
 
 
@@ -206,12 +213,12 @@ def add_fixture(world: World, scratch: Scratch, index: int, may_refuse: bool) ->
     reindex(world, index)
     stuck = plan_clearing(world, index)
     if stuck == NONE or not may_refuse:
-        clear_balls(world)
+        stuck = clear_balls(world)
+    if stuck == NONE or not may_refuse:
         disturb(world, index, True)
-        stuck = NONE
-    else:
-        fixture.present = False
-        reindex(world, index)
+        return NONE
+    fixture.present = False
+    reindex(world, index)
     return stuck
 
 

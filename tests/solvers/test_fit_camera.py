@@ -10,6 +10,7 @@ from cameras import SIZE, TABLE, around, looking, pinhole
 from command_line import as_json, refusal
 
 from carom import Ball, Camera, InputError, Launch, Scene, Surface, fit, plots, simulate, venues
+from carom.solvers.fit import solve
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -51,6 +52,23 @@ def test_exact_pixels_give_the_flight_with_no_guess(name, turn):
     size = np.linalg.norm(np.ptp(truth, axis=0))
     camera = around(turn, 1.5 * size, truth.mean(axis=0))
     assert miss(fit(ball, times, pinhole(camera, truth), camera=camera, scene=scene), times, truth) < 1e-3 * size
+
+
+def test_going_on_from_an_earlier_fit_spares_the_search_after_a_bounce(monkeypatch):
+    times = np.arange(0, 0.62, 0.01)
+    pixels = noisy(SIDE, simulate("table-tennis", DRIVE).sample(times).position, seed=0, noise=1)
+    live, searches, search = fit("table-tennis", times[:55], pixels[:55], camera=SIDE), [], solve.best_in_depth
+    afresh = fit("table-tennis", times, pixels, camera=SIDE)
+    monkeypatch.setattr(solve, "best_in_depth", lambda *given, **named: searches.append(1) or search(*given, **named))
+    for count in range(56, len(times) + 1):
+        live = fit("table-tennis", times[:count], pixels[:count], camera=SIDE, start=live)
+    assert not searches
+    for name in ("position", "velocity", "spin"):
+        gap = np.subtract(getattr(live.launch, name), getattr(afresh.launch, name))
+        assert (np.abs(gap) < 0.25 * afresh.errors[name]).all()
+        assert live.errors[name] == pytest.approx(afresh.errors[name], rel=0.2)
+    fit("table-tennis", times, pixels, camera=looking((4, -1, 1.6)), start=live)
+    assert searches
 
 
 def test_a_wide_lens_is_allowed_for():

@@ -66,6 +66,34 @@ def test_predictions_are_within_two_standard_errors_about_95_percent_of_the_time
     assert 0.91 < np.mean(np.abs(scores) < 2) < 0.99
 
 
+def before_a_bounce(count, seed):
+    """So many points of a football with a usual spin, and 18 more after its bounce."""
+    random = np.random.default_rng(seed)
+    shot = simulate("soccer", Launch((11, 0, 0), position=(0, 0, 1.8), spin=random.normal(0, (20, 40, 40))))
+    times = shot.flight_time + (np.arange(-count, 18) + 0.4) / 30
+    result = fit("soccer", times, shot.sample(times).position + random.normal(0, 0.02, (len(times), 3)))
+    return result, shot.at(times[0])
+
+
+@pytest.mark.parametrize("count", [1, 5])
+def test_errors_cover_the_launch_with_few_points_before_a_bounce(count):
+    scores = []
+    for seed in range(12):
+        result, truth = before_a_bounce(count, seed)
+        for name in ("velocity", "spin"):
+            scores += [*np.subtract(getattr(result.launch, name), getattr(truth, name)) / result.errors[name]]
+    assert np.mean(np.abs(scores) < 2) > 0.88
+    assert np.abs(scores).max() < 4.5
+
+
+def test_a_kick_from_the_ground_is_not_taken_for_a_bounce():
+    times = np.arange(20) / 30
+    path = simulate("soccer", Launch((11, 0, 4))).sample(times).position
+    for seed in range(20):
+        result = fit("soccer", times, path + np.random.default_rng(seed).normal(0, 0.02, path.shape))
+        assert result.launch.velocity == pytest.approx((11, 0, 4), abs=0.4)
+
+
 def test_a_mark_that_is_never_reached_gives_none_and_two_marks_are_refused():
     result = fit(BALL, *thrown(), scene=VACUUM)
     assert result.predict(z=50) is None

@@ -15,6 +15,7 @@ from carom.model.checks import Array
 from carom.model.errors import InputError
 from carom.solvers.fit.descent import (
     HARMLESS_RUN,
+    SETTLE,
     SLIGHT_MISS,
     Candidate,
     Effort,
@@ -25,6 +26,7 @@ from carom.solvers.fit.descent import (
 )
 from carom.solvers.fit.pixels import Pixels
 from carom.solvers.fit.points import Points
+from carom.solvers.fit.resume import explains
 from carom.solvers.fit.sketches import Physics, Sketch, sketches
 from carom.solvers.fit.unknowns import (
     CLIMB,
@@ -68,6 +70,8 @@ _LOOSEST = 2.0
 """Of the best fit's residual. A rung must not win by passing over the one point that shows a true bounce."""
 _ROOM_POWER = 5
 """Three for the place, and two for the velocity across the line of sight."""
+_SETTLED = 0.003
+"""Of the track's extent. If other minima put the launch in no more doubt, new points need not try them again."""
 _CLEAR_SHARE = 0.2
 """Of the track's time. A bounce nearer to an end than this may be only a way of fitting a little noise."""
 
@@ -107,6 +111,29 @@ def best_in_depth(unknowns_for: Callable[[Pixels], Unknowns], pixels: Pixels, *,
         "No flight in front of the camera passes these pixels. Check that they count from the top left of the "
         "picture, that times are in seconds, and that the camera's frame has z up, in metres."
     )
+
+
+def resumed_in_depth(
+    earlier: Candidate, unknowns_for: Callable[[Pixels], Unknowns], pixels: Pixels
+) -> Candidate | None:
+    """The minimum near an earlier fit whose depth a bounce has settled. None if the search must be made again."""
+    before, seen = earlier.unknowns, earlier.points
+    same = isinstance(seen, Pixels) and seen.camera == pixels.camera and seen.start_time == pixels.start_time
+    if not (same and before.grounded and not before.supported and earlier.rivals is not None):
+        return None
+    doubt = np.linalg.norm(earlier.rivals[:, POSITION])
+    if doubt > _SETTLED * seen.extent or not _bounces_clearly(earlier):
+        return None
+    if (path := before.path(earlier.values, pixels.times)) is None:
+        return None
+    placed = pixels.along(path)
+    asked = unknowns_for(placed)
+    same = (asked.ball, asked.scene, asked.extras) == (before.ball, before.scene, before.extras)
+    same = same and np.array_equal(asked.centre[SPIN.start :], before.centre[SPIN.start :])
+    if not (same and np.allclose(asked.spread[SPIN], before.spread[SPIN], rtol=0.2)):  # it may go with the speed
+        return None
+    candidate = descend(Candidate(before, placed, earlier.values, path), SETTLE)
+    return replace(candidate, rivals=earlier.rivals) if explains(candidate, earlier) else None
 
 
 def _physics(unknowns: Unknowns) -> Physics:

@@ -17,6 +17,7 @@ from carom.model.tabular import Columns, Tabular, by_axis
 from carom.solvers.fit import report
 from carom.solvers.fit.bounces import Rebound, SeparateArcs
 from carom.solvers.fit.descent import Candidate
+from carom.solvers.fit.early import spread_of_rivals
 from carom.solvers.fit.pairs import paired_rebounds
 from carom.solvers.fit.points import Indices, Mask
 from carom.solvers.fit.prediction import Ending, Neighbours, Prediction
@@ -76,9 +77,14 @@ class Fit(Tabular):
 
     # The errors are worked out when they are first asked for, as a live tracker may want only the path.
     @cached_property
-    def _scatter(self) -> Array:
-        """The covariance of all entries, if the scale is true."""
+    def _near_scatter(self) -> Array:
+        """The covariance of all entries about this minimum, if the scale is true."""
         return report.covariance(self._candidate)
+
+    @cached_property
+    def _scatter(self) -> Array:
+        """With the launches that an early bounce turns into the same flight. They change no prediction."""
+        return self._near_scatter + spread_of_rivals(self._candidate, self._near_scatter)
 
     @cached_property
     def _whole_covariance(self) -> Array:
@@ -95,7 +101,7 @@ class Fit(Tabular):
 
     @cached_property
     def _neighbours(self) -> Neighbours:
-        return Neighbours(self._ending, self._scatter, self._scale_error)
+        return Neighbours(self._ending, self._near_scatter, self._scale_error)
 
     @property
     def parameters(self) -> tuple[str, ...]:

@@ -44,12 +44,12 @@ def resumed(
     elif (guess := attempt(unknowns, points, values, chart)) is None:
         return None
     for efforts in ((FOLLOW,), (REACH, SIFT, SETTLE)):
-        if _explains(candidate := descend(guess, *efforts), earlier):
+        if explains(candidate := descend(guess, *efforts), earlier):
             return candidate
     return None
 
 
-def _explains(candidate: Candidate, earlier: Candidate) -> bool:
+def explains(candidate: Candidate, earlier: Candidate) -> bool:
     """Outliers at the end, or a new pattern in the residuals, may be a bounce that only a search can find."""
     follows = candidate.inliers[-1] and candidate.longest_stray <= max(earlier.longest_stray, HARMLESS_RUN)
     if candidate.redundancy > earlier.redundancy == 1:

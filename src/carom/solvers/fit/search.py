@@ -26,6 +26,7 @@ from carom.solvers.fit.descent import (
     attempt,
     descend,
 )
+from carom.solvers.fit.early import likeliest
 from carom.solvers.fit.points import Points
 from carom.solvers.fit.unknowns import (
     CLIMB,
@@ -74,7 +75,7 @@ def best_fit(unknowns: Unknowns, points: Points, *, ground_may_move: bool) -> Ca
             f"No flight can start from {points.positions[0].round(4).tolist()} in this scene. Check that the "
             "track is in metres and seconds, and starts clear of every solid."
         )
-    return descend(_whole_if_close(best), SETTLE)
+    return likeliest(descend(_whole_if_close(best), SETTLE))
 
 
 def _whole_if_close(candidate: Candidate) -> Candidate:

@@ -18,7 +18,7 @@ from carom.model.scene import Scene
 from carom.solvers.fit import report
 from carom.solvers.fit.arcs import odd_fall
 from carom.solvers.fit.bounces import SeparateArcs
-from carom.solvers.fit.depth import best_in_depth
+from carom.solvers.fit.depth import best_in_depth, resumed_in_depth
 from carom.solvers.fit.descent import INSIST, SETTLE, SIFT, Candidate, attempt, descend
 from carom.solvers.fit.pixels import Pixels, usable_pixels
 from carom.solvers.fit.points import Points, usable_points
@@ -86,10 +86,13 @@ def fit(
         ground_height=number("ground_height", ground_height),
     )
     scale_error, best = number("scale_error", scale_error, low=0, high=1), None
-    if start is not None and not instance("start", start, Fit).warnings and camera is None and start.camera is None:
-        best = resumed(start._candidate, start.shot, unknowns_in(scene, points), points, ground_may_move=may_move)
+    if start is not None and not instance("start", start, Fit).warnings:
+        if isinstance(points, Pixels):
+            best = resumed_in_depth(start._candidate, partial(unknowns_in, scene), points)
+        elif start.camera is None:
+            best = resumed(start._candidate, start.shot, unknowns_in(scene, points), points, ground_may_move=may_move)
     if isinstance(points, Pixels):
-        best = best_in_depth(partial(unknowns_in, scene), points, ground_may_move=may_move)
+        best = best or best_in_depth(partial(unknowns_in, scene), points, ground_may_move=may_move)
     elif best is None:
         unknowns = unknowns_in(scene, points)
         best = best_fit(unknowns, points, ground_may_move=may_move)

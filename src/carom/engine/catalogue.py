@@ -3,7 +3,21 @@
 import inspect
 from typing import Any, NamedTuple
 
-from carom.kernel.api import balls, contacts, edits, forces, meshes, queries, runs, snapshots, solids, tethers, worlds
+from carom.kernel.api import (
+    balls,
+    contacts,
+    drives,
+    edits,
+    forces,
+    meshes,
+    poses,
+    queries,
+    runs,
+    snapshots,
+    solids,
+    tethers,
+    worlds,
+)
 from carom.kernel.api.definitions import DEFINITIONS, Bytes
 from carom.kernel.dialect import Entry
 from carom.kernel.state.world import World
@@ -35,9 +49,10 @@ def call_of(entry: Entry[Any]) -> Call:
     return Call(entry.function.__name__, parameters, result, doc, entry.on_web)
 
 
+_THINGS = balls, solids, tethers, edits, drives, poses, forces
 CALLS = [
     call_of(entry)
-    for module in (worlds, balls, solids, tethers, edits, forces, queries, runs, contacts, meshes, snapshots)
+    for module in (worlds, *_THINGS, queries, runs, contacts, meshes, snapshots)
     for entry in vars(module).values()
     if isinstance(entry, Entry) and entry.function.__module__ == module.__name__
 ]

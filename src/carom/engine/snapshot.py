@@ -22,8 +22,9 @@ from carom.engine.names import Group, Names, Tether
 from carom.engine.results import Label, State
 from carom.engine.scenery import empty_world, groups_of
 from carom.kernel import loader
-from carom.kernel.api import balls, edits, forces, snapshots, solids
+from carom.kernel.api import balls, forces, snapshots, solids
 from carom.kernel.api.definitions import UNSET, BallState, SolidState
+from carom.kernel.api.poses import world_pose, world_restore_clock, world_restore_pose
 from carom.kernel.state.results import STATUS_NAMES
 from carom.kernel.state.world import World
 from carom.model.angles import Axes
@@ -132,7 +133,7 @@ def take(live: LiveWorld) -> Snapshot:
     handles = [(name, group.handle) for name, group in names.groups.items()]
     packed, tied = zlib.compress(kernel_snapshot(core), 1), [handle for handle, _ in names.tethers.values()]
     image = Image(fingerprint(), list(names.balls.values()), handles, packed, tied)
-    poses = {name: core.read(edits.world_pose, SolidState, handle) for name, handle in handles}
+    poses = {name: core.read(world_pose, SolidState, handle) for name, handle in handles}
     kinds, used = {}, surface_names(live.scene)
     for ball in {id(it.ball): it.ball for it in named}.values():
         kept = live.kept.get(ball, {})
@@ -235,13 +236,13 @@ def _from_plain_values(snapshot: Snapshot) -> LiveWorld:
     live.core.record["tolerance"], live.kept = snapshot.tolerance, snapshot.kinds
     for gap in snapshot.ground_gaps if snapshot.scene.ground is not None else ():
         live.call(solids.world_restore_gap, *gap)
-    live.call(edits.world_restore_clock, snapshot.time, STATUS_NAMES.index(snapshot.status))
+    live.call(world_restore_clock, snapshot.time, STATUS_NAMES.index(snapshot.status))
     for moved in snapshot.moved:
         axes = dict(zip("xyz", zip(*moved.rotation, strict=True), strict=True)) if moved.rotation else {}
         pose = Definition(SolidState, moved._asdict() | axes | {"moved": True})
-        live.call(edits.world_restore_pose, live.solid(moved.name), pose.data)
+        live.call(world_restore_pose, live.solid(moved.name), pose.data)
     for name, bounces in snapshot.bounces_left.items():
-        live.call(edits.world_restore_pose, live.solid(name), Definition(SolidState, {"bounces_left": bounces}).data)
+        live.call(world_restore_pose, live.solid(name), Definition(SolidState, {"bounces_left": bounces}).data)
     definitions: dict[object, Definition] = {}
     for named in snapshot.balls:
         if (sort := (id(named.ball), named.layer, named.ignores)) not in definitions:

@@ -24,7 +24,7 @@ from carom.engine.results import Events, Hit, State
 from carom.engine.runner import checked_tolerance
 from carom.engine.scenery import scene_or_default, scenery_of
 from carom.engine.simulate import SHOT_TOLERANCE
-from carom.kernel.api import balls, edits, forces, meshes, runs
+from carom.kernel.api import balls, drives, edits, forces, meshes, poses, runs
 from carom.kernel.api.balls import ORIENTATIONS, POSITIONS, RADII, SPINS, VELOCITIES
 from carom.kernel.api.contacts import ContactList, world_contacts
 from carom.kernel.api.definitions import UNSET, SolidState
@@ -158,7 +158,7 @@ class World:
     def pose(self, name: str) -> Pose:
         """How a solid or sensor has moved and turned from where the scene puts it."""
         with self._lock:
-            edits.world_pose.call(self._live.core.address, self._live.solid(name), out := _SolidState())
+            poses.world_pose.call(self._live.core.address, self._live.solid(name), out := _SolidState())
         vectors = np.ndarray((5, 3), buffer=out.raw) + 0.0
         along = [None if it == UNSET else it + 0.0 for it in _ALONG.unpack_from(out, SolidState.offsets["position"])]
         return Pose(vectors[1], vectors[2:].T, vectors[0], *along)
@@ -279,7 +279,9 @@ class World:
     def move(self, solid_name: str, velocity: ArrayLike) -> None:
         """Set the velocity of a solid or sensor. It keeps it until the next `move`, or until it squeezes a ball."""
         with self._lock:
-            self._live.call(edits.world_move, self._live.solid(solid_name), vector("velocity", velocity, limit=FASTEST))
+            self._live.call(
+                drives.world_move, self._live.solid(solid_name), vector("velocity", velocity, limit=FASTEST)
+            )
 
     def turn(self, name: str, spin: ArrayLike, *, pivot: ArrayLike | None = None, by_deg: float | None = None) -> None:
         """Set the spin of a solid or sensor, in rad/s. It turns until the next `turn`, or until it squeezes a ball.
@@ -292,7 +294,7 @@ class World:
         point = NOT_GIVEN if pivot is None else vector("pivot", pivot)
         angle = UNSET if by_deg is None else number("by_deg (spin gives the direction)", by_deg, low=0)
         with self._lock:
-            self._live.call(edits.world_turn, self._live.solid(name), rate, point, angle)
+            self._live.call(drives.world_turn, self._live.solid(name), rate, point, angle)
 
     def place(
         self,

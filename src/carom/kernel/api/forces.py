@@ -4,7 +4,7 @@ from carom.kernel.addresses import address_of, struct_at
 from carom.kernel.api import faults
 from carom.kernel.api.arena import scratch_at
 from carom.kernel.api.definitions import A_CAPSULE, UNSET, Arguments, AttractorDef, ShapeDef, ZoneDef
-from carom.kernel.api.edits import push_solid
+from carom.kernel.api.drives import push_solid
 from carom.kernel.api.faults import fail
 from carom.kernel.api.heap import allocate, free, size_of
 from carom.kernel.api.packing import shapes_at

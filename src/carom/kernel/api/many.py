@@ -7,7 +7,8 @@ from carom.kernel.addresses import add_atomically, address_of, span_at
 from carom.kernel.api import faults
 from carom.kernel.api.arena import borrow, give_back, world_at
 from carom.kernel.api.balls import world_kick
-from carom.kernel.api.edits import world_move, world_place, world_turn
+from carom.kernel.api.drives import world_move, world_turn
+from carom.kernel.api.edits import world_place
 from carom.kernel.api.forces import world_push
 from carom.kernel.api.runs import resume_run, world_advance, world_run, world_watch
 from carom.kernel.api.shelves import PLACE_MASK, index_of

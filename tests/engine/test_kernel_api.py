@@ -229,3 +229,16 @@ def test_a_forged_motion_that_would_stall_a_run_is_refused(path, wild):
     bodies = forged._live.core.array_at("bodies")
     (bodies[outer] if outer else bodies)[field][0] = wild
     assert restored(World(), kernel_snapshot(forged._live.core)) == faults.DAMAGED
+
+
+def test_a_snapshot_does_not_depend_on_how_many_calls_a_world_has_had():
+    """A busy world stops borrowing its caches."""
+    snapshots = set()
+    for kicks in (1, 99, 100, 101, 102, 300):
+        world = carom.billiards.rack(3, seed=0)
+        for _ in range(kicks):
+            world.kick("cue", (1, 0, 0))
+        snapshots.add(len(kernel_snapshot(world._live.core)))
+        world.run()
+        snapshots.add(world.positions.tobytes())
+    assert len(snapshots) == 2

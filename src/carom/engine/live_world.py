@@ -142,15 +142,17 @@ class LiveWorld:
 
     def read(self, field: int) -> Array:
         """One vector for each ball in play. Once a small world has been read, each frame leaves its positions ready."""
-        (count, values, calls), ints = self._readout, self.core.ints
-        ints[MIRRORED] = False
-        if count != ints[_IN_PLAY]:
+        count, values, calls = self._readout
+        if count != self.core.ints[_IN_PLAY]:
+            ints, world = self.core.ints, self.core.address
             values = np.empty((count := ints[_IN_PLAY], 3))
-            world, buffer = self.core.address, values.ctypes.data
+            buffer = values.ctypes.data
             calls = [prepared(balls.world_read, world, each, buffer, values.nbytes) for each in _FIELDS]
-            ints[_MIRROR] = 0
-            self._readout, self.mirror = (count, values, calls), values
-            ints[_MIRROR_SIZE], ints[_MIRROR] = count, buffer if count <= _MOST_MIRRORED else 0
+            self._readout = count, values, calls
+            if count <= _MOST_MIRRORED:
+                ints[_MIRROR] = ints[MIRRORED] = 0
+                self.mirror = np.empty((count, 3))
+                ints[_MIRROR_SIZE], ints[_MIRROR] = count, self.mirror.ctypes.data
         calls[field]()
         return values.copy()
 

@@ -44,6 +44,7 @@ _BOOKS = {
     "gaps": ("gaps",),
     "gapCount": ("gap_count",),
 }
+_FINDERS = {"ball": "seat", "solid": "group", "thing": "thing"}
 _TYPES = {bool: "boolean", Vec: "readonly number[]", None: "void"}
 _PLACING = {
     "Mesh": "  yUp?: boolean;\n  scale?: number;\n  offset?: ArrayLike<number>;\n",
@@ -106,13 +107,6 @@ def _values() -> tuple[dict[str, Any], dict[str, Any]]:
         "FIELDS": {struct.__name__: _fields(struct) for struct in structs},
         "MESSAGES": {code: message for code, (_, message) in faults.MESSAGES.items()},
         "RULES": [[camel(name), *limits] for (_, name), limits in zip(rules.ROWS, rules.RANGES.tolist(), strict=True)],
-        "PLAIN_CALLS": {
-            camel(call.name): [
-                camel(call.symbol),
-                [[name, hint.__name__] for name, hint in call.parameters.items()][1:],
-            ]
-            for call in filter(_is_plain, _CALLS)
-        },
         "BALLS": {name: plain(preset.ball) for name, preset in BALLS.items()},
         "SPORTS": {
             sport or "": {"ground": ground, "bare": bare, "surfaces": plain(tuple(surfaces.items()))}
@@ -135,6 +129,31 @@ def _method(call: Call) -> str:
     )
 
 
+def _argument(name: str, hint: Any) -> str:
+    """What a plain call passes to the kernel. Those that have defaults come from its options."""
+    if name not in Arguments.layout:
+        return name if name == "out" else f"live.{_FINDERS[name]}({name}).handle"
+    key, default, check = camel(name), keys_of(Arguments)[name].default, "vector" if hint is Vec else "number"
+    if default is REQUIRED:
+        return f'{check}("{key}", {key})'
+    left_out = json.dumps(default) if default is not None else "[UNSET, 0, 0]" if hint is Vec else "UNSET"
+    return f'options.{key} == null ? {left_out} : {check}("{key}", options.{key})'
+
+
+def _plain_call(call: Call) -> str:
+    """Written out, as a loop over the arguments would take longer than the call."""
+    _, *names = call.parameters
+    optional = [name for name in names if name in Arguments.layout and keys_of(Arguments)[name].default is not REQUIRED]
+    given = ", ".join(camel(name) for name in names if name not in (*optional, "out"))
+    code = f"kernel.{camel(call.symbol)}(live.address, {', '.join(_argument(it, call.parameters[it]) for it in names)})"
+    if out := call.parameters.get("out"):
+        code = f'return live.read("{out.__name__}", (/** @type {{number}} */ out) => {code})'
+    else:
+        code = f"live.checked({code}, {names[0]})"
+    options = f'if (options !== NO_OPTIONS) keyed("options", options, {json.dumps(list(map(camel, optional)))});'
+    return f"  {camel(call.name)}(live, kernel, {given}, options = NO_OPTIONS) {{ {options} {code}; }},\n"
+
+
 @cache
 def kernel_module() -> str:
     """`at` has the slot of each field, and `Kernel` a method for each entry, which takes addresses in slots."""
@@ -144,7 +163,12 @@ def kernel_module() -> str:
         for name, value in values.items()
     ]
     start = "  #exports;\n  /** @param {any} exports */\n  constructor(exports) { this.#exports = exports; }\n"
-    return f"{''.join(lines)}export class Kernel {{\n{start}{''.join(map(_method, _CALLS))}}}\n"
+    return (
+        f'import {{ keyed, NO_OPTIONS, number, vector }} from "./checks.mjs";\n{"".join(lines)}'
+        f"export class Kernel {{\n{start}{''.join(map(_method, _CALLS))}}}\n"
+        "/** @type {Record<string, (live: any, kernel: Kernel, ...given: any[]) => any>} */\n"
+        f"export const PLAIN_CALLS = {{\n{''.join(map(_plain_call, filter(_is_plain, _CALLS)))}}};\n"
+    )
 
 
 def _member(struct: type[Struct], field: dict[str, Any]) -> str:

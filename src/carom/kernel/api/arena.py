@@ -82,6 +82,8 @@ WORLD_WORDS, _SCRATCH_WORDS = size_of(World), size_of(Scratch)
 _LINE = CACHE_LINE // SLOT
 MOST_LENT_SLOTS = 32
 """A world of no more slots borrows its caches from the scratch, until it writes in them."""
+_MOST_SEARCHES = 100
+"""Or until it is this busy, as looking for such writes takes longer than a kick. Many worlds at once stay small."""
 _CACHE_WORDS = size_of(ContactCache)
 _LENT_WORDS = _CACHE_WORDS * MOST_LENT_SLOTS
 
@@ -173,6 +175,13 @@ def make_room(
     return True
 
 
+@kernel
+def needs_caches(world: World) -> bool:
+    """Copies and snapshots leave out caches that hold only zeros."""
+    caches = words_at(address_of(world.caches), world.caches.size * _CACHE_WORDS)
+    return world.books.room.lasting and not are_zeros(caches)
+
+
 @inlined
 def own_caches(world: World) -> bool:
     return make_room(world, 0, 0, 0, 0, True)
@@ -255,7 +264,8 @@ def close_world(world: World, scratch: int, has_worked: bool = True) -> None:
     books, lent = world.books, scratch + SLOT * _SCRATCH_WORDS
     if not books.room.lasting:
         words = lend(world, scratch, books.room.slots)
-        if has_worked and not are_zeros(words_at(lent, words)):
+        books.loans.searches += has_worked and books.loans.held == 0
+        if has_worked and (books.loans.searches > _MOST_SEARCHES or not are_zeros(words_at(lent, words))):
             if not own_caches(world):
                 books.loans.unsettled = scratch
                 return

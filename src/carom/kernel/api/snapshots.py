@@ -9,7 +9,17 @@ import zlib
 from carom.kernel.addresses import address_of, copy_words, span_at, struct_at
 from carom.kernel.api import definitions as given
 from carom.kernel.api import faults
-from carom.kernel.api.arena import ARRAYS, WORLD_WORDS, borrow, give_back, lay_out, scratch_at, span_in, world_at
+from carom.kernel.api.arena import (
+    ARRAYS,
+    WORLD_WORDS,
+    borrow,
+    give_back,
+    lay_out,
+    needs_caches,
+    scratch_at,
+    span_in,
+    world_at,
+)
 from carom.kernel.api.definitions import Bytes
 from carom.kernel.api.faults import fail
 from carom.kernel.api.heap import allocate, asset_at, clear_words, free, mixed, release, retain, size_of, words_at
@@ -99,8 +109,10 @@ def _cut_loose(world: World) -> None:
 
 @kernel
 def _snapshot_size(world: World) -> int:
-    start = SLOT * (_HEAD_WORDS + WORLD_WORDS + lay_out(world, world.books.arena))
-    return _write_library(world.books.library, start, False)
+    arena = SLOT * lay_out(world, world.books.arena)
+    if not needs_caches(world):
+        arena = address_of(world.caches) - world.books.arena
+    return _write_library(world.books.library, SLOT * (_HEAD_WORDS + WORLD_WORDS) + arena, False)
 
 
 @Entry
@@ -120,6 +132,7 @@ def world_snapshot(world: World, buffer: Bytes, size: int) -> int:
     head, twin = _head_at(start), world_at(start + SLOT * _HEAD_WORDS)
     arena = address_of(twin) + SLOT * WORLD_WORDS
     copy_words(address_of(twin), address_of(world), WORLD_WORDS)
+    twin.books.room.lasting = needs_caches(world)
     words = lay_out(twin, arena)
     copy_words(arena, world.books.arena, words)
     for slot in range(twin.bodies.size):

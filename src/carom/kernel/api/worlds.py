@@ -10,13 +10,14 @@ from carom.kernel.api.arena import (
     lay_out,
     lend,
     make_room,
+    needs_caches,
     own_caches,
     scratch_at,
     world_at,
 )
 from carom.kernel.api.definitions import UNNAMED, MediumDef, WorldDef
 from carom.kernel.api.faults import fail
-from carom.kernel.api.heap import allocate, clear_words, floats_at, free, retain, size_of, words_at
+from carom.kernel.api.heap import allocate, clear_words, floats_at, free, retain, size_of
 from carom.kernel.api.kinds import check_medium, medium_of, renew_kinds
 from carom.kernel.api.rules import check, row_of
 from carom.kernel.api.shelves import library_at, new_library, own_library, release_library
@@ -24,7 +25,6 @@ from carom.kernel.api.solids import cut_ground, drop_unused_surfaces, lay_ground
 from carom.kernel.broad.index import build_index
 from carom.kernel.dialect import Entry, kernel
 from carom.kernel.schedule.ball_edits import wake_all
-from carom.kernel.schedule.readout import are_zeros
 from carom.kernel.state.books import Fault, Library, Loans
 from carom.kernel.state.results import TIME_UP
 from carom.kernel.state.world import World
@@ -70,7 +70,6 @@ def destroy(world: World) -> None:
 
 @kernel
 def duplicate(world: World) -> int:
-    """If the caches hold only zeros, the copy goes without them."""
     made = allocate(WORLD_WORDS) if cut_ground(world) >= 0 else 0
     if made == 0:
         return 0
@@ -78,9 +77,7 @@ def duplicate(world: World) -> int:
     twin = world_at(made)
     clear_words(address_of(twin.books.loans), LOANS_WORDS)
     twin.books.loans.in_slices = world.books.loans.in_slices
-    whole, twin.books.room.lasting = lay_out(twin, 0), False
-    lean = lay_out(twin, 0)
-    twin.books.room.lasting = not are_zeros(words_at(world.books.arena + SLOT * lean, whole - lean))
+    twin.books.room.lasting = needs_caches(world)
     words = lay_out(twin, 0)
     arena = allocate(words)
     if arena == 0:

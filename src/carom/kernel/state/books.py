@@ -92,6 +92,7 @@ class Loans(Struct):
     scratch_shapes: int
     held: int  # a scratch that the caller holds for it, through a call on many worlds
     unsettled: int  # a scratch that holds its caches, as memory ran out
+    searches: int  # how often the caches that it borrowed have been searched for writes
     events: Span[Record]
     event_count: int
     output: int  # the block that the last result points into

@@ -4,6 +4,8 @@
 
 const MOST_CHOICES_LISTED = 30;
 const LONGEST_SHOWN = 60;
+/** What a call has for options that are left out, which need no check. */
+export const NO_OPTIONS = {};
 
 export class CaromError extends Error {
   name = "CaromError";

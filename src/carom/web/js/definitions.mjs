@@ -103,7 +103,7 @@ function tableOf({ columns, last, name }, label, given) {
 }
 
 /** @param {Field} field @param {string} label @param {any} given @param {Spelling} spelling @returns {any} */
-export function checkedValue(field, label, given, spelling = "key") {
+function checkedValue(field, label, given, spelling = "key") {
   if (given === null && (field.default === null || field.null)) return null;
   if (field.layers) return field.type === "int" ? layerName(label, given) : layerNames(label, given);
   switch (field.type) {
@@ -271,7 +271,7 @@ export function written(type, values) {
 }
 
 /** A sport's surfaces are most of a ball's definition, so they are written once. */
-const writtenSport = cached((sport) => machine.lasting(() => written("SportDef", [sport])));
+const writtenSport = cached((sport) => machine.keep(() => written("SportDef", [sport])).address);
 
 /** A struct of the kernel's, without its lists. @param {string} type @param {number} address @returns {any} */
 export function read(type, address) {
@@ -333,8 +333,19 @@ export function kindOf(given) {
   return kindFrom({ ...base, ...fade, ...changes, aero: { ...base.aero, ...lift, ...aero } }, "key");
 }
 
-/** @param {Kind} kind @param {Layers} [layers] */
-export const writtenKind = ({ saved, kept }, layers) => written("BallDef", [Object.assign({ kept }, saved, layers)]);
+/** The last one, as balls of one kind often come in a row. @type {{ kind: Kind, layers: string, address: number, drop(): void } | undefined} */
+let recent;
+
+/** @param {Kind} kind @param {Layers} [given] */
+export function writtenKind(kind, given) {
+  const layers = given && (given.layer !== null || given.ignores.length) ? JSON.stringify(given) : "";
+  if (recent?.kind !== kind || recent.layers !== layers) {
+    const block = machine.keep(() => written("BallDef", [Object.assign({ kept: kind.kept }, kind.saved, given)]));
+    recent?.drop();
+    recent = { kind, layers, ...block };
+  }
+  return recent.address;
+}
 
 /** What a named surface is like under a ball, for a save. @param {Kind} kind @param {string | null} given */
 export function meaningOf({ saved, kept }, given) {

@@ -90,12 +90,12 @@ class Machine {
     return address / SLOT;
   }
 
-  /** What is borrowed meanwhile is never freed. @param {() => number} write */
-  lasting(write) {
+  /** What is borrowed meanwhile lasts until it is dropped. @param {() => number} write */
+  keep(write) {
     const count = this.#borrowed.length;
     const address = write();
-    this.#borrowed.length = count;
-    return address;
+    const blocks = this.#borrowed.splice(count);
+    return { address, drop: () => this.#borrowed.push(...blocks) };
   }
 
   tidy() {

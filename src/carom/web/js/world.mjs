@@ -1,22 +1,11 @@
 /** Checks what users pass, and hands it to the kernel. carom.d.mts describes each member. */
 
-import { CaromError, keyed, number, shown, unknown, vector } from "./checks.mjs";
-import {
-  checkedValue,
-  described,
-  describedField,
-  inCamelCase,
-  kindOf,
-  layersOf,
-  listOf,
-  read,
-  written,
-} from "./definitions.mjs";
+import { CaromError, keyed, NO_OPTIONS, number, shown, unknown, vector } from "./checks.mjs";
+import { described, describedField, inCamelCase, kindOf, layersOf, listOf, read, written } from "./definitions.mjs";
 import { readImage } from "./image.mjs";
 import {
   at,
   BALLS,
-  FIELDS,
   ORIENTATIONS,
   PLACE_MASK,
   PLAIN_CALLS,
@@ -38,16 +27,10 @@ import { loaded, saved } from "./saves.mjs";
 import { LAUNCH_KEYS, launchOf, liveOf } from "./scenes.mjs";
 
 /** @import * as Public from "./carom.d.mts" */
-/** @import { Field, Kind } from "./definitions.mjs" */
+/** @import { Kind } from "./definitions.mjs" */
 /** @import { Live } from "./live.mjs" */
 
 const PRIVATE = Symbol();
-const NOT_GIVEN = [UNSET, 0, 0];
-const NO_OPTIONS = {};
-/** @type {Record<string, Field>} */
-const ARGUMENTS = Object.fromEntries(FIELDS.Arguments.map((/** @type {Field} */ field) => [field.name, field]));
-/** @type {Record<string, "seat" | "group" | "thing">} */
-const FINDERS = { ball: "seat", solid: "group", thing: "thing" };
 
 export class World {
   #live;
@@ -57,36 +40,11 @@ export class World {
   // Each of the kernel's calls on a named thing becomes a method, unless there is one below. Its arguments that have
   // defaults go in a last object.
   static {
-    for (const [member, [entry, parameters]] of Object.entries(
-      /** @type {Record<string, [string, string[][]]>} */ (PLAIN_CALLS),
-    )) {
+    for (const [member, call] of Object.entries(PLAIN_CALLS)) {
       if (member in World.prototype) continue;
-      const optional = parameters.map(([name]) => ARGUMENTS[name]).filter((field) => field && "default" in field);
-      const keys = optional.map((field) => field.key);
-      const [last, resultType] = parameters[parameters.length - 1];
-      const inputs = last === "out" ? parameters.slice(0, -1) : parameters;
-      const [finders, fields] = [FINDERS, ARGUMENTS].map((all) =>
-        inputs.map(([name]) => /** @type {any} */ (all[name])),
-      );
       /** @this {World} @param {any[]} given */
       function method(...given) {
-        const live = /** @type {any} */ (this.#live);
-        const last = given[inputs.length - optional.length];
-        const options = last === undefined ? NO_OPTIONS : keyed("options", last, keys);
-        const values = [live.address];
-        for (let place = 0; place < fields.length; place++) {
-          const field = fields[place];
-          if (field) {
-            const value = "default" in field ? (options[field.key] ?? field.default) : given[place];
-            values.push(checkedValue(field, field.key, value) ?? (field.type === "Vec" ? NOT_GIVEN : UNSET));
-          } else {
-            values.push(live[finders[place]](given[place]).handle);
-          }
-        }
-        const kernel = /** @type {any} */ (machine.kernel);
-        if (inputs !== parameters)
-          return live.read(resultType, (/** @type {number} */ out) => kernel[entry](...values, out));
-        live.checked(kernel[entry](...values), given[0]);
+        return call(this.#live, machine.kernel, ...given);
       }
       Object.defineProperty(World.prototype, member, { value: method, writable: true, configurable: true });
     }

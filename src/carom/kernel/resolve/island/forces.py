@@ -26,7 +26,7 @@ _VISITS_FROM_REST, _PASSES_FROM_REST = 1_000_000, 12
 The passes are for each ball."""
 _DEEP_PASSES, _DEEP_EVERY = 40, 1.0
 """A heap that is coming to rest gets so many once in this many of its units of time, to find its forces sooner."""
-_OVERDUE_PASSES, _OVERDUE_VISITS = 200, 300_000
+_OVERDUE_PASSES, _OVERDUE_VISITS = 200, 200_000
 """What it gets instead once it has been calm for long enough to sleep, but its forces don't yet balance."""
 _HARD_PASSES = 4
 """What more a heap gets for each time that its step has had to be shorter than usual."""
@@ -111,6 +111,25 @@ def stop_closing(world: World, speed: float) -> int:
 
 
 @kernel
+def _deep_passes(world: World, from_rest: bool) -> int:
+    """A search needs more of them under a heavy ball, by the root of the ratio of the masses."""
+    solver, island = world.scratch.solver, world.scratch.island
+    if not (
+        from_rest
+        or world.now > max(island.stirred_at + 2.0 * island.step, island.deep_at + _DEEP_EVERY * fall_time(island))
+    ):
+        return 0
+    lightest, heaviest = INF, 0.0
+    for place in range(solver.ball_count):
+        lightest, heaviest = min(lightest, island.members[place].mass), max(heaviest, island.members[place].mass)
+    stiffness, rows = math.sqrt(heaviest / lightest), solver.row_count + 1
+    if from_rest:
+        return min(_VISITS_FROM_REST // rows, int(_PASSES_FROM_REST * solver.ball_count * stiffness), MOST_PASSES)
+    overdue = not island.driven and world.now > island.stirred_at + CALM_TIME * fall_time(island)
+    return max(min(_OVERDUE_VISITS // rows, int(_OVERDUE_PASSES * stiffness), MOST_PASSES) * overdue, _DEEP_PASSES)
+
+
+@kernel
 def find_forces(world: World, speed: float, from_rest: bool) -> int:
     """Leave the step's start in the members, and its end in the movers. Returns as `_solve_rows` does."""
     solver, island = world.scratch.solver, world.scratch.island
@@ -127,12 +146,7 @@ def find_forces(world: World, speed: float, from_rest: bool) -> int:
     warm_start(world)
     if solver.linkage.active:
         load_linkage(world)
-    deep = 0
-    if from_rest:
-        deep = min(_VISITS_FROM_REST // (solver.row_count + 1), _PASSES_FROM_REST * solver.ball_count, MOST_PASSES)
-    elif world.now > max(island.stirred_at + 2.0 * island.step, island.deep_at + _DEEP_EVERY * fall_time(island)):
-        overdue = not island.driven and world.now > island.stirred_at + CALM_TIME * fall_time(island)
-        deep = max(min(_OVERDUE_VISITS // (solver.row_count + 1), _OVERDUE_PASSES) * overdue, _DEEP_PASSES)
+    deep = _deep_passes(world, from_rest)
     if deep > _SMALL_EFFORT // (solver.row_count + 1) ** 2:
         # Coulomb's law often lets a heap either stand or slip, and this finds the first.
         solve(solver, deep, deep, _DEEP_PRECISION * speed, True)

@@ -25,8 +25,9 @@ _BALANCE = 5e-3
 twice CALM_TIME, as only the solver's error can seem to push a ball for so long without moving it."""
 _WELL_BALANCED = 0.5
 """Of that. A heap whose forces are so near gets no more long searches for them."""
-_DROWSY = 0.6
-"""Units of time. A ball that balances and has been calm for so long may sleep while others of its heap move."""
+_DROWSY, _DROWSY_SPEED = 0.6, 1e-3
+"""A ball that balances may sleep while others of its heap move, once it has been calm for so many units of time and is
+this slow. One that creeps faster may be giving way to a slow collapse."""
 _STEADY = 1e-4
 """Of its weight. A slow ball that rattles in a heap with no more force on it is stopped, as nothing else might."""
 _JOINT_NOISE = 1e-6
@@ -185,6 +186,7 @@ def judge_calm(world: World) -> bool:
         member.drifts = slow & (member.drifts | (change @ change <= (_STEADY * island.gravity * island.step) ** 2))
         island.calm_count += cache.calm_since <= world.now
         member.drowsy = balanced & (cache.calm_since < drowsy_before) & (cache.surveyed_for >= 0.0)
+        member.drowsy &= max(first, last) <= _DROWSY_SPEED**2 * unit
         if member.root == place:
             root.calm, root.still = calm, still
         root.calm &= calm

@@ -141,10 +141,18 @@ pop %rax; pop %rcx; ret
 
 
 @cache
+def _keep_branchless() -> None:
+    """The kernel writes `&` and `|` where a branch can't be foreseen, and LLVM would make branches of them again."""
+    llvm.set_option("", "--jump-is-expensive")
+    llvm.set_option("", "--x86-cmov-converter=false")
+
+
+@cache
 def _machine(target: Target, processor: Processor) -> Any:
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     llvm.initialize_native_asmparser()
+    _keep_branchless()
     return llvm.Target.from_triple(target.triple).create_target_machine(
         *processor, opt=3, reloc="static" if target == BROWSER else "pic", codemodel="small"
     )

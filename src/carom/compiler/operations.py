@@ -94,6 +94,14 @@ def _to_int(context: Any, builder: Any, source: Any, target: Any, value: Any) ->
     return call(builder, "llvm.fptosi.sat.i64.f64", WORD, value)
 
 
+@lower_cast(types.boolean, _FLOAT)
+def _to_float(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
+    """From a table, as x86 would otherwise branch."""
+    pair = ir.Constant(ir.ArrayType(_DOUBLE, 2), [0.0, 1.0])
+    table = builder.module.globals.get("truths") or cgutils.global_constant(builder, "truths", pair)
+    return builder.load(builder.gep(table, [WORD(0), builder.zext(value, WORD)], inbounds=True))
+
+
 @lower_builtin(math.sqrt, _FLOAT)
 @lower_builtin(math.sqrt, _INT)
 def _sqrt(context: Any, builder: Any, given: Any, values: Any) -> Any:

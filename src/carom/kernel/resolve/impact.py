@@ -50,7 +50,7 @@ def lossiness(restitution: float) -> float:
 @inlined
 def too_low(speed: float, press: float, height: float) -> bool:
     """Whether a ball parting at this speed would rise less than `height` against the pressing acceleration."""
-    return speed <= NOISE_SPEED or speed * speed <= 2.0 * press * height
+    return (speed <= NOISE_SPEED) | (speed * speed <= 2.0 * press * height)
 
 
 @inlined

@@ -41,7 +41,7 @@ _ELASTIC_SHARE = 0.1
 def bounces(island: Island, pair: Pair, approach: float) -> bool:
     least = _BOUNCE_HEIGHT + _PRESSED_HEIGHT * island.overlap * pair.link.touching
     height = max(least * lossiness(pair.restitution), SETTLE_HEIGHT) * pair.size
-    return not (too_low(approach, island.gravity, height) or island.jammed)
+    return not (too_low(approach, island.gravity, height) | island.jammed)
 
 
 @kernel

@@ -165,8 +165,8 @@ def warm_start(world: World) -> None:
     for index in range(solver.row_count):
         row = solver.rows[index]
         pair = island.pairs[row.pair]
-        if pair.pressed:
-            add_to_row(solver, row, pair.link.force * island.step, pair.link.torque * island.step)
+        add_to_row(solver, row, pair.link.force * island.step, pair.link.torque * island.step)
+        row.load *= pair.pressed
 
 
 @kernel
@@ -194,7 +194,7 @@ def keep_forces(world: World, rate: float) -> None:
     for index in range(island.pair_count):
         pair = island.pairs[index]
         touches = (pair.gap <= SKIN * pair.size) | pair.pressed
-        if pair.link.touching:
-            pair.link.touching = touches | (pair.gap <= _PARTED * pair.size)
-        elif touches or (pair.struck and pair.wall == NONE):
+        if (not pair.link.touching) & (touches | (pair.struck & (pair.wall == NONE))):
             pair.link.touching = pair.wall != NONE or _report_touch(world, pair)
+        else:
+            pair.link.touching &= touches | (pair.gap <= _PARTED * pair.size)

@@ -95,7 +95,7 @@ def _duration(world: World) -> float:
         first = (members[pair.first].first_velocity - members[pair.second].first_velocity) @ pair.normal - pair.veer
         last, room = relative_velocity(solver, pair) @ pair.normal, pair.gap - pair.floor
         last += pair.veer
-        if pair.veer != 0.0 and pair.wall == NONE:  # the forces may have changed how it turns
+        if (pair.veer != 0.0) & (pair.wall == NONE):  # the forces may have changed how it turns
             first, last = _true_speeds(world, pair)
         if room + min(first, last) * island.step > 0.0:
             continue

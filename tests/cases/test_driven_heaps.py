@@ -82,3 +82,14 @@ def test_a_column_that_is_built_at_rest_stays_so_and_weighs_what_it_should(count
     assert world.status == "rest"
     np.testing.assert_allclose(world.positions, places, atol=1e-3 * RADIUS * count)
     assert ground_load(world) == pytest.approx(count * G, rel=0.005)
+
+
+@pytest.mark.parametrize("count", [2, 5, 25])
+@pytest.mark.parametrize("mass", [1e2, 1e3, 1e4])
+def test_a_column_bears_the_weight_of_a_heavy_ball_on_top(count, mass):
+    world = column(count - 1, 0.3)
+    world.add(Ball(mass, RADIUS, restitution=0.3), at(0, 0, (2 * count - 1) * RADIUS))
+    weight = (count - 1 + mass) * G
+    assert ground_load(world) == pytest.approx(weight, rel=0.002)
+    world.advance(3)
+    assert (world.status, ground_load(world)) == ("rest", pytest.approx(weight, rel=0.002))

@@ -7,6 +7,8 @@ import numpy as np
 
 from carom import Ball, Capsule, InputError, Launch, Revolved, Scene, Surface, World
 
+from .distances import distances
+
 _DEEPEST = 0.05
 """Radii, as in any heap."""
 
@@ -51,6 +53,12 @@ def _check_room(world, size):
     assert clear.min() > -_DEEPEST, f"a ball is {-clear.min():.2g} radii into the jar at {world.time}"
 
 
+def _touching(world, probe):
+    """`within` would also count a ball that has just left, as it allows for rounding."""
+    apart = distances(world.positions, probe, world.radii.max())
+    return {name for name, touches in zip(world.names, apart < world.radii, strict=True) if touches}
+
+
 def check_random_jar(seed):
     random = np.random.default_rng(seed)
     size = 10 ** random.uniform(-1.5, 1)
@@ -59,7 +67,7 @@ def check_random_jar(seed):
     twin = world.copy()
     for _ in range(8):
         _edit((world, twin), random, size)
-        inside = set(world.within(probe))
+        inside = _touching(world, probe)
         for _ in range(4):
             _check_room(world, size)
             for event in world.advance(0.05):
@@ -67,7 +75,7 @@ def check_random_jar(seed):
                     assert (event.ball in inside) == (event.kind == "exit"), f"a second {event.kind} at {event.time}"
                     inside ^= {event.ball}
             assert world.status != "budget", f"out of budget at {world.time}"
-        assert inside == set(world.within(probe)), f"the sensor missed a ball by {world.time}"
+        assert inside == _touching(world, probe), f"the sensor missed a ball by {world.time}"
         twin = pickle.loads(pickle.dumps(twin))
         twin.run(world.time)
         for part in ("positions", "orientations", "radii"):

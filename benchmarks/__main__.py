@@ -48,6 +48,8 @@ BENCHMARKS = {
     "small": worlds.small_worlds,
     "players": worlds.pushed_players,
     "putt": courses.putt,
+    "rough": courses.rough,
+    "chain": courses.chain,
     "edits": courses.edits,
     "queries": queries.queries,
     "wall": worlds.thin_wall,

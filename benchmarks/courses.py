@@ -1,4 +1,4 @@
-"""Curved ground, and worlds that change."""
+"""Curved ground, chains of bounces, and worlds that change."""
 
 import itertools
 import time
@@ -27,6 +27,50 @@ def putt():
     launch = carom.aim("golf", into="cup", position=start, scene=scene)[0]
     show("The putt", f"{seconds(lambda: carom.simulate('golf', launch, scene), repeats=51) * 1e3:.2f} ms")
     show("Aiming it", f"{aiming:.2f} s")
+
+
+def _rolls(count, noise):
+    random, (x, y) = np.random.default_rng(0), np.mgrid[-10 : 10 : count * 1j, -10 : 10 : count * 1j]
+    heights = 0.03 * np.cos(np.pi * x / 2) * np.cos(2 * np.pi * y / 5) + noise * random.uniform(-0.5, 0.5, x.shape)
+    world = carom.World(carom.Scene(solids=[carom.Terrain(heights, (20, 20), surface="green")]))
+    for column, row in np.ndindex(6, 5):
+        heading, place = random.uniform(0, 2 * np.pi), carom.set_down("golf", 2 * column - 5, 2 * row - 4, world)
+        world.add("golf", carom.Launch((2.5 * np.cos(heading), 2.5 * np.sin(heading), 0), position=place))
+
+    def roll():
+        twin = world.copy()
+        for _ in range(180):
+            twin.advance(FRAME)
+
+    return seconds(roll) / 180
+
+
+def rough():
+    """A frame of 30 golf balls putted at 2.5 m/s, on a smooth terrain and on one with 4 mm of noise in its heights"""
+    for count in (101, 201, 401):
+        smooth, noisy = _rolls(count, 0), _rolls(count, 0.004)
+        cells = f"Cells of {2000 / (count - 1):.0f} cm"
+        show(cells, f"smooth {smooth * 1e6:.0f} us", f"noisy {noisy * 1e6:.0f} us", f"{noisy / smooth:.1f}x")
+
+
+def chain():
+    """Each bounce of a spinning ball that bounces to rest in a vacuum"""
+    scene = carom.Scene(air=None, ground=carom.Surface(restitution=0.95, friction=0.3, rolling=0.05))
+    ball, launch = carom.Ball(0.1, 0.03), carom.Launch((1, 0, 5), position=(0, 0, 1), spin=(3, 20, 1))
+    bounces, rows = len(carom.simulate(ball, launch, scene).events), np.tile(launch.velocity, (256, 1))
+    start = {"position": launch.position, "spin": launch.spin, "scene": scene}
+
+    def in_world():
+        world = carom.World(scene)
+        world.add(ball, launch)
+        world.run()
+
+    for name, shots, run in (
+        ("simulate", 1, lambda: carom.simulate(ball, launch, scene)),
+        ("simulate_many", len(rows), lambda: carom.simulate_many(ball, rows, **start, until="rest", threads=1)),
+        ("World", 1, in_world),
+    ):
+        show(name, f"{seconds(run, repeats=51) / shots / bounces * 1e9:.0f} ns")
 
 
 def edits():

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from cases.grounds import UP, Hills, energy, flown, rolls, toward, true_roll, unit, world_of
 from lab import G, at, of_kind, space, surface
+from scipy.interpolate import RectBivariateSpline
 
 import carom
 from carom import Ball, Box, Cylinder, InputError, Launch, Revolved, Scene, Terrain, World, simulate
@@ -260,3 +261,43 @@ def test_a_ball_that_rolls_against_a_raised_rim_stays_on_the_ground():
     bowl = Terrain([[1, 1, 1], [1, -0.5, 1], [1, 1, 1]], (8, 8))
     shot = simulate("golf", at(-5, 3, 0.03, velocity=(3, 0, 0)), Scene(solids=[bowl]))
     assert (shot.status, shot.end.position[0] < -4, shot.end.position[2] > 0) == ("rest", True, True)
+
+
+def noisy_hills(seed, noise, counts, size):
+    """SciPy's spline through noisy heights, whose slopes take complex numbers to first order."""
+    lines = [np.linspace(-side / 2, side / 2, count) for side, count in zip(size, counts, strict=True)]
+    spline = RectBivariateSpline(*lines, np.random.default_rng(seed).uniform(-noise / 2, noise / 2, counts))
+
+    def slope_of(x, y, dx, dy):
+        first = spline.ev(x.real, y.real, dx, dy)
+        if not np.iscomplexobj(x):
+            return first
+        return first + 1j * (
+            x.imag * spline.ev(x.real, y.real, dx + 1, dy) + y.imag * spline.ev(x.real, y.real, dx, dy + 1)
+        )
+
+    return Hills(spline.ev, lambda x, y: (slope_of(x, y, 1, 0), slope_of(x, y, 0, 1)))
+
+
+@pytest.mark.parametrize("start", [(-0.5, 0.3, 1, -0.4), (0.4, 0.4, -0.7, -0.7), (0, 0.6, 0, -1)])
+def test_a_roll_over_noisy_heights_follows_scipy(start):
+    """The second runs through the corners of cells, and the third starts along a line of knots."""
+    hills, contact = noisy_hills(0, 0.004, (21, 25), (2, 2.4)), surface(0.5, 1, 0.055, spin_friction=0)
+    launch, scene = hills.launch(GOLF, *start), space(hills.terrain((2, 2.4), (21, 25), surface=contact), gravity=G)
+    roll = true_roll(GOLF, launch, hills.normal(GOLF), rolling=0.055, until=0.6)
+    assert roll.t[-1] == 0.6
+    times = np.linspace(0, 0.6, 20)
+    shot = simulate(GOLF, launch, scene, until=0.6, tolerance=1e-3)
+    assert shot.sample(times).position == pytest.approx(roll.sol(times)[:3].T, abs=1e-5)
+
+
+@pytest.mark.parametrize("noise", [0.002, 0.004, 0.008, 0.016])
+def test_a_ball_never_sinks_into_ground_that_is_about_as_sharp_as_itself(noise):
+    random = np.random.default_rng(1)
+    ground = Terrain(random.uniform(0, noise, (81, 81)), (4, 4), surface=LAWN)
+    scene, around = space(ground, gravity=G), np.mgrid[-R:R:31j, -R:R:31j].reshape(2, 1, -1)
+    for heading in range(0, 360, 75):
+        launch = Launch(0.8 * toward(heading), position=carom.set_down(GOLF, 0, 0, scene))
+        x, y, z = simulate(GOLF, launch, scene, until=1).sample(np.linspace(0, 1, 40)).position.T[..., None]
+        rise = z - ground.height(x + around[0], y + around[1])
+        assert np.sqrt(rise**2 + (around**2).sum(0)).min() > R - 2e-6

@@ -16,12 +16,16 @@ from carom.kernel.state.ball import CAPTURED, NONE, Body, Piece
 from carom.kernel.state.world import World
 from carom.kernel.structs import prefetch
 from carom.kernel.tolerances import MOST_OVERSIZE, SMALLEST_CELL
-from carom.kernel.vectors import INF, UP, X_AXIS, Y_AXIS, Vec, cube, higher, lower
+from carom.kernel.vectors import INF, UP, X_AXIS, Y_AXIS, Vec, cube, higher, is_zero, lower
 
 CELL_MARGIN = 0.1
 """Cells. How far a ball may stray outside its cell, so that it never chatters on a boundary."""
 CELL_SPARE, LARGEST_CELL = 1.2, 40.0
 """The fifth to spare saves a new grid for each slightly larger ball. Balls that start far apart may yet gather."""
+ALL_SIDES = 0o777
+_FARTHEST = 1.1
+"""Radii. How far a ball reaches past its cell's margin. In the smallest cell, that leaves 0.4 for an island's leash."""
+_ROUNDER = 1.5 * 2.0**52
 UNFILED, OVERSIZE = -(2**63) + 1, -(2**63) + 2
 # A cell's key is x + y Y_STEP + z Z_STEP. Keys wrap around, which at worst adds a candidate.
 # The 27 around any one fall in different buckets of a table of 256 or more.
@@ -59,31 +63,62 @@ def file_under(world: World, ball: int, cell: int, height: float) -> None:
     world.cells[bucket] = ball
 
 
+@inlined
+def cell_at(world: World, position: Vec) -> tuple[int, Vec]:
+    """Its key and its centre."""
+    place = position * (1.0 / world.cell_size)
+    x, y, z = (place.x + _ROUNDER) - _ROUNDER, (place.y + _ROUNDER) - _ROUNDER, (place.z + _ROUNDER) - _ROUNDER
+    return int(x) + int(y) * Y_STEP + int(z) * Z_STEP, Vec(x, y, z) * world.cell_size
+
+
 @kernel
 def refile(world: World, body: Body, position: Vec) -> Vec:
     """File the ball by its position, and return the centre of its cell."""
-    place = position / world.cell_size
-    x, y, z = math.floor(place.x + 0.5), math.floor(place.y + 0.5), math.floor(place.z + 0.5)
-    cell = OVERSIZE if SMALLEST_CELL * body.radius > world.cell_size else x + y * Y_STEP + z * Z_STEP
+    cell, centre = cell_at(world, position)
+    cell = OVERSIZE if SMALLEST_CELL * body.radius > world.cell_size else cell
     if cell != world.extents[body.index].cell:
         unfile(world, body.index)
         file_under(world, body.index, cell, position.z)
-    return Vec(float(x), float(y), float(z)) * world.cell_size
+    return centre
+
+
+@inlined
+def _time_to_side(offset: float, speed: float, reach: float) -> float:
+    """Infinity for either sign of zero."""
+    return (math.copysign(reach, speed) - offset) / speed
 
 
 @kernel
 def time_in_cell(world: World, path: Piece, centre: Vec, window: float) -> float:
     reach = (0.5 + CELL_MARGIN) * world.cell_size
+    if not path.curved and is_zero(path.p2):
+        offset, velocity = path.position - centre, path.velocity
+        x, y = _time_to_side(offset.x, velocity.x, reach), _time_to_side(offset.y, velocity.y, reach)
+        return max(min(x, y, _time_to_side(offset.z, velocity.z, reach)), 0.0)
     t = INF
     for axis in (X_AXIS, Y_AXIS, UP):
-        offset = along(path, axis, (path.position - centre) @ axis)
-        t = min(t, first_root(starting_from(offset, reach + offset.c0), window))
-        t = min(t, first_root(starting_from(negated(offset), reach - offset.c0), window))
+        way = along(path, axis, (path.position - centre) @ axis)
+        t = min(t, first_root(starting_from(way, reach + way.c0), window))
+        t = min(t, first_root(starting_from(negated(way), reach - way.c0), window))
     return t
 
 
+@inlined
+def _sides_along(low: float, high: float, limit: float) -> int:
+    return int(low < -limit) + 2 + 4 * int(high > limit)
+
+
+@inlined
+def sides_near(world: World, low: Vec, high: Vec) -> int:
+    """The cells whose balls can reach a box, which is given from the centre of its own: three bits for each axis."""
+    size = world.cell_size
+    limit = (0.5 - CELL_MARGIN) * size - _FARTHEST * min(world.largest_radius, size * (1.0 / SMALLEST_CELL))
+    across = _sides_along(low.x, high.x, limit) + 8 * _sides_along(low.y, high.y, limit)
+    return across + 64 * _sides_along(low.z, high.z, limit)
+
+
 @kernel
-def neighbours(world: World, body: Body, low: Vec, high: Vec) -> int:
+def neighbours(world: World, body: Body, low: Vec, high: Vec, sides: int = ALL_SIDES) -> int:
     """List in `found` the balls that it may meet whose bounds meet a box, in rising order. Returns their number."""
     found, extents = world.scratch.found, world.extents
     count = 0
@@ -93,21 +128,22 @@ def neighbours(world: World, body: Body, low: Vec, high: Vec) -> int:
             count += boxes_meet(low, high, extents[index].low, extents[index].high) & (index != body.index)
         return felt_balls(world, body, count)
     # The list doubles as a queue of the chains' next links, so that no branch depends on a ball.
-    found[0] = world.oversize
-    waiting, seen = int(world.oversize != NONE), 0
-    for row in range(9) if world.layered else range(3, 6):
-        middle = extents[body.index].cell + (row % 3 - 1) * Y_STEP + (row // 3 - 1) * Z_STEP
-        for step in (-1, 0, 1):
-            head = found[waiting] = world.cells[(middle + step) & (world.cells.size - 1)]
-            prefetch(extents, head, 1)
-            waiting += head != NONE
+    cells, own, found[0] = world.cells, body.index, world.oversize
+    cell, waiting, seen = extents[own].cell, int(world.oversize != NONE), 0
+    for z in range(3) if world.layered else range(1, 2):
+        for y in range(3):
+            middle, row_wanted = cell + (y - 1) * Y_STEP + (z - 1) * Z_STEP, (sides >> 3 + y) & (sides >> 6 + z) & 1
+            for x in range(3):
+                head = found[waiting] = cells[(middle + x - 1) & (cells.size - 1)] | ((sides >> x) & row_wanted) - 1
+                prefetch(extents, head, 1)
+                waiting += head != NONE
     while seen < waiting:
         index = found[seen]
         other = extents[index]
-        found[waiting] = other.next_in_cell
-        waiting += other.next_in_cell != NONE
-        found[count] = index
-        count += boxes_meet(low, high, other.low, other.high) & (index != body.index)
+        following, met = other.next_in_cell, boxes_meet(low, high, other.low, other.high) & (index != own)
+        found[waiting], found[count] = following, index
+        waiting += following != NONE
+        count += met
         seen += 1
     if count > 1:
         sort_found(found, count)  # so that results don't depend on the order in which balls were filed

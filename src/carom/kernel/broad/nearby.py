@@ -151,6 +151,17 @@ def shapes_near(world: World, search: Search, most: int) -> int:
 
 
 @inlined
+def is_in_the_open(world: World, low: Vec, high: Vec) -> bool:
+    """A quick test that no shape can come near a box."""
+    index = world.index
+    near = index.root != NONE and boxes_meet(low, high, index.branches[index.root].low, index.branches[index.root].high)
+    for place in range(index.loose_count):
+        fixture = world.fixtures[index.loose[place]]
+        near |= fixture.placement.moved | boxes_meet(low, high, fixture.low, fixture.high)
+    return not near
+
+
+@inlined
 def shapes_at(world: World, position: Vec, distance: float) -> int:
     """The same for all that may be within a distance of a point now."""
     return shapes_near(world, Search(position, position, distance, world.now), world.scratch.found.size)

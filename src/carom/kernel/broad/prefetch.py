@@ -1,57 +1,58 @@
 """Asks early for the memory that events will read, as a large world doesn't fit the cache. No result depends on it.
 
-A ball's cell is known only once its extent has come, and its neighbours once the cell has. So the three are asked
-for in turn, while the event before is being handled.
+Each event brings a new ball to the top of its branch of the queue, and that ball's turn comes some dozens of events
+later. The cell where it will be is known only once its body has come, the neighbours there once the cell has.
+So the last few such balls form a pipeline, which each event moves on by a stage.
 """
 
-from carom.kernel.broad.grid import Y_STEP
-from carom.kernel.dialect import kernel
+from carom.kernel.broad.grid import Y_STEP, cell_at
+from carom.kernel.dialect import inlined, kernel
+from carom.kernel.move.pieces import position_at
 from carom.kernel.state.ball import MEETS_BALL, Body
 from carom.kernel.state.world import World
 from carom.kernel.structs import CACHE_LINE, prefetch
-from carom.kernel.vectors import INF
 
-_BODY_LINES, _PATH_LINES = Body.offsets["support"] // CACHE_LINE + 2, 5
+PREFETCH_FROM = 2048
+"""Slots. A smaller world stays in the cache."""
+_BODY_LINES, _PATH_LINES = Body.offsets["support"] // CACHE_LINE + 1, 3
 """Cache lines: of what a free ball's event reads of a body, and of its start, which holds its path."""
-_TOP_LEVELS, _BOTTOM_LEVELS = 4, 6
-"""Of the queue: where the runner-up most likely lost, and what is least often read."""
+_BRANCHES, _BOTTOM_LEVELS = 64, 6
+"""Of the queue: the branches that are watched, and the levels that are least often read."""
 
 
-@kernel
-def expect_bodies(world: World) -> None:
-    """At the start of an event: its own balls and queue entries, and the ball that is likely to be next."""
-    queue, bodies, scratch = world.queue, world.bodies, world.scratch
-    ball = queue[1].ball
-    prefetch(bodies, ball, _BODY_LINES)
+@inlined
+def _expect_ball(world: World, ball: int) -> None:
+    prefetch(world.bodies, ball, _BODY_LINES)
+    prefetch(world.extents, ball, 1)
     for level in range(_BOTTOM_LEVELS):
-        prefetch(queue, (bodies.size + ball) >> level, 1)
-    node, time, upcoming = 1, INF, ball
-    for level in range(1, _TOP_LEVELS + 1):
-        node = 2 * node + (ball & (bodies.size >> level) != 0)
-        rival = queue[node ^ 1]
-        upcoming = rival.ball if rival.time < time else upcoming
-        time = min(rival.time, time)
-    scratch.upcoming = upcoming
-    prefetch(bodies, upcoming, _BODY_LINES)
-    prefetch(world.extents, upcoming, 1)
-    if bodies[ball].due.kind == MEETS_BALL:
-        prefetch(bodies, bodies[ball].due.other, _BODY_LINES)
-        prefetch(world.extents, bodies[ball].due.other, 1)
+        prefetch(world.queue, (world.bodies.size + ball) >> level, 1)
 
 
 @kernel
+def expect_events(world: World, handled: int) -> None:
+    """After an event of a ball. The scratch may have served another world, so what it holds is kept in range."""
+    slots, upcoming, extents, cells = world.bodies.size, world.scratch.upcoming, world.extents, world.cells
+    newest = world.queue[_BRANCHES + handled * _BRANCHES // slots].ball
+    if newest == handled:
+        return
+    _expect_ball(world, newest)
+    body = world.bodies[upcoming.ball & (slots - 1)]
+    _expect_ball(world, body.due.other if body.due.kind == MEETS_BALL else newest)
+    cell = cell_at(world, position_at(body.piece, body.due.time - body.piece.start))[0]
+    older, oldest, mask = upcoming.cell, upcoming.older_cell, cells.size - 1
+    upcoming.ball, upcoming.cell, upcoming.older_cell = newest, cell, older
+    for row in (-Y_STEP, 0, Y_STEP):
+        prefetch(cells, (cell + row - 1) & mask, 1)
+        prefetch(cells, (cell + row + 1) & mask, 1)
+        for step in (row - 1, row, row + 1):
+            prefetch(extents, cells[(older + step) & mask], 1)
+            first = max(cells[(oldest + step) & mask], 0)
+            prefetch(extents, max(extents[first].next_in_cell, 0), 1)
+            prefetch(world.bodies, first, _PATH_LINES)
+
+
+@inlined
 def expect_paths(world: World, count: int) -> None:
-    """After a search for neighbours: the paths of those found, and the cells around the next ball."""
+    """Of the balls that a search has found."""
     for place in range(count):
         prefetch(world.bodies, world.scratch.found[place], _PATH_LINES)
-    for row in range(-1, 2):
-        prefetch(world.cells, (world.extents[world.scratch.upcoming].cell + row * Y_STEP) & (world.cells.size - 1), 1)
-
-
-@kernel
-def expect_neighbours(world: World) -> None:
-    """At the end of an event: the extents of the balls in those cells."""
-    cell = world.extents[world.scratch.upcoming].cell
-    for row in range(-1, 2):
-        for step in range(-1, 2):
-            prefetch(world.extents, world.cells[(cell + row * Y_STEP + step) & (world.cells.size - 1)], 1)

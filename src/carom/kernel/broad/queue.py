@@ -1,6 +1,7 @@
 """The event queue: a tournament tree with each ball's next event. Ties go to the lower index."""
 
 from carom.kernel.dialect import inlined, kernel
+from carom.kernel.elementary import bits_of, from_bits
 from carom.kernel.state.ball import LOOK_AGAIN, MEETS_BALL, MEETS_SHAPE, NONE, PIECE_ENDS, Body
 from carom.kernel.state.world import World
 from carom.kernel.tolerances import ROUNDING, SKIN
@@ -12,16 +13,19 @@ SAME_INSTANT = 1e-12
 
 @kernel
 def enqueue(world: World, body: Body) -> None:
+    """Times are never negative, so their bits are in the same order, and a round is one comparison of integers."""
     queue = world.queue
     node = queue.size // 2 + body.index
-    time, ball = body.due.time, body.index
-    while node > 0:
-        slot = queue[node]
-        slot.time, slot.ball = time, ball
-        rival = queue[node ^ 1]
-        wins = (rival.time < time) | ((rival.time == time) & (rival.ball < ball))
-        if wins & (node > 1):
-            time, ball = rival.time, rival.ball
+    time, ball = bits_of(body.due.time), body.index
+    if time == bits_of(queue[node].time):
+        return
+    while True:
+        queue[node].time, queue[node].ball = from_bits(time), ball
+        if node == 1:
+            return
+        rival_time, rival = bits_of(queue[node ^ 1].time), queue[node ^ 1].ball
+        ball = rival if rival_time - (node & 1) < time else ball
+        time = min(time, rival_time)
         node >>= 1
 
 

@@ -5,6 +5,7 @@ until it meets that plane, which is a root of a polynomial. Repeating this is ex
 a face and converges like Newton's method otherwise. It can't pass through anything at any speed.
 """
 
+import math
 from typing import NamedTuple
 
 from carom.kernel.dialect import inlined, kernel
@@ -72,6 +73,23 @@ def first_contact(path: Piece, shape: Shape, radius: float, leeway: Leeway, wind
         if t == INF:
             return INF, True
     return t, False
+
+
+@inlined
+def straight_contact(position: Vec, velocity: Vec, radius: float, leeway: Leeway, window: float) -> float:
+    """`first_contact` of a straight path with the origin, in closed form. A miss costs one branch and no root."""
+    closing, pace = -(position @ velocity), velocity @ velocity
+    aside, end = cross(position, velocity), position + velocity * window
+    missing = aside @ aside
+    in_time = (closing <= pace * window) | (end @ end <= radius * radius)
+    if not (closing > 0.0) & (missing < radius * radius * pace) & in_time & (window > 0.0):
+        return INF
+    distance = norm(position)
+    touching = min(radius, distance)
+    grazes = missing >= (touching - leeway.slack) ** 2 * pace and distance >= radius - leeway.slack
+    if grazes or closing <= leeway.speed * distance:
+        return INF
+    return (distance - touching) * (distance + touching) / (closing + math.sqrt(max(touching**2 * pace - missing, 0.0)))
 
 
 @kernel

@@ -4,50 +4,59 @@ A ball looks no further than its own next event, nor at a neighbour past the nei
 looks again at that time. What it finds never depends on how far the caller wants to advance.
 """
 
-from carom.kernel.broad.grid import neighbours, refile, time_in_cell
+from carom.kernel.broad.grid import neighbours, refile, sides_near, time_in_cell
 from carom.kernel.broad.links import LEASH, add_link, has_strayed, lack_link, set_anchor
-from carom.kernel.broad.prefetch import expect_paths
+from carom.kernel.broad.nearby import is_in_the_open
+from carom.kernel.broad.prefetch import PREFETCH_FROM, expect_paths
 from carom.kernel.broad.queue import enqueue, enqueue_member
-from carom.kernel.detect.convex import Leeway, first_contact
+from carom.kernel.detect.convex import Leeway, first_contact, straight_contact
 from carom.kernel.detect.due import leeway_of, offer, window_of
 from carom.kernel.detect.solids import look_at_shapes, look_at_support
 from carom.kernel.detect.tethers import look_at_tethers
 from carom.kernel.dialect import inlined, kernel
-from carom.kernel.move.pieces import add_motion, bounds, may_come_within, start_path
+from carom.kernel.move.pieces import add_motion, bounds, may_come_within, position_at, start_path, velocity_at
 from carom.kernel.state.ball import ASLEEP, LOOK_AGAIN, MEETS_BALL, NONE, PIECE_ENDS, PRESSED, STEPPING, SUPPORTED, Body
 from carom.kernel.state.world import World
 from carom.kernel.tolerances import LOOK_AHEAD
-from carom.kernel.vectors import Vec, limited, norm
+from carom.kernel.vectors import INF, ZERO, Vec, is_zero, limited, norm
 
 
 @inlined
-def _look_within(world: World, body: Body, other: Body, leeway: Leeway, window: float) -> None:
-    scratch = world.scratch
-    if window > 0.0:
-        start_path(scratch.relative, scratch.path, scratch.path.start)
-        add_motion(scratch.relative, other.piece, world.now - other.piece.start, -1.0)
-        if may_come_within(scratch.relative, body.radius + other.radius, window):
-            t, found = first_contact(scratch.relative, scratch.point, body.radius + other.radius, leeway, window)
-            offer(world, body, t, MEETS_BALL if found else LOOK_AGAIN, other.index)
+def _look_within(world: World, body: Body, ball: int, leeway: Leeway, window: float) -> None:
+    other = world.bodies[ball]
+    path, piece, radii = world.scratch.path, other.piece, body.radius + other.radius
+    since = world.now - piece.start
+    if not (path.curved | piece.curved) and is_zero(path.p2 - piece.p2):  # as when both fall freely
+        between, velocity = path.position - position_at(piece, since), path.velocity - velocity_at(piece, since)
+        t = straight_contact(between, velocity, radii, leeway, window)
+        if t < INF:
+            offer(world, body, t, MEETS_BALL, ball)
+    elif window > 0.0:
+        relative = world.scratch.relative
+        start_path(relative, path, path.start)
+        add_motion(relative, piece, since, -1.0)
+        if may_come_within(relative, radii, window):
+            t, found = first_contact(relative, world.scratch.point, radii, leeway, window)
+            offer(world, body, t, MEETS_BALL if found else LOOK_AGAIN, ball)
 
 
 @inlined
-def _look_at_ball(world: World, body: Body, other: Body, leeway: Leeway) -> None:
+def _look_at_ball(world: World, body: Body, ball: int, leeway: Leeway) -> None:
+    other = world.bodies[ball]
     if other.state == STEPPING:
-        world.caches[other.index].exposed = True
-    _look_within(world, body, other, leeway, min(window_of(world, body), window_of(world, other)))
+        world.caches[ball].exposed = True
+    _look_within(world, body, ball, leeway, min(window_of(world, body), window_of(world, other)))
 
 
-@kernel
-def _look_at_balls(world: World, body: Body, leeway: Leeway) -> None:
-    low, high = bounds(world.scratch.path, window_of(world, body), body.radius)
-    count = neighbours(world, body, low, high)
-    if world.cell_size > 0.0:
+@inlined
+def _look_at_balls(world: World, body: Body, leeway: Leeway, low: Vec, high: Vec, sides: int) -> None:
+    count = neighbours(world, body, low, high, sides)
+    if world.bodies.size >= PREFETCH_FROM:
         expect_paths(world, count)
     for place in range(count):
-        other = world.bodies[world.scratch.found[place]]
-        if body.state != ASLEEP or other.island.leader != body.island.leader:
-            _look_at_ball(world, body, other, leeway)
+        ball = world.scratch.found[place]
+        if body.state != ASLEEP or world.bodies[ball].island.leader != body.island.leader:
+            _look_at_ball(world, body, ball, leeway)
     if body.due.kind == MEETS_BALL:
         body.due.version = world.bodies[body.due.other].version
 
@@ -61,9 +70,9 @@ def _look_at_strangers(world: World, body: Body, leeway: Leeway) -> None:
         other = world.bodies[world.scratch.found[place]]
         if other.state == PRESSED or other.island.leader != body.island.leader:
             cache.exposed = True
-            _look_at_ball(world, body, other, leeway)
+            _look_at_ball(world, body, other.index, leeway)
         elif lack_link(world, body, other):  # once they are linked, the other won't look for itself
-            _look_within(world, body, other, leeway, window_of(world, body))
+            _look_within(world, body, other.index, leeway, window_of(world, body))
             add_link(world, body, other)
     if body.due.kind == MEETS_BALL:
         body.due.version = world.bodies[body.due.other].version
@@ -117,6 +126,7 @@ def predict(world: World, body: Body) -> None:
     due.time, due.kind = body.piece.end, PIECE_ENDS
     offer(world, body, LOOK_AHEAD, LOOK_AGAIN, NONE)
     start_path(path, body.piece, world.now)
+    centre = ZERO
     if world.cell_size > 0.0:
         centre = refile(world, body, path.position)
         offer(world, body, time_in_cell(world, path, centre, due.time - world.now), LOOK_AGAIN, NONE)
@@ -124,10 +134,17 @@ def predict(world: World, body: Body) -> None:
         leeway = leeway_of(body, path)
         if body.state == SUPPORTED:
             look_at_support(world, body, leeway)
-        if world.index.root != NONE or world.index.loose_count > 0:
+        low = high = ZERO
+        clear = world.index.root == NONE and world.index.loose_count == 0
+        if world.cell_size > 0.0:  # it doesn't look past its cell, so there is often no shape that near
+            low, high = bounds(path, window_of(world, body), body.radius)
+            clear |= due.horizon == LOOK_AHEAD and due.passing == NONE and is_in_the_open(world, low, high)
+        if not clear:
             look_at_shapes(world, body, leeway, True)
         if world.in_play > 1:
-            _look_at_balls(world, body, leeway)
+            if not clear or world.cell_size == 0.0:
+                low, high = bounds(path, window_of(world, body), body.radius)
+            _look_at_balls(world, body, leeway, low, high, sides_near(world, low - centre, high - centre))
         if body.tether != NONE:
             look_at_tethers(world, body)
     if not world.trace.active:  # a lone shot has no neighbour to read it

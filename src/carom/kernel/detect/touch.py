@@ -25,7 +25,7 @@ def point_seen_by(world: World, key: int, time: float, position: Vec) -> Vec:
     return local_point(pose_at(placement, time), position) if placement.moved else position
 
 
-@kernel
+@inlined
 def describe(world: World, body: Body, key: int, time: float, point: Vec, patch: Patch, contact: Contact) -> None:
     """From a patch of a shape as given, and the ball's centre there."""
     shape, placement = shape_of(world, key), world.fixtures[fixture_of(key)].placement
@@ -51,8 +51,8 @@ def describe(world: World, body: Body, key: int, time: float, point: Vec, patch:
 @kernel
 def touch_shape_at(world: World, body: Body, key: int, time: float, position: Vec, contact: Contact) -> bool:
     """Describe the contact with a solid's nearest part, and return whether it is within the skin."""
-    point = point_seen_by(world, key, time, position)
-    describe(world, body, key, time, point, nearest_patch(shape_of(world, key), point, body.radius), contact)
+    point, shape = point_seen_by(world, key, time, position), shape_of(world, key)
+    describe(world, body, key, time, point, nearest_patch(shape, point, body.radius), contact)
     return contact.gap <= SKIN * body.radius
 
 

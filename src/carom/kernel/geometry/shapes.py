@@ -4,7 +4,7 @@ from carom.kernel.dialect import inlined, kernel
 from carom.kernel.geometry.boxes import complete_tree
 from carom.kernel.geometry.convex import convex_patch, distance_to, is_round_about
 from carom.kernel.geometry.heights import far_corner, survey_sheet
-from carom.kernel.geometry.patch import Patch
+from carom.kernel.geometry.patch import Patch, flat_patch
 from carom.kernel.geometry.regions import region_at
 from carom.kernel.geometry.revolved import is_axis_of, nearest_on_revolved, revolved_patch, survey_profile
 from carom.kernel.geometry.terrain import nearest_on_terrain, terrain_patch
@@ -30,9 +30,11 @@ _TOUCH_MARGIN = 1e-3
 """m. A search must still find a sensor that a ball's skin has only just left."""
 
 
-@kernel
+@inlined
 def nearest_patch(shape: Shape, point: Vec, radius: float) -> Patch:
     """Well clear of a ball of the radius, a terrain gives only a bound."""
+    if shape.form == PLANE:
+        return flat_patch((point - shape.origin) @ shape.w, shape.w, 0)
     if shape.form == TERRAIN:
         return nearest_on_terrain(shape.sheet, point, EXACT_WITHIN * radius)
     if shape.form == REVOLVED:

@@ -8,7 +8,7 @@ import math
 
 from carom.kernel.dialect import inlined, kernel
 from carom.kernel.geometry.convex import ring_patch, wall_patch
-from carom.kernel.geometry.heights import Height, far_corner, height_at, roughness_near
+from carom.kernel.geometry.heights import Cell, Height, far_corner, height_at, height_in, roughness_near
 from carom.kernel.geometry.patch import CURVED_FACE, Patch, corner_patch, edge_patch, flat_patch, nearer, no_nearer_than
 from carom.kernel.geometry.skirts import nearest_part_of_skirt, skirt_patch
 from carom.kernel.state.ball import NONE
@@ -49,12 +49,14 @@ def _bend_between(height: Height, a: Vec, b: Vec) -> float:
 
 
 @kernel
-def _find_foot(sheet: Sheet, point: Vec, start: Vec) -> tuple[Vec, Height]:
+def _find_foot(sheet: Sheet, point: Vec, start: Vec, cell: Cell) -> tuple[Vec, Height]:
     """Newton's method, which halves any step that ends further away."""
     foot, step = start, ZERO
-    height = height_at(sheet, foot.x, foot.y)
-    least = INF
-    for _ in range(MOST_FOOT_STEPS):
+    least, rounds = INF, 0
+    while True:
+        height, rounds = height_in(sheet, foot.x, foot.y, cell), rounds + 1
+        if rounds > MOST_FOOT_STEPS:
+            break
         offset = point - Vec(foot.x, foot.y, height.z)
         distance = norm(offset)
         scale = distance + min(sheet.cell.x, sheet.cell.y)
@@ -69,9 +71,9 @@ def _find_foot(sheet: Sheet, point: Vec, start: Vec) -> tuple[Vec, Height]:
                 if length > 0.0:
                     foot, height = foot + step, _carried(height, step)
                 break
-            step *= min(scale / length, 1.0)
+            if length > scale:
+                step *= scale / length
             foot += step
-        height = height_at(sheet, foot.x, foot.y)
     return Vec(foot.x, foot.y, height.z), height
 
 
@@ -80,7 +82,7 @@ def _sheet_patch(sheet: Sheet, feature: int, point: Vec, foot: Vec, height: Heig
     upward = Vec(-height.x, -height.y, 1.0)
     tilt = (-1.0 if feature & _BACK else 1.0) / norm(upward)
     normal = upward * tilt
-    along = direction_of(Vec(1.0, 0.0, height.x), 0.0, X_AXIS)
+    along = Vec(1.0, 0.0, height.x) * (1.0 / math.sqrt(1.0 + height.x * height.x))
     aside = cross(normal, along)
     distance = (point - foot) @ normal
     own = Vec(
@@ -89,7 +91,7 @@ def _sheet_patch(sheet: Sheet, feature: int, point: Vec, foot: Vec, height: Heig
     own *= -tilt
     gauss, spread = distance * (own.x * own.z - own.y * own.y), distance * (own.x + own.z)
     stretch = max(1.0 + spread + distance * gauss, FOCUS)
-    bend = Vec(own.x + gauss, own.y, own.z + gauss) / stretch if spread > -2.0 else own / FOCUS
+    bend = Vec(own.x + gauss, own.y, own.z + gauss) * (1.0 / stretch) if spread > -2.0 else own * (1.0 / FOCUS)
     return Patch(distance, normal, CURVED_FACE, feature, along, bend, _level(foot - point), sheet.grain)
 
 
@@ -109,7 +111,7 @@ def _is_on_sheet(sheet: Sheet, foot: Vec) -> bool:
 @kernel
 def _descend(sheet: Sheet, point: Vec, start: Vec, best: Patch) -> Patch:
     """The nearer of `best` and the foot that is found from a start."""
-    foot, height = _find_foot(sheet, point, start)
+    foot, height = _find_foot(sheet, point, start, Cell(NONE, NONE))
     offset = point - foot
     if norm(offset) >= best.distance or not _is_on_sheet(sheet, foot):
         return best
@@ -131,7 +133,7 @@ def _newton_step(height: Height, offset: Vec) -> tuple[Vec, bool]:
     if convex:
         a, b, c = bent_a, bent_b, bent_c
     x, y = offset.x + offset.z * height.x, offset.y + offset.z * height.y
-    return Vec(c * x - b * y, a * y - b * x, 0.0) / (a * c - b * b), convex
+    return Vec(c * x - b * y, a * y - b * x, 0.0) * (1.0 / (a * c - b * b)), convex
 
 
 @kernel
@@ -285,8 +287,11 @@ def _nearest_in_cup(sheet: Sheet, index: int, point: Vec, best: Patch) -> Patch:
 
 @inlined
 def is_gentle(slope: float, bend: float, rise: float, within: float) -> bool:
-    """Whether a point that is `rise` above a sheet with these bounds has only one foot within a distance."""
-    return bend * (rise + slope * within) < GENTLE
+    """Whether a point that is `rise` above a sheet with these bounds has only one foot within a distance.
+
+    A foot's normal passes through the point, so it is no further aside than the slope times the distance.
+    """
+    return bend * (rise + slope * min(slope, 1.0) * within) < GENTLE
 
 
 @kernel
@@ -321,14 +326,25 @@ def nearest_on_terrain(sheet: Sheet, point: Vec, within: float) -> Patch:
     return best
 
 
+@inlined
+def is_sheet(feature: int) -> bool:
+    return feature & _SORT == _SHEET
+
+
+@kernel
+def cell_patch(sheet: Sheet, feature: int, hint: Vec, point: Vec, cell: Cell) -> Patch:
+    """The sheet, or one of its cells."""
+    foot, height = _find_foot(sheet, point, point + hint, cell)
+    return _sheet_patch(sheet, feature, point, foot, height)
+
+
 @kernel
 def terrain_patch(sheet: Sheet, feature: int, hint: Vec, point: Vec) -> Patch:
     sort, index = feature & _SORT, feature // _INDEX
     if sort == _SKIRT:
         return skirt_patch(sheet, index, feature, point)
     if sort == _SHEET or (sort >= _LIP and sheet.holes.size == 0):
-        foot, height = _find_foot(sheet, point, point + hint)
-        return _sheet_patch(sheet, feature, point, foot, height)
+        return cell_patch(sheet, feature, hint, point, Cell(NONE, NONE))
     if sort == _BORDER:
         return _border_patch(sheet, index, point, point + hint)[0]
     if sort == _CORNER:
@@ -342,11 +358,15 @@ def terrain_patch(sheet: Sheet, feature: int, hint: Vec, point: Vec) -> Patch:
 @kernel
 def open_room(sheet: Sheet, feature: int, point: Vec, radius: float) -> float:
     """How far a ball on the feature can surely go before it touches another, or the same one twice."""
-    slope = sheet.whole.slope
-    if feature & _SORT != _SHEET or not is_gentle(slope, sheet.whole.bend, radius * (1.0 + slope), radius):
+    if not is_sheet(feature):
         return 0.0
     inward = lower(point - sheet.corner, far_corner(sheet) - point)
-    room = min(inward.x, inward.y)
+    room, slope, bend = min(inward.x, inward.y), sheet.whole.slope, sheet.whole.bend
+    if not is_gentle(slope, bend, radius * math.sqrt(1.0 + slope * slope), radius):
+        room = min(room, 2.0 * radius + min(sheet.cell.x, sheet.cell.y))
+        slope, bend = roughness_near(sheet, point, room)
+        if not is_gentle(slope, bend, radius * math.sqrt(1.0 + slope * slope), radius):
+            return 0.0
     for index in range(sheet.holes.size):
         room = min(room, norm(_level(point - sheet.holes[index].centre)) - sheet.holes[index].radius)
     return room - radius

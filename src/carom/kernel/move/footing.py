@@ -6,9 +6,11 @@ docs/physics.md derives them. All are per unit mass.
 from typing import NamedTuple
 
 from carom.kernel.dialect import inlined, kernel
+from carom.kernel.geometry.heights import Cell
 from carom.kernel.geometry.patch import Patch, swing_of
 from carom.kernel.geometry.poses import belt_of, frame_velocity, local_point, pose_at, world_patch
 from carom.kernel.geometry.shapes import feature_patch
+from carom.kernel.geometry.terrain import cell_patch
 from carom.kernel.move.fields import spin_drive
 from carom.kernel.move.resistance import resisting_torque
 from carom.kernel.state.ball import ROLLING, SLIDING, Body, Support
@@ -70,7 +72,11 @@ def footing_at(world: World, body: Body, time: float, position: Vec, velocity: V
     drive = spin_drive(world, body, spin) if body.forced else ZERO
     if not support.flat:
         placement = placement_under(world, support)
-        patch, carrier = patch_under(world, support.shape, support.feature, support.hint, time, position)
+        if world.scratch.in_cell:
+            sheet, cell = shape_of(world, support.shape).sheet, Cell(world.scratch.column, world.scratch.row)
+            patch, carrier = cell_patch(sheet, support.feature, support.hint, position, cell), ZERO
+        else:
+            patch, carrier = patch_under(world, support.shape, support.feature, support.hint, time, position)
         normal = patch.normal
         swing, carry = sway(patch, placement, velocity, carrier)
         spin -= placement.spin

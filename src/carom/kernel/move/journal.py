@@ -30,7 +30,8 @@ _ROUTE_FACTOR, _ROUTE_MASK, _KINDS = 1_000_003, 2**42 - 1, len(EVENT_NAMES)
 @kernel
 def note_state(state: Kinematics, piece: Piece) -> None:
     state.position, state.velocity, state.spin = piece.position, piece.velocity, piece.spin
-    state.orientation = piece.orientation
+    to, turn = state.orientation, piece.orientation  # in parts, as a wide load would wait for `orient`'s narrow stores
+    to.x, to.y, to.z, to.w = turn.x, turn.y, turn.z, turn.w
 
 
 @kernel
@@ -109,9 +110,11 @@ def start_trace(world: World, body: Body) -> None:
 def trace_piece(trace: Trace, body: Body, end: float) -> None:
     """Note the part of a piece that the ball really took."""
     piece = body.piece
-    height = along(piece, UP, piece.position.z - body.radius)
-    if value_at(above(height), end - piece.start) > trace.ending.apex:
-        trace.ending.apex = max(trace.ending.apex, peak(height, end - piece.start))
+    start, rise, fall = piece.position.z - body.radius, piece.velocity.z, -piece.p2.z
+    if piece.curved or not rise * rise < 4.0 * fall * (trace.ending.apex - start) or not fall > 0.0:
+        height = along(piece, UP, start)
+        if value_at(above(height), end - piece.start) > trace.ending.apex:
+            trace.ending.apex = max(trace.ending.apex, peak(height, end - piece.start))
     if trace.pieces.size > 0:
         trace.pieces[trace.piece_count] = piece
         trace.piece_count += 1

@@ -39,26 +39,34 @@ def make_parabola(piece: Piece, acceleration: Vec, spin_rate: Vec) -> None:
 
 
 @inlined
+def _add_curve(path: Piece, piece: Piece, t: float, sign: float) -> None:
+    top = piece.p5 * t
+    path.p2 += (piece.p3 * 3.0 + (piece.p4 * 6.0 + top * 10.0) * t) * (t * sign)
+    path.p3 += (piece.p3 + (piece.p4 * 4.0 + top * 10.0) * t) * sign
+    path.p4 += (piece.p4 + top * 5.0) * sign
+    path.p5 += piece.p5 * sign
+
+
+@inlined
 def add_motion(path: Piece, piece: Piece, t: float, sign: float) -> None:
     """Add or subtract a piece, taken from t on, to build the path of one thing as seen from another."""
     path.position += position_at(piece, t) * sign
     path.velocity += velocity_at(piece, t) * sign
     path.p2 += piece.p2 * sign
     if piece.curved:
-        top = piece.p5 * t
         path.curved = True
-        path.p2 += (piece.p3 * 3.0 + (piece.p4 * 6.0 + top * 10.0) * t) * (t * sign)
-        path.p3 += (piece.p3 + (piece.p4 * 4.0 + top * 10.0) * t) * sign
-        path.p4 += (piece.p4 + top * 5.0) * sign
-        path.p5 += piece.p5 * sign
+        _add_curve(path, piece, t, sign)
 
 
 @inlined
 def start_path(path: Piece, piece: Piece, now: float) -> None:
     """Make `path` the way of the piece's centre from now on."""
-    path.position = path.velocity = ZERO
-    make_parabola(path, ZERO, ZERO)
-    add_motion(path, piece, now - piece.start, 1.0)
+    t = now - piece.start
+    path.position, path.velocity, path.p2 = position_at(piece, t), velocity_at(piece, t), piece.p2
+    path.curved = piece.curved
+    path.p3 = path.p4 = path.p5 = ZERO
+    if piece.curved:
+        _add_curve(path, piece, t, 1.0)
 
 
 @kernel

@@ -8,6 +8,7 @@ from carom.kernel.move.dense_output import fit_piece
 from carom.kernel.move.fields import THIN_LAYER, acceleration_of, feel
 from carom.kernel.move.joints import is_jointed
 from carom.kernel.move.journal import report, trace_piece
+from carom.kernel.move.knots import enter_cell, time_to_knot
 from carom.kernel.move.outlines import longest_in_fields, time_in_fields
 from carom.kernel.move.pieces import make_parabola, position_at, spin_at, velocity_at
 from carom.kernel.move.stepper import attempt_alone, attempt_flights, forced_rates
@@ -192,7 +193,7 @@ def _is_pinned_by_lift(world: World, body: Body, inward: float) -> bool:
 def _plan_support(world: World, body: Body) -> float:
     """Returns the length of the piece, unless the ball is no longer SUPPORTED."""
     piece, support = body.piece, body.support
-    patch = no_nearer_than(0.0)
+    patch, in_cell = no_nearer_than(0.0), INF
     if is_jointed(world, fixture_of(support.shape)):  # only an island can load it
         body.state = PRESSED
         return 0.0
@@ -201,6 +202,7 @@ def _plan_support(world: World, body: Body) -> float:
         if is_tight(patch, body.radius):
             body.state = PRESSED
             return 0.0
+        in_cell = enter_cell(world, body, patch)
     braked = world.scratch.varies and world.scratch.calming > 0.0
     if braked and _is_calm(world, body) and piece.velocity @ piece.p2 <= 0.0:
         piece.velocity = piece.spin = ZERO  # a liquid alone would slow it without end
@@ -213,10 +215,15 @@ def _plan_support(world: World, body: Body) -> float:
     duration, curved = start_on_support(world, body, footing, free)
     if not curved:
         return duration
-    longest = duration if support.flat else min(duration, longest_on_curve(world, body, patch))
+    longest = duration if support.flat else min(duration, in_cell, longest_on_curve(world, body, patch))
     if world.scratch.varies:
         longest = min(longest, longest_in_fields(world, body, piece.p2 * 2.0))
+    hoped = body.step
     taken = _take_step(world, body, longest)
+    if world.scratch.in_cell:
+        if taken == in_cell:  # a cell's corner says nothing of the step that the next needs
+            body.step = max(body.step, hoped)
+        taken = time_to_knot(world, body, taken)
     if world.scratch.varies or not support.flat:
         taken = time_in_mode(world, body, taken, footing.load >= 0.0)
     if taken < duration:
@@ -252,6 +259,7 @@ def plan(world: World, body: Body) -> None:
     """Make the ball's next piece from the state at the start of its present one, or find that it is PRESSED."""
     feel(world, body, THIN_LAYER)
     duration = _plan_support(world, body) if body.state == SUPPORTED else 0.0
+    world.scratch.in_cell = False
     if body.state == PRESSED:
         return
     if body.state != SUPPORTED:

@@ -83,6 +83,11 @@ def orient(piece: Piece, t: float, out: Orientation) -> None:
     if t == 0.0 or (is_zero(piece.spin) and is_zero(piece.w1) and is_zero(piece.w2)):
         out.x, out.y, out.z, out.w = axis.x, axis.y, axis.z, w
         return
+    if not piece.curved and is_zero(piece.w1):
+        half = piece.spin * (0.5 * t)
+        cos, sinc, first, second, third = _ratios(half @ half)
+        _store(out, axis * cos + (half * w + cross(half, axis)) * sinc, w * cos - (half @ axis) * sinc)
+        return
     spin, change = _spin_over(piece, 0.5 * t, t)
     count = _step_count(piece, t, spin, change)
     length = t if count == 1 else t / count

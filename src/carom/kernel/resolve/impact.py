@@ -36,6 +36,8 @@ LIP_LEAN = 0.9
 
 
 _CORRECTIONS = 4
+_STOPPED = 1e-28
+"""(m/s)^2. Each bounce would shrink what rounding leaves of a roll, down to subnormal numbers, which are slow."""
 _ALONG_TETHER = 0.999
 """Cosine. A hit that is nearer to straight along a tether passes on as a snap."""
 _LOSSY_FROM = 0.1
@@ -60,8 +62,8 @@ def _turning_compliance(body: Body, other: Body) -> float:
 
 
 @inlined
-def _apply_impulse(body: Body, other: Body, normal: Vec, impulse: Vec) -> None:
-    twist = cross(impulse, normal)
+def _apply_impulse(body: Body, other: Body, contact: Contact, impulse: Vec) -> None:
+    twist = cross(impulse, contact.normal) if contact.material.friction > 0.0 else ZERO  # or rounding would spin it
     body.piece.velocity += impulse * body.inverse_mass
     body.piece.spin += twist * (body.radius * body.inverse_inertia)
     other.piece.velocity -= impulse * other.inverse_mass
@@ -166,12 +168,18 @@ def _resist(body: Body, contact: Contact, impulse: Vec, rebounds: bool) -> None:
     It meets twisting resistance only if it stands for a load, at a seam. A true bounce keeps its sidespin.
     """
     piece, normal, inertia = body.piece, contact.normal, body.kind.inertia
+    spin = (piece.spin - contact.turning) * body.radius
+    frame = contact.carrier + cross(contact.turning, normal) * body.radius
+    onward, rolling = across(piece.velocity - frame, normal), across(spin, normal)
+    if rebounds and onward @ onward + rolling @ rolling <= _STOPPED:
+        if not (is_zero(onward) and is_zero(rolling)):
+            piece.velocity -= onward
+            piece.spin -= across(piece.spin - contact.turning, normal)
+        return
     load = (impulse @ normal - norm(across(impulse, normal)) * (1.0 / contact.material.friction)) * body.inverse_mass
     if not load > 0.0:
         return
-    spin = (piece.spin - contact.turning) * body.radius
-    frame = contact.carrier + cross(contact.turning, normal) * body.radius
-    momentum = cross(normal, piece.velocity - frame) + across(spin, normal) * inertia  # about the contact point
+    momentum = cross(normal, onward) + rolling * inertia  # about the contact point
     against_twist = 0.0 if rebounds else -(spin @ normal) * inertia
     roll, twist = resisting_torque(contact.material, inertia, load, -momentum, against_twist)
     share = 1.0 / (1.0 + inertia)  # here and above, a reciprocal needn't wait for the impulse
@@ -277,7 +285,7 @@ def strike(world: World, body: Body, other: Body, contact: Contact, rebounds: bo
     jointed = contact.other == NONE and is_jointed(world, contact.fixture)
     contact.recoil = yield_of(world, body, contact) if jointed else ZERO
     impulse = _impulse(world, body, other, contact, restitution, kick)
-    _apply_impulse(body, other, contact.normal, impulse)
+    _apply_impulse(body, other, contact, impulse)
     if dents:
         impulse -= _plough(body, contact, normal, impulse, restitution, kick)
     if jointed:

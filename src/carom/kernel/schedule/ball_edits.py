@@ -139,7 +139,7 @@ def _relink(world: World, regrid: bool) -> None:
             continue
         world.in_play += 1
         if regrid:
-            refile(world, body, centre_now(world, body))
+            refile(world, body, world.caches[ball].anchor if body.state == STEPPING else centre_now(world, body))
             look_again(world, body)
         elif world.cell_size > 0.0:
             file_under(world, ball, cell, centre_now(world, body).z)

@@ -4,7 +4,7 @@ A handler only changes states and parks the balls that it touched. Planning and 
 when a parked ball comes up, which is at the same instant.
 """
 
-from carom.kernel.broad.prefetch import expect_bodies, expect_neighbours
+from carom.kernel.broad.prefetch import PREFETCH_FROM, expect_events
 from carom.kernel.broad.queue import park
 from carom.kernel.detect.predict import predict
 from carom.kernel.detect.solids import sensor_bit
@@ -194,11 +194,10 @@ def run_events(world: World) -> int:
                 return STOPPED
             continue
         world.now = world.queue[1].time
-        if world.cell_size > 0.0:
-            expect_bodies(world)
-        _handle(world, world.bodies[world.queue[1].ball])
-        if world.cell_size > 0.0:
-            expect_neighbours(world)
+        ball = world.queue[1].ball
+        _handle(world, world.bodies[ball])
+        if world.bodies.size >= PREFETCH_FROM:
+            expect_events(world, ball)
         if run.stopping:
             return STOPPED
         if run.to_landing and trace.encounters.landed:

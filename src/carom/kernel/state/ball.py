@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from carom.kernel.state.kinds import Kind
-from carom.kernel.structs import Pointer, Struct
+from carom.kernel.structs import Inline, Pointer, Span, Struct
 from carom.kernel.vectors import Vec
 
 NONE = -1
@@ -132,7 +132,7 @@ class Membership(Struct):
 class Body(Struct):
     """One ball. An all-zero body has no inverse mass, and stands in for a solid."""
 
-    # A neighbour's search reads only the first fields, which share a few cache lines.
+    # It fills whole cache lines. A neighbour reads the first three, and a hit in flight none past `support.shape`.
     due: Due
     radius: float
     state: int
@@ -140,6 +140,9 @@ class Body(Struct):
     piece: Piece
     kind: Annotated[Kind, Pointer]
     index: int
+    tether: int  # the first of its chain, or NONE
+    swings: int  # one more than the index of the tether that its piece swings on, or UNTIED
+    forced: bool  # a push or a field acts on it, so its `Drive` counts
     inverse_mass: float
     inverse_inertia: float
     step: float  # the next Runge-Kutta step to try, or 0
@@ -147,9 +150,7 @@ class Body(Struct):
     watched: bool  # its events stop the run
     last_hit: int  # the ball of its last reported hit
     island: Membership
-    tether: int  # the first of its chain, or NONE
-    swings: int  # one more than the index of the tether that its piece swings on, or UNTIED
     jam: Jam
-    touched: Touched
     support: Support
-    forced: bool  # a push or a field acts on it, so its `Drive` counts
+    touched: Touched
+    padding: Annotated[Span[int], Inline(6)]

@@ -109,6 +109,14 @@ class Felt(Struct):
     overlaps: bool  # with an earlier liquid
 
 
+class Upcoming(Struct):
+    """The stages of `prefetch`: a ball whose event is near, and the cells of the two such events before."""
+
+    ball: int
+    cell: int
+    older_cell: int
+
+
 class Scratch(Struct):
     lanes: Lanes
     wall: Body  # stays zero
@@ -125,13 +133,16 @@ class Scratch(Struct):
     swirl: float  # the rate at which a liquid takes its spin
     quickest: float  # the fastest rate at which a liquid changes that ball's motion
     calming: float  # the scale of its accelerations if a field brakes it, else 0
+    in_cell: bool  # the piece that is being made keeps to one cell of a terrain
+    column: int
+    row: int
     events: Span[Record]
     found: Span[int]
     shoves: Span[Shove]
     shove_count: int
     stack: Annotated[Span[int], Inline(_DEEPEST_INDEX)]
     searched: float  # the size of the largest box in the last search for shapes
-    upcoming: int  # a guess at the ball of the next event
+    upcoming: Upcoming
     contacts: Span[Contact]
     contact_count: int
     heirs: Annotated[Span[Link], Inline(MOST_WALLS)]

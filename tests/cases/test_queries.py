@@ -197,3 +197,23 @@ def test_a_scene_file_has_layers_touch_and_orientation(tmp_path):
     world = read_scene(path)
     assert world.orientations.tolist() == [[0, 0, 1, 0]]
     assert [event.kind for event in world.advance(1) if event.other] == ["enter", "exit"]
+
+
+@pytest.mark.parametrize("layers", [1, 8])
+@pytest.mark.parametrize("radius", [0, 0.3, 6])
+def test_a_cast_through_a_crowd_meets_the_first_ball(layers, radius):
+    random, world, side = np.random.default_rng(layers), World(space()), round((2000 / layers) ** 0.5)
+    for place in np.ndindex(side, side, layers):
+        world.add(BALL, Launch(random.normal(0, 1, 3) * (1, 1, layers > 1), position=place))
+    world.add(Ball(1, 3), Launch(STILL, position=(-5, 3, 0)))
+    world.advance(0.7)
+    centres, reaches = world.positions, world.radii + radius
+    for _ in range(150):
+        origin = random.uniform(-8, side + 8, 3) * (1, 1, random.choice([0, 0.3]))
+        way = centres[random.integers(len(centres))] + random.normal(0, 0.3, 3) - origin
+        way /= np.linalg.norm(way)
+        ahead, squares = (centres - origin) @ way, ((centres - origin) ** 2).sum(1)
+        met = (ahead > 0) & (squares - ahead**2 <= reaches**2) & (squares >= world.radii**2)
+        distances = np.maximum(ahead - np.sqrt(np.maximum(reaches**2 - squares + ahead**2, 0)), 0)[met]
+        hit = world.cast(origin, way, radius=radius)
+        assert (hit.distance if hit else math.inf) == pytest.approx(distances.min(initial=math.inf), abs=1e-9)

@@ -104,6 +104,11 @@ def time_in_cell(world: World, path: Piece, centre: Vec, window: float) -> float
 
 
 @inlined
+def _past_margin(world: World) -> float:
+    return _FARTHEST * min(world.largest_radius, world.cell_size * (1.0 / SMALLEST_CELL))
+
+
+@inlined
 def _sides_along(low: float, high: float, limit: float) -> int:
     return int(low < -limit) + 2 + 4 * int(high > limit)
 
@@ -111,8 +116,7 @@ def _sides_along(low: float, high: float, limit: float) -> int:
 @inlined
 def sides_near(world: World, low: Vec, high: Vec) -> int:
     """The cells whose balls can reach a box, which is given from the centre of its own: three bits for each axis."""
-    size = world.cell_size
-    limit = (0.5 - CELL_MARGIN) * size - _FARTHEST * min(world.largest_radius, size * (1.0 / SMALLEST_CELL))
+    limit = (0.5 - CELL_MARGIN) * world.cell_size - _past_margin(world)
     across = _sides_along(low.x, high.x, limit) + 8 * _sides_along(low.y, high.y, limit)
     return across + 64 * _sides_along(low.z, high.z, limit)
 
@@ -148,6 +152,36 @@ def neighbours(world: World, body: Body, low: Vec, high: Vec, sides: int = ALL_S
     if count > 1:
         sort_found(found, count)  # so that results don't depend on the order in which balls were filed
     return felt_balls(world, body, count)
+
+
+@kernel
+def _list_chain(world: World, ball: int, cell: int, count: int) -> int:
+    while ball != NONE:
+        world.scratch.found[count] = ball
+        count += world.extents[ball].cell == cell  # others share its bucket
+        ball = world.extents[ball].next_in_cell
+    return count
+
+
+@kernel
+def filed_near(world: World, low: Vec, high: Vec, budget: int) -> tuple[int, int]:
+    """List in `found` the balls whose cells let them reach a box. Returns their number, and what is left of a budget
+    of cells. If that would not be enough, it lists none.
+    """
+    reach = cube((0.5 + CELL_MARGIN) * world.cell_size + _past_margin(world))
+    low, high = (low - reach) / world.cell_size, (high + reach) / world.cell_size
+    if not world.layered:
+        low, high = Vec(low.x, low.y, 0.0), Vec(high.x, high.y, 0.0)
+    size = high - low + cube(1.0)
+    if not size.x * size.y * size.z < budget:
+        return 0, 0
+    count = _list_chain(world, world.oversize, OVERSIZE, 0)
+    for z in range(-math.floor(-low.z), math.floor(high.z) + 1):
+        for y in range(-math.floor(-low.y), math.floor(high.y) + 1):
+            for x in range(-math.floor(-low.x), math.floor(high.x) + 1):
+                cell = x + y * Y_STEP + z * Z_STEP
+                count = _list_chain(world, world.cells[cell & (world.cells.size - 1)], cell, count)
+    return count, budget - int(size.x * size.y * size.z) - count
 
 
 @kernel

@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from carom.kernel.broad.grid import filed_near
 from carom.kernel.detect.convex import Leeway
 from carom.kernel.detect.strides import Approach, stride_to_contact
 from carom.kernel.dialect import apart, inlined, kernel
@@ -17,12 +18,14 @@ from carom.kernel.state.scratch import Scratch
 from carom.kernel.state.solids import REVOLVED, TRIANGLE, Shape
 from carom.kernel.state.world import World, begin
 from carom.kernel.structs import Span, Struct
-from carom.kernel.tolerances import LEAST_STRIDE, MOST_ROOT_STEPS, ROUNDING, SLACK
-from carom.kernel.vectors import INF, ZERO, Vec, across, direction_of, is_zero, norm
+from carom.kernel.tolerances import HUGE, LEAST_STRIDE, MOST_ROOT_STEPS, ROUNDING, SLACK
+from carom.kernel.vectors import INF, ZERO, Vec, across, cube, direction_of, higher, is_zero, lower, magnitudes, norm
 
 _FINE = 1e-4
 """Of a concave shape's size. A ray's shortest stride toward it, so a graze that is shorter may be missed."""
 _MOST_STRIDES, _POLISHES = 1_000_000, 8
+_STRIDE = 2.0
+"""Cells of the balls' grid."""
 _PARALLEL = 1e-12
 """rad. A cast that closes at less than this runs along a surface."""
 
@@ -40,21 +43,27 @@ class Ray(NamedTuple):
     origin: Vec
     direction: Vec  # of unit length
     radius: float
-
-
-@inlined
-def _clip(start: float, way: float, low: float, high: float, near: float, far: float) -> tuple[float, float]:
-    if way == 0.0:
-        return (near, far) if low <= start <= high else (INF, -INF)
-    one, other = (low - start) / way, (high - start) / way
-    return max(near, min(one, other)), min(far, max(one, other))
+    per_way: Vec  # the reciprocals of the direction
+    reach: float  # the radius, and a margin for rounding
 
 
 @kernel
+def _ray_from(origin: Vec, way: Vec, radius: float) -> Ray:
+    per_way = lower(higher(Vec(1.0 / way.x, 1.0 / way.y, 1.0 / way.z), cube(-HUGE)), cube(HUGE))
+    return Ray(origin, way, radius, per_way, radius + 1e4 * ROUNDING * (1.0 + magnitudes(origin) @ cube(1.0)))
+
+
+@inlined
+def _clip(start: float, per_way: float, low: float, high: float, near: float, far: float) -> tuple[float, float]:
+    """`per_way` is huge, and never infinite, along an axis that the ray doesn't move on."""
+    one, other = (low - start) * per_way, (high - start) * per_way
+    return max(near, min(one, other)), min(far, max(one, other))
+
+
+@inlined
 def _stretch_in(ray: Ray, low: Vec, high: Vec, most: float) -> tuple[float, float]:
     """From how far to how far it is in a box. If it misses, the first is the greater."""
-    start, way = ray.origin, ray.direction
-    reach = ray.radius + 1e4 * ROUNDING * (1.0 + abs(start.x) + abs(start.y) + abs(start.z))
+    start, way, reach = ray.origin, ray.per_way, ray.reach
     near, far = _clip(start.x, way.x, low.x - reach, high.x + reach, 0.0, most)
     near, far = _clip(start.y, way.y, low.y - reach, high.y + reach, near, far)
     return _clip(start.z, way.z, low.z - reach, high.z + reach, near, far) if low.x <= high.x else (INF, -INF)
@@ -124,7 +133,9 @@ def _to_concave(world: World, shape: Shape, ray: Ray, near: float, far: float, f
 def _try_fixture(world: World, index: int, cast: Ray, ignored: Span[float], hit: Hit) -> None:
     fixture = world.fixtures[index]
     pose, tree, handle = pose_at(fixture.placement, world.now), fixture.tree, world.books.solid_handles[index]
-    ray = Ray(local_point(pose, cast.origin), turned_back(pose, cast.direction), cast.radius)
+    ray = cast
+    if fixture.placement.moved:
+        ray = _ray_from(local_point(pose, cast.origin), turned_back(pose, cast.direction), cast.radius)
     node, leaves = int(fixture.present), max(tree.size // 2, 1)
     while node > 0:
         low, high = (tree[node].low, tree[node].high) if tree.size > 0 else (fixture.low, fixture.high)
@@ -167,19 +178,39 @@ def _try_solids(world: World, ray: Ray, ignored: Span[float], hit: Hit) -> None:
 
 
 @kernel
+def _try_ball(world: World, slot: int, ray: Ray, ignored: Span[float], hit: Hit, best: int) -> int:
+    """`best` is the slot of the hit so far, or NONE, and it returns the new one. Of equals, the lowest counts."""
+    body = world.bodies[slot]
+    offset, reach = centre_now(world, body) - ray.origin, body.radius + ray.radius
+    ahead, aside = offset @ ray.direction, across(offset, ray.direction)
+    if ahead <= 0.0 or aside @ aside > reach * reach or norm(offset) < body.radius * (1.0 - SLACK):
+        return best
+    t = max(ahead - math.sqrt(reach * reach - aside @ aside), 0.0)
+    nearer = t < hit.distance or (t == hit.distance and (hit.thing == 0 or slot < best))
+    if not nearer or is_among(body.kind.layers.own, ignored):
+        return best
+    hit.thing, hit.distance = world.books.tags[slot].handle, t
+    hit.normal = direction_of(ray.direction * t - offset, 0.0, -ray.direction)
+    return slot
+
+
+@kernel
 def _try_balls(world: World, ray: Ray, ignored: Span[float], hit: Hit) -> None:
+    """It goes through the grid a few cells at a time, until that has cost a good share of trying every ball."""
+    best, near, budget = NONE, 0.0, world.bodies.size // 2 if world.cell_size > 0.0 else 0
+    while budget > 0:
+        far = min(near + _STRIDE * world.cell_size, hit.distance)
+        start, end = ray.origin + ray.direction * near, ray.origin + ray.direction * far
+        low, high = lower(start, end) - cube(ray.radius), higher(start, end) + cube(ray.radius)
+        count, budget = filed_near(world, low, high, budget)
+        for place in range(count):
+            best = _try_ball(world, world.scratch.found[place], ray, ignored, hit, best)
+        if budget > 0 and far >= hit.distance:
+            return
+        near = far
     for slot in range(world.bodies.size if world.in_play > 0 else 0):
-        body = world.bodies[slot]
-        if body.state >= CAPTURED:
-            continue
-        offset, reach = centre_now(world, body) - ray.origin, body.radius + ray.radius
-        ahead, aside = offset @ ray.direction, across(offset, ray.direction)
-        if ahead <= 0.0 or aside @ aside > reach * reach or norm(offset) < body.radius * (1.0 - SLACK):
-            continue
-        t = max(ahead - math.sqrt(reach * reach - aside @ aside), 0.0)
-        if (t < hit.distance or (t == hit.distance and hit.thing == 0)) and not is_among(body.kind.layers.own, ignored):
-            hit.thing, hit.distance = world.books.tags[slot].handle, t
-            hit.normal = direction_of(ray.direction * t - offset, 0.0, -ray.direction)
+        if world.bodies[slot].state < CAPTURED:
+            best = _try_ball(world, slot, ray, ignored, hit, best)
 
 
 @apart
@@ -189,7 +220,7 @@ def first_hit(
     """The hit's distance says how far to look. Sensors don't count, and nor does what the origin is inside."""
     begin(world, scratch)
     hit.thing, hit.normal = 0, ZERO
-    ray = Ray(origin, direction, radius)
+    ray = _ray_from(origin, direction, radius)
     _try_solids(world, ray, ignored, hit)
     _try_balls(world, ray, ignored, hit)
     hit.point = origin + direction * hit.distance - hit.normal * radius

@@ -1,5 +1,6 @@
 """Joins lowered functions under their entries, and optimises them into an object file for one processor."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 from typing import Any
@@ -18,7 +19,7 @@ LANES, API, ISLANDS, EVENTS = PARTS = "lanes", "api", "islands", "events"
 _HOT = (
     *("broad.queue", "broad.grid", "detect.convex", "detect.predict", "detect.solids", "detect.due", "move.pieces"),
     *("move.turning", "move.plan", "move.support", "move.footing", "move.journal", "polynomials", "vectors"),
-    *("elementary", "geometry.convex", "geometry.boxes", "geometry.poses", "geometry.shapes", "geometry.patch"),
+    *("elementary", "geometry.convex", "geometry.boxes", "geometry.poses", "geometry.patch"),
     *("broad.nearby", "detect.parts", "resolve.solver", "resolve.impact", "schedule.loop"),
     *("move.forces", "move.stepper"),
 )
@@ -237,15 +238,20 @@ def unit(part: str, entries: list[Function], lowered: Iterable[bytes], target: T
     doors = [_door(entry, target) for entry in entries]
     sources: list[str | bytes] = ["\n".join(doors + [_fused(name, fuses) for name in _FUSED]), *lowered]
     module = _joined([_parsed(code, machine) for code in sources])
+    small = {function.name for function in module.functions if b"alwaysinline" in b" ".join(function.attributes)}
     if target == BROWSER:  # LLVM then inlines only where that pays
         module = _parsed(str(module).replace(" alwaysinline", " nounwind"), machine)
     public = {*map(exported, entries), *map(symbol, APART)}
+    hot_code = "".join(str(it) for it in module.functions if it.name.startswith(_HOT)) if target == BROWSER else ""
+    kept_apart = set(re.findall(r"@\"?([\w.]+)", hot_code)) - small  # a caller would make them hot too
     for function in module.functions:
         if not function.is_declaration and function.name not in public:
             function.linkage = "internal"
         if target == BROWSER and not function.is_declaration and not function.name.startswith(_HOT):
             function.add_function_attribute("optsize")
             function.add_function_attribute("minsize")
+            if function.name in kept_apart:
+                function.add_function_attribute("noinline")
     return _emit(module, machine, in_lanes=fuses, light=part == API, unrolls=target != BROWSER)
 
 

@@ -2,6 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
+import { setImmediate } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 
 const { World, simulate } = await import(pathToFileURL("carom.mjs"));
@@ -67,6 +68,7 @@ async function seconds(work, n, patience) {
   const began = performance.now();
   let least = Infinity;
   for (let tries = 0; performance.now() - began < (tries > 1 ? 1000 * patience : 300); tries++) {
+    await setImmediate(); // as a game does between frames, which lets dropped worlds be freed
     const [fresh, usage, start] = [stage.copy(), process.cpuUsage(), performance.now()];
     await work(fresh, n);
     const [took, { user, system }] = [performance.now() - start, process.cpuUsage(usage)];

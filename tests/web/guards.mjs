@@ -141,3 +141,18 @@ test("copies need no freeing", () => {
   for (let count = 0; count < 20_000; count++) rack.copy().advance(0);
   assert.ok(process.memoryUsage.rss() < 500e6);
 });
+
+test("memory that worlds of other sizes have left serves again", async () => {
+  const balls = Array.from({ length: 1500 }, (_, n) => ({ ball: "soccer", position: [n % 40, Math.floor(n / 40), 1] }));
+  const world = await World.create({ balls });
+  const first = world.copy();
+  first.advance(0.01);
+  for (let count = 1500; count > 300; count -= 40) {
+    const twin = world.copy();
+    twin.advance(0.01);
+    assert.deepEqual(twin.positions, first.positions.subarray(0, 3 * count));
+    (await World.create({ balls: balls.slice(0, count / 2) })).advance(0.01);
+    for (const name of world.names.slice(-40)) world.remove(name);
+  }
+  assert.ok(process.memoryUsage.rss() < 500e6);
+});

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from functools import cache
 from pathlib import Path
 
 import carom
@@ -13,6 +14,7 @@ from carom.web.bundling import SOURCES, bundle
 from carom.web.images import world_bytes
 
 
+@cache
 def _engine() -> dict[str, bytes]:
     notice = f"/*! Carom {carom.__version__}, MIT licence. Made by `carom export`; carom.d.mts describes it. */\n"
     types = re.sub(r'.*"\./described.d.mts";\n', "", (SOURCES / "carom.d.mts").read_text("utf-8"))

@@ -11,8 +11,10 @@ import { Kernel, SLOT, WORLD } from "./kernel.mjs";
 import { unpacked } from "./packed.mjs";
 
 const PAGE = 65536;
+const LARGE = 4 * PAGE;
 const MOST_BYTES = 2 ** 31;
 const BYTES_BETWEEN_SWEEPS = 2 ** 24;
+const BYTES_BETWEEN_PAUSES = 2 ** 25;
 
 class Machine {
   floats = new Float64Array();
@@ -22,24 +24,33 @@ class Machine {
   /** The bytes that are in use. */
   used = 0;
   #memory = new WebAssembly.Memory({ initial: 0 });
+  /** Past it, memory has never been used. */
   #end = 0;
-  /** Freed blocks, by their size. @type {Map<number, number[]>} */
+  /** The start and end of each free stretch, in order. Large blocks go back to these, as worlds come in all sizes. @type {number[][]} */
+  #gaps = [];
+  /** Small freed blocks, by their size. @type {Map<number, number[]>} */
   #spare = new Map();
   /** @type {number[]} */
   #borrowed = [];
   /** @type {Promise<void> | undefined} */
   #started;
+  #pauseAt = BYTES_BETWEEN_PAUSES;
 
-  start() {
+  async start() {
     this.#started ??= (async () => {
       const host = { allocate: this.#allocate.bind(this), free: this.#free.bind(this) };
       const { exports } = (await WebAssembly.instantiate(await unpacked(WASM), { host })).instance;
       this.kernel = new Kernel(exports);
       this.#memory = /** @type {WebAssembly.Memory} */ (exports.memory);
       this.#end = Math.ceil(/** @type {WebAssembly.Global} */ (exports.__heap_base).value / SLOT) * SLOT;
+      this.#gaps.push([this.#end, Infinity]);
       this.#reach(this.#end);
     })();
-    return this.#started;
+    await this.#started;
+    if (this.used < this.#pauseAt) return;
+    // The shapes of dropped worlds are freed only between tasks, which a loop that awaits its shots never lets come.
+    await new Promise((resume) => setTimeout(resume));
+    this.#pauseAt = this.used + BYTES_BETWEEN_PAUSES;
   }
 
   /** @param {number} end */
@@ -63,14 +74,16 @@ class Machine {
     const step = 1 << Math.max(28 - Math.clz32(wanted), 4);
     const size = Math.ceil((wanted || 1) / step) * step;
     let address = this.#spare.get(size)?.pop() ?? 0;
-    if (address) {
-      this.bytes.fill(0, address, address + wanted);
-    } else {
-      if (!this.#reach(this.#end + SLOT + size)) return 0;
-      address = this.#end + SLOT;
-      this.#end = address + size;
+    if (!address) {
+      const gap = this.#gaps.find(([start, end]) => start + SLOT + size <= end);
+      if (!gap || !this.#reach(gap[0] + SLOT + size)) return 0;
+      address = gap[0] + SLOT;
+      gap[0] = address + size;
+      if (gap[0] === gap[1]) this.#gaps.splice(this.#gaps.indexOf(gap), 1);
       this.floats[address / SLOT - 1] = size;
     }
+    this.bytes.fill(0, address, Math.min(address + wanted, this.#end));
+    this.#end = Math.max(this.#end, address + size);
     this.used += size;
     return address;
   }
@@ -79,7 +92,15 @@ class Machine {
   #free(address) {
     const size = this.floats[address / SLOT - 1];
     this.used -= size;
-    if (!this.#spare.get(size)?.push(address)) this.#spare.set(size, [address]);
+    if (size < LARGE) {
+      if (!this.#spare.get(size)?.push(address)) this.#spare.set(size, [address]);
+      return;
+    }
+    const [gaps, gap] = [this.#gaps, [address - SLOT, address + size]];
+    let place = gaps.findIndex(([start]) => start > address);
+    if (gaps[place][0] === gap[1]) gap[1] = gaps.splice(place, 1)[0][1];
+    if (gaps[place - 1]?.[1] === gap[0]) gap[0] = gaps.splice(--place, 1)[0][0];
+    gaps.splice(place, 0, gap);
   }
 
   /** Zeros that last until the next `tidy`. It may replace the arrays. @param {number} size */
@@ -130,7 +151,8 @@ export const machine = new Machine();
 /** @type {Set<Core>} */
 const residents = new Set();
 const libraries = new FinalizationRegistry((/** @type {number} */ library) => machine.kernel.dropLibrary(library));
-let sweepAt = BYTES_BETWEEN_SWEEPS;
+/** The fewest bytes in use since the last sweep, and those of the worlds that have come back since. */
+let [fewest, returned] = [0, 0];
 
 /** One of the kernel's worlds. */
 export class Core {
@@ -142,9 +164,11 @@ export class Core {
   /** @param {number} made What the kernel gave, in bytes. */
   constructor(made) {
     this.#admit(made);
-    if (machine.used < sweepAt) return;
+    fewest = Math.min(fewest, machine.used);
+    // A world that came back is in use, and needs working memory of many times its size.
+    if (machine.used < fewest + BYTES_BETWEEN_SWEEPS + Math.min(16 * returned, MOST_BYTES / 8)) return;
     for (const core of residents) if (core !== this) core.#leave();
-    sweepAt = 2 * machine.used + BYTES_BETWEEN_SWEEPS;
+    [fewest, returned] = [machine.used, 0];
   }
 
   /** @param {number} made */
@@ -176,6 +200,7 @@ export class Core {
     this.#admit(kernel.worldCopy(image));
     libraries.unregister(this);
     kernel.dropLibrary(this.#library);
+    returned += this.#away.byteLength;
     this.#away = new Float64Array();
     return this.#address;
   }

@@ -19,7 +19,7 @@ from carom.kernel.vectors import norm
 
 CALM_TIME = 6.0
 """How long an island must be calm before it sleeps, in its units of time."""
-TRIAL_TIME = 1.5
+TRIAL_TIME = 0.5
 """The same for a heap in which nothing has stirred for that long, but which has slept in parts or trembled."""
 _FINEST, _HEAP = 1 / 12, 36.0
 """The least coarseness, and the balls in an island whose coarseness is 1."""

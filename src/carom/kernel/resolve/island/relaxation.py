@@ -18,6 +18,8 @@ from carom.kernel.vectors import INF
 
 _DEEPEST = 40.0
 """Balls. In a deeper heap, shorter steps cost less than more passes."""
+_FLAT_ROWS = 2.45
+"""For each ball. A heap in a plane seldom has more, and one in space seldom fewer."""
 _PASSES_PER_LAYER = 0.22
 _HOLDING_PASSES, _LINKED_PASSES = 2, 8
 """Over all rows, to bring them within bounds. Joints and tethers have no other way, so they get more."""
@@ -27,8 +29,10 @@ _VISITS, _SPARE_BALLS = 6, 50
 
 @inlined
 def _depth(solver: Solver) -> float:
-    """That of a flat, square heap."""
-    return min(math.sqrt(solver.ball_count), _DEEPEST)
+    """That of a square if the heap seems flat, or else of a box that is a little taller than it is wide."""
+    side = math.sqrt(solver.ball_count)
+    flat = solver.row_count < _FLAT_ROWS * solver.ball_count
+    return min(side if flat else min(1.3 * side ** (2 / 3), side), _DEEPEST)
 
 
 @inlined

@@ -35,10 +35,7 @@ def floor(rough):
     return Box((0, 0, -0.05), (9, 9, 0.1), name="floor", surface=rough)
 
 
-FIRES = pytest.mark.xfail(strict=False, reason="without friction, about one jar in twenty fires a ball too fast")
-
-
-@pytest.mark.parametrize(("friction", "seed"), [(0, 0), pytest.param(0, 1, marks=FIRES), (0.3, 2), (0.3, 3)])
+@pytest.mark.parametrize(("friction", "seed"), [(0, 0), (0, 1), (0.3, 2), (0.3, 3)])
 def test_a_slow_rod_fires_no_ball_out_of_a_jar(friction, seed):
     """The fastest that a ball could honestly go is that of a fall from the top of the heap to the floor."""
     world = jar(100, friction, lambda rough: Capsule((0, 0, 2), (0, 0, 3), 0.06, name="rod", surface=rough), seed)

@@ -245,10 +245,7 @@ def test_placing_a_bin_where_it_is_changes_nothing():
     assert world.positions == pytest.approx(before, abs=0.5 * RADIUS)
 
 
-STRAYS = pytest.mark.xfail(strict=False, reason="at this stride, most seeds break one of the bounds")
-
-
-@pytest.mark.parametrize(("seed", "stride"), [(0, 1e-5), pytest.param(1, 1e-4, marks=STRAYS), (2, 1e-3), (3, 3e-3)])
+@pytest.mark.parametrize(("seed", "stride"), [(0, 1e-5), (1, 1e-4), (2, 1e-3), (3, 3e-3)])
 def test_a_full_bin_that_is_placed_in_every_frame_carries_its_balls(seed, stride):
     bin_ = Revolved([(0, 0), (0.07, 0), (0.07, 0.4)], name="bin", surface=surface(0.3, 0.3, 0.02))
     world = filled(lattice(100, 4, 4, seed=seed), [bin_], ground=None)

@@ -20,6 +20,8 @@ CLEARING_STRIDES = 2000
 _WEDGE = 8.0
 """The most that a pinned ball slides along a solid, over its depth. That is the way out of a wedge of 7 degrees."""
 _MOST_DRAWS = 50
+_SUNK = 0.6
+"""Of its leeway. A ball of a heap may lie this far in, as its island leaves about half."""
 
 
 @kernel
@@ -103,7 +105,7 @@ def plan_clearing(world: World, fixture: int) -> int:
         if not reaches(world, world.fixtures[fixture], Search(extent.low, extent.high, 0.0, world.now)):
             continue
         depth, normal, _others = _depths(world, body, centre_now(world, body), fixture)
-        sunk = 0.0 if body.island.leader == NONE else 1.2 * world.caches[ball].leeway
+        sunk = 0.0 if body.island.leader == NONE else _SUNK * world.caches[ball].leeway
         if depth <= max(START_OVERLAP * body.radius, sunk):
             continue
         up = direction_of(-gravity_of(world, body), 0.0, ZERO)

@@ -37,11 +37,13 @@ class _Recorder(Runner):
         trace = self.memory.record["trace"]
         self._landing, self._last = bytes_of(trace["landing"]), bytes_of(trace["last"])
         self._orientation = np.frombuffer(bytes_of(trace["first_orientation"]))
+        self._placed: object = None
         self._turned: object = None
         self._status = ending["status"].data
 
     def record(self, launch: Launch, home: Vector) -> Trace:
-        self._position[...] = home if launch.position is None else launch.position
+        if (position := home if launch.position is None else launch.position) is not self._placed:
+            self._position[...] = self._placed = position
         self._velocity[...], self._spin[...] = launch.velocity, launch.spin
         if launch.orientation is not self._turned:
             self._orientation[...] = self._turned = launch.orientation

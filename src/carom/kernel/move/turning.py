@@ -12,6 +12,8 @@ from carom.kernel.vectors import ZERO, Vec, cross, is_zero
 
 _SWERVE, _BOW = 0.17, 3.0
 """Weights of a spin's steady and unsteady change of axis, which keep a piece's error under about a milliradian."""
+_NO_SWERVE = 1e-11
+"""rad. A smaller effect of a change of axis is rounding error."""
 _MOST_STEPS = 256.0
 _SMALL = 0.25
 """The square of a half angle, below which it needs no reduction."""
@@ -83,13 +85,16 @@ def orient(piece: Piece, t: float, out: Orientation) -> None:
     if t == 0.0 or (is_zero(piece.spin) and is_zero(piece.w1) and is_zero(piece.w2)):
         out.x, out.y, out.z, out.w = axis.x, axis.y, axis.z, w
         return
-    if not piece.curved and is_zero(piece.w1):
-        half = piece.spin * (0.5 * t)
+    spin, change, count, on_one_axis = piece.spin, ZERO, 1, is_zero(piece.w1) and is_zero(piece.w2)
+    if not on_one_axis:
+        spin, change = _spin_over(piece, 0.5 * t, t)
+        count, swerve = _step_count(piece, t, spin, change), cross(change, spin) * (t * t)
+        on_one_axis = count == 1 and swerve @ swerve < _NO_SWERVE**2
+    if on_one_axis:  # as in any free flight
+        half = spin * (0.5 * t)
         cos, sinc, first, second, third = _ratios(half @ half)
         _store(out, axis * cos + (half * w + cross(half, axis)) * sinc, w * cos - (half @ axis) * sinc)
         return
-    spin, change = _spin_over(piece, 0.5 * t, t)
-    count = _step_count(piece, t, spin, change)
     length = t if count == 1 else t / count
     for step in range(count):
         if count > 1:

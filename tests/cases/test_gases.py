@@ -52,3 +52,18 @@ def test_a_roll_that_bounces_have_stopped_is_exactly_zero():
     shot = simulate(Ball(0.1, 0.03), at(0, 0, 1, velocity=(1, 0, 5), spin=(3, 20, 1)), scene)
     after = of_kind(shot.events, "bounce")[20].after
     assert [*after.velocity[:2], *after.spin] == [0, 0, 0, 0, 1]
+
+
+def test_long_results_outlast_their_world_and_later_shots():
+    scene = space(Plane((0, 0, 0), (0, 0, 1), surface=surface(0.99)), gravity=G)
+    ball, world = Ball(0.1, 0.03), World(scene)
+    world.add(ball, at(0, 0, 1.03))
+    results = [world.run(), simulate(ball, at(0, 0, 1.03), scene).events]
+    del world
+    for height in (0.5, 9):
+        other = World(scene)
+        other.add(ball, at(0, 0, height))
+        assert len(other.run()) == len(simulate(ball, at(0, 0, height), scene).events)
+    times = np.sqrt(2 / G) * (2 * np.cumsum(0.99 ** np.arange(600)) - 1)
+    for events in results:
+        assert [event.time for event in events[:600]] == pytest.approx(times, abs=1e-9)

@@ -42,7 +42,7 @@ NOT_GIVEN = (UNSET, 0.0, 0.0)
 STATUS, _IN_PLAY = slot_of(World, "books", "status"), slot_of(World, "in_play")
 _EVENTS, _EVENT_COUNT = (slot_of(World, "books", "loans", name) for name in ("events", "event_count"))
 _FIXTURES, _TETHERS = slot_of(World, "books", "bulk", "fixtures"), slot_of(World, "tether_count")
-_EVENT_SIZE, _MOST_WATCHED = Record.dtype.itemsize, 2_000_000
+_EVENT_SIZE, _MOST_COPIED, _MOST_WATCHED = Record.dtype.itemsize, 100, 2_000_000
 _LAUNCH, _STATE = struct.Struct("13d"), ctypes.c_char * BallState.dtype.itemsize
 _STATE_PARTS, _CAST, _HIT_PARTS = struct.Struct("d104sqdd"), struct.Struct("8d24s"), struct.Struct("8xd48s")
 _HIT = ctypes.c_char * casts.Hit.dtype.itemsize
@@ -73,6 +73,20 @@ def stop_names(stop_at: str | Iterable[str]) -> tuple[str, ...]:
 @lru_cache(maxsize=64)
 def _cast_ignoring(layers: tuple[str, ...]) -> Definition:
     return Definition(CastDef, {"ignores": layers})
+
+
+class _EventBlock:
+    """Many events are read where the kernel put them, as a copy would take as many fresh pages again."""
+
+    owned = 0
+
+    def __init__(self, address: int, count: int) -> None:
+        self._free, shape = runs.free_events.call, (count * _EVENT_SIZE,)
+        self.__array_interface__ = {"version": 3, "typestr": "|u1", "shape": shape, "data": (address, True)}
+
+    def __del__(self) -> None:
+        if self.owned:
+            self._free(self.owned)
 
 
 class LiveWorld:
@@ -336,11 +350,17 @@ class LiveWorld:
 
     def _collect(self) -> None:
         """Give the kernel's events their names, and then drop those of what has broken. It may be done again."""
-        core, names, clear = self.core, self.names, runs.clear_events.call
+        core, names, clear, take = self.core, self.names, runs.clear_events.call, runs.take_events.call
         if count := core.ints[_EVENT_COUNT]:
-            records = np.frombuffer(ctypes.string_at(core.ints[_EVENTS], count * _EVENT_SIZE), Record.dtype)
+            block = _EventBlock(core.ints[_EVENTS], count) if count > _MOST_COPIED else None
+            memory = np.asarray(block) if block else ctypes.string_at(core.ints[_EVENTS], count * _EVENT_SIZE)
+            records = np.frombuffer(memory, Record.dtype)
             self._undelivered += events_of(records, names.labels, names.of_fixtures, names.of_tethers, by_handle=True)
-            clear(core.address)  # Python looks for signals only after this call, so no event comes twice
+            # Python looks for signals only after one of these calls, so no event comes twice.
+            if block:
+                block.owned = take(core.address)
+            else:
+                clear(core.address)
         if core.ints[_TETHERS] != len(names.tethers):
             self._drop_cut_tethers()
         if core.ints[_FIXTURES] != len(names.groups):

@@ -1,6 +1,7 @@
 """Working memory for shots, whose events are read straight from it. Each thread has its own."""
 
 import threading
+from io import BytesIO
 from typing import Any
 
 from carom.engine.memory import bytes_of, items_of, view_at
@@ -16,6 +17,8 @@ class ScratchMemory:
             raise MemoryError("There is not enough memory to run a shot.")
         self.fields: Any = view_at(self.address, 1, Scratch.dtype)[0]
         self.event_bytes = bytes_of(items_of(self.fields["events"], Record.dtype))
+        self.spools = BytesIO(), BytesIO()
+        """For the pieces and events of a shot that takes several slices."""
 
     def __del__(self) -> None:
         if getattr(self, "address", 0):

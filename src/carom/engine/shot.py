@@ -43,8 +43,8 @@ class Trace(NamedTuple):
     encounters: bytes
     landing: bytes
     last: bytes
-    pieces: bytearray
-    events: bytearray
+    pieces: bytes
+    events: bytes
 
 
 class Shot(Tabular):

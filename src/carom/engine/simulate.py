@@ -1,13 +1,17 @@
 """One shot."""
 
+from io import BytesIO
+
 import numpy as np
 
 from carom.engine.memory import bytes_of, slot_of
 from carom.engine.runner import Runner, checked_tolerance, goal_of, overlap_error
 from carom.engine.scenery import Geometry, scene_or_default, scenery_of
+from carom.engine.scratch import ScratchMemory
 from carom.engine.shot import Shot, Trace
+from carom.kernel.schedule.shots import run_shots
 from carom.kernel.state.ball import Piece
-from carom.kernel.state.results import INVALID, Encounters, Ending, Record
+from carom.kernel.state.results import INVALID, PAUSED, Encounters, Ending, Record
 from carom.kernel.state.world import World
 from carom.model.ball import Ball
 from carom.model.checks import Vector, instance
@@ -18,6 +22,8 @@ from carom.model.shapes import Plane
 SHOT_TOLERANCE = 1e-6
 """m. A lone shot is cheap, so it is run closer than a batch."""
 _PIECE_ROOM = 256
+_MOST_SPOOLED = 4_000_000
+"""Bytes that a thread keeps for its next long shot."""
 _PIECE_COUNT, _EVENT_COUNT = slot_of(World, "trace", "piece_count"), slot_of(World, "run", "event_count")
 _PIECE_SIZE, _EVENT_SIZE = Piece.dtype.itemsize, Record.dtype.itemsize
 
@@ -47,19 +53,40 @@ class _Recorder(Runner):
         self._velocity[...], self._spin[...] = launch.velocity, launch.spin
         if launch.orientation is not self._turned:
             self._orientation[...] = self._turned = launch.orientation
-        counts, scratch, pieces, events = self.ints, self.scratch, bytearray(), bytearray()
-        while True:
-            done = self.run()
-            pieces += self._pieces[: counts[_PIECE_COUNT] * _PIECE_SIZE]
-            events += scratch.event_bytes[: counts[_EVENT_COUNT] * _EVENT_SIZE]
-            if done:
-                break
-            counts[_PIECE_COUNT] = counts[_EVENT_COUNT] = 0
+        scratch = self.scratch
+        if run_shots.call(self.memory.address, scratch.address, False) == PAUSED:
+            pieces, events = self._rest_of_long_shot(scratch)
+        else:
+            pieces = self._pieces[: self.ints[_PIECE_COUNT] * _PIECE_SIZE].tobytes()
+            events = scratch.event_bytes[: self.ints[_EVENT_COUNT] * _EVENT_SIZE].tobytes()
         if self._status[0] == INVALID:
             contact = scratch.fields["contact"]
             raise overlap_error("The ball", self.names[contact["fixture"]], -contact["gap"])
-        states = self._landing.tobytes(), self._last.tobytes()
-        return Trace(self._ending.tobytes(), self._encounters.tobytes(), *states, pieces, events)
+        ending, encounters = self._ending.tobytes(), self._encounters.tobytes()
+        return Trace(ending, encounters, self._landing.tobytes(), self._last.tobytes(), pieces, events)
+
+    def _rest_of_long_shot(self, scratch: ScratchMemory) -> tuple[bytes, bytes]:
+        """It gathers the slices in memory that the last long shot used, as fresh pages cost more than the physics."""
+        (pieces, events), counts, status = scratch.spools, self.ints, PAUSED
+        scratch.spools = BytesIO(), BytesIO()
+        while True:
+            pieces.write(self._pieces[: counts[_PIECE_COUNT] * _PIECE_SIZE])
+            events.write(scratch.event_bytes[: counts[_EVENT_COUNT] * _EVENT_SIZE])
+            if status != PAUSED:
+                break
+            counts[_PIECE_COUNT] = counts[_EVENT_COUNT] = 0
+            status = run_shots.call(self.memory.address, scratch.address, True)
+        is_small, written = pieces.tell() + events.tell() <= _MOST_SPOOLED, (_rewound(pieces), _rewound(events))
+        if is_small:
+            scratch.spools = pieces, events
+        return written
+
+
+def _rewound(spool: BytesIO) -> bytes:
+    """What has been written in it."""
+    size = spool.tell()
+    spool.seek(0)
+    return spool.getbuffer()[:size].tobytes()
 
 
 def simulate(

@@ -166,6 +166,19 @@ def clear_events(world: World) -> None:
         loans.events = span_at(0, 0)
 
 
+@Entry.native
+def take_events(world: World) -> int:
+    """As `clear_events`, but the host now owns their block, and must give it to `free_events`."""
+    loans = world.books.loans
+    block, loans.events, loans.event_count = address_of(loans.events), span_at(0, 0), 0
+    return block
+
+
+@Entry.native
+def free_events(block: int) -> None:
+    free(block)
+
+
 @Entry
 def world_events(world: World, out: EventList) -> int:
     """The events of the last run or shot, which last until the next. Returns their number."""

@@ -31,6 +31,8 @@ _STRESS, _RELAXED = 10.0, 0.5
 """Forces over so many times an island's weight, which give energy from nothing, keep this share for the next step."""
 _BOW = 0.01
 """Of their kinetic energy. How far from falling all the way the energy of a few balls may be within a step."""
+_TURNED_BOW = 10.0
+"""The same for the drift along a smooth curved wall, in times the energy that the wall turns in a step."""
 
 
 class Drift(NamedTuple):
@@ -151,6 +153,16 @@ def _supply(world: World) -> float:
 
 
 @kernel
+def _turned_drift(world: World) -> float:
+    """Twice the energy that smooth curved walls may turn from the drift, which is not counted, into what is."""
+    island, total = world.scratch.island, 0.0
+    for index in range(island.first_wall, island.pair_count):
+        pair = island.pairs[index]
+        total += 4.0 * pair.struck * island.members[pair.first].mass * pair.veer**2
+    return total * (1.0 - island.coarseness) ** 8
+
+
+@kernel
 def _scales(world: World, drift: Drift, supply: float) -> tuple[float, float]:
     """For the velocities at the start of the step and at its end."""
     solver, island = world.scratch.solver, world.scratch.island
@@ -175,10 +187,12 @@ def _scales(world: World, drift: Drift, supply: float) -> tuple[float, float]:
         before = max(before + island.owed, 0.0)
     first_scale = min(math.sqrt((before + supply) / start), most) if start > 0.0 else 1.0
     start, mixed, start_work = start * first_scale**2, mixed * first_scale, start_work * first_scale
-    had = start + start_work + supply
+    turned = 0.0 if drift.anchored else _turned_drift(world)
+    had = start + start_work + supply + turned
     last_scale = min(_end_scale(had + ROUNDING * start, end, end_work), most * min(first_scale, 1.0))
     # The energy between the ends is a parabola, which must fall at both. It can't if elastic, or on a curve.
     slack = (start + end) * (1.0 - least_lossy + _BOW * (1.0 - island.coarseness) ** 8 + ROUNDING) + supply
+    slack += _TURNED_BOW * turned
     if end * last_scale**2 > (mixed + end_work) * last_scale + slack:
         last_scale = _end_scale(slack, end, mixed + end_work)
     if mixed * last_scale > start + start_work + slack:

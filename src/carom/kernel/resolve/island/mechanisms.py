@@ -42,6 +42,9 @@ _MOST_WHIP = 4.0
 """How many times shorter a step may be for a ball that is being whipped round."""
 _WHIP_FALL = 10.0
 """Radii. The energy of about such a fall is added to the balls' own, so that slow ones don't count as whipped."""
+_LOCKED, _RELAXED = 10.0, 0.005
+"""A tether that pulls so many times harder than _MOST_STRAIN starts each step with this share less. Or a stress that
+cancels out would stay locked in a straight chain, and keep its steps short."""
 _MOST_STRAIN = 100.0
 """Times the force that would swing the island. A tether that pulls harder is nearly straight between its anchors, and
 is hardly mended, as that would feed the balls without end."""
@@ -236,14 +239,19 @@ def gear_rows(world: World) -> None:
     _weigh_rows(world)
 
 
+@inlined
+def _strain_of(world: World, tie: Tie, mass: float) -> float:
+    """Its tension, as a share of _MOST_STRAIN. `mass` is the island's."""
+    tether, square = world.tethers[tie.tether], tie.first_velocity @ tie.first_velocity
+    return abs(tether.tension) / (_MOST_STRAIN * mass * (world.scratch.island.gravity + square / tether.length) + TINY)
+
+
 @kernel
-def _room_of(world: World, tie: Tie, mass: float) -> float:
-    """`mass` is the island's."""
+def _room_of(world: World, tie: Tie, strain: float) -> float:
     island, tether = world.scratch.island, world.tethers[tie.tether]
     room, square = tether.length**2 - tie.between @ tie.between, tie.first_velocity @ tie.first_velocity
     if room > 0.0 and not tie.rigid:
         return room
-    strain = abs(tether.tension) / (_MOST_STRAIN * mass * (island.gravity + square / tether.length) + TINY)
     speed = _MENDING_SPEED * math.sqrt(square + island.gravity * island.smallest) / (1.0 + strain * strain)
     return math.copysign(min(abs(room) * _MENDED, 2.0 * tether.length * speed * island.step), room)
 
@@ -277,8 +285,9 @@ def load_linkage(world: World) -> None:
         tie = linkage.ties[index]
         tie.snap, tie.impulse = tie.snap + norm(tie.impulse), ZERO
         tie.first_velocity = island.members[tie.first].first_velocity - island.members[tie.second].first_velocity
-        tie.room = _room_of(world, tie, mass)
-        set_pull(solver, tie, direction_of(tie.between, 0.0, UP) * (world.tethers[tie.tether].tension * step))
+        strain = _strain_of(world, tie, mass)
+        tie.room, kept = _room_of(world, tie, strain), 1.0 - (_RELAXED if strain > _LOCKED else 0.0)
+        set_pull(solver, tie, direction_of(tie.between, 0.0, UP) * (world.tethers[tie.tether].tension * kept * step))
 
 
 @kernel

@@ -36,7 +36,7 @@ from carom.kernel.resolve.island.parts import (
 )
 from carom.kernel.resolve.island.rows import keep_forces
 from carom.kernel.resolve.island.sleepers import hand_over_links
-from carom.kernel.resolve.island.toggles import is_tethered, overdriven_pair, seize
+from carom.kernel.resolve.island.toggles import is_tethered, overdriven_pair, seize, seize_taut
 from carom.kernel.state.ball import ASLEEP, JOSTLED, NONE, RESTING, Body
 from carom.kernel.state.islands import Pair
 from carom.kernel.state.results import SQUEEZED
@@ -197,8 +197,11 @@ def _start_again(world: World) -> None:
 @kernel
 def _squeeze(world: World, pair: Pair) -> int:
     """Returns as `step_island` does."""
-    movers = world.scratch.solver.movers
+    movers, linkage = world.scratch.solver.movers, world.scratch.solver.linkage
     fixture = movers[pair.second].owner
+    keep_forces(world, 0.0)  # a squeeze must leave no stress locked in
+    for index in range(linkage.tie_count):
+        world.tethers[linkage.ties[index].tether].tension = 0.0
     clamp(world, fixture)
     _start_again(world)
     cache, by_belt = world.caches[movers[pair.first].owner], is_still_belt(world.fixtures[fixture])
@@ -233,9 +236,10 @@ def step_island(world: World, seed: Body) -> int:
     squeezing = stop_closing(world, scale)
     if squeezing == NONE:
         squeezing = find_forces(world, scale, island.fresh and speed <= _AT_REST * fall)
-    keep_forces(world, 1.0 / island.step if squeezing == NONE else 0.0)  # a squeeze must leave no stress locked in
     if squeezing != NONE:
+        seize_taut(world, solver.rows[squeezing].normal_impulse)
         return _squeeze(world, island.pairs[solver.rows[squeezing].pair])
+    keep_forces(world, 1.0 / island.step)
     bed = join_parts(world)
     balanced = judge_calm(world)
     hold_overlaps(world)
@@ -257,7 +261,6 @@ def step_island(world: World, seed: Body) -> int:
     duration = _duration(world)
     overdriven = overdriven_pair(world, before, duration) if towed else NONE
     if overdriven != NONE:
-        keep_forces(world, 0.0)
         seize(world)
         return _squeeze(world, island.pairs[overdriven])
     _make_pieces(world, duration, bed, held)

@@ -12,12 +12,14 @@ from carom.kernel.resolve.jams import SQUEEZE_ZONE
 from carom.kernel.resolve.linkage import is_geared
 from carom.kernel.state.ball import NONE
 from carom.kernel.state.world import World
-from carom.kernel.vectors import ZERO
+from carom.kernel.vectors import ZERO, norm
 
 _LEVERAGE = 8.0
 """Balls that go less than so many times as fast as the solid, or as a fall through the squeeze zone, never stop it."""
 _FED_SHARE = 0.5
 """Of their energy. It stops if it has given them this much on its way through that zone."""
+_BORNE = 0.1
+"""Of a squeeze's impulse. A tether that bears this much is one of its jaws."""
 
 
 @kernel
@@ -53,6 +55,16 @@ def overdriven_pair(world: World, before: float, duration: float) -> int:
 
 
 @kernel
+def seize_taut(world: World, impulse: float) -> None:
+    """Stop the balls whose tethers bear a squeeze. They have no room left to swing in."""
+    linkage, members = world.scratch.solver.linkage, world.scratch.island.members
+    for index in range(linkage.tie_count):
+        tie = linkage.ties[index]
+        if norm(tie.impulse) >= _BORNE * impulse:
+            members[tie.first].first_velocity = members[tie.second].first_velocity = ZERO
+
+
+@kernel
 def seize(world: World) -> None:
     """The balls stop with the solid, as they do between two solids."""
     solver = world.scratch.solver
@@ -60,5 +72,3 @@ def seize(world: World) -> None:
         member = world.scratch.island.members[place]
         member.first_velocity = member.first_spin = ZERO
         world.caches[solver.movers[place].owner].fed = 0.0
-    for index in range(solver.linkage.tie_count):
-        world.tethers[solver.linkage.ties[index].tether].tension = 0.0

@@ -173,6 +173,7 @@ def _membership_is_sound(world: World, body: Body) -> bool:
 @kernel
 def _size_is_sound(world: World, body: Body) -> bool:
     sound = 1e-6 <= body.radius <= world.largest_radius
+    sound &= min(body.inverse_mass, body.inverse_inertia) >= 1.0 / _STEEPEST  # an impulse divides by them
     if not (world.books.room.lasting and growth_of(world, body).active):
         return sound
     growth, now = growth_of(world, body), world.clock.time

@@ -188,16 +188,16 @@ def test_bad_calls_are_named(act, message):
 def test_positions_that_a_frame_left_ready_are_never_stale():
     """Every sort of call comes between a frame and a read, on both sides of the most balls that are kept ready."""
     for count in (1, 31, 32, 33):
-        world = carom.World(carom.Scene(sensors=[carom.Box((0.6, 0, 1), (0.2, 1, 2), captures=True)]))
-        names = [world.add("soccer", carom.Launch((2, 0, 1), position=(0, index, 1))) for index in range(count + 1)]
+        world = World(Scene(sensors=[Box((0.6, 0, 1), (0.2, 1, 2), captures=True)]))
+        names = [world.add("soccer", Launch((2, 0, 1), position=(0, index, 1))) for index in range(count + 1)]
         calls = [
             lambda world=world: world.velocities,
             lambda world=world, name=names[-1]: world.place(name, (5, -5, 3)),
-            lambda world=world: world.add_solid(carom.Box(world.positions[-1] - (0, 0, 0.15), (0.2, 0.2, 0.2))),
+            lambda world=world: world.add_solid(Box(world.positions[-1] - (0, 0, 0.15), (0.2, 0.2, 0.2))),
             lambda world=world: world.run(world.time + 0.01),
             lambda world=world: world.advance(0.3),
-            lambda world=world: world.add("golf", carom.Launch((0, 0, 0), position=(9, 9, 9))),
-            lambda world=world, name=names[-1]: (world.remove(name), world.add("golf", carom.Launch((-1, 0, 0)))),
+            lambda world=world: world.add("golf", Launch((0, 0, 0), position=(9, 9, 9))),
+            lambda world=world, name=names[-1]: (world.remove(name), world.add("golf", Launch((-1, 0, 0)))),
             lambda world=world: world.positions.fill(0),
         ]
         for call in calls:
@@ -207,18 +207,28 @@ def test_positions_that_a_frame_left_ready_are_never_stale():
 
 def test_a_scene_in_other_air_has_the_same_bits_whether_or_not_its_shapes_were_packed_before():
     def scene(air):
-        flap = carom.Box((3, 0, 1), (0.1, 2, 2), joint=carom.Hinge((0, 1, 0), 1.5, mass=1, spring=2), pivot=(3, 0, 2))
-        pond = carom.Zone(carom.Box((5, 0, 0), (2, 9, 2)), density=300)
-        return carom.Scene(
-            air=air, solids=[flap], fields=[pond, carom.Zone(carom.Box((1, 0, 1), (1, 9, 9)), gravity=3)]
-        )
+        flap = Box((3, 0, 1), (0.1, 2, 2), joint=carom.Hinge((0, 1, 0), 1.5, mass=1, spring=2), pivot=(3, 0, 2))
+        pond = carom.Zone(Box((5, 0, 0), (2, 9, 2)), density=300)
+        return Scene(air=air, solids=[flap], fields=[pond, carom.Zone(Box((1, 0, 1), (1, 9, 9)), gravity=3)])
 
     def results(given):
-        world, launch = carom.World(given), carom.Launch((12, 0, 3), spin=(0, 9, 30))
+        world, launch = World(given), Launch((12, 0, 3), spin=(0, 9, 30))
         world.add("soccer", launch)
         many = carom.simulate_many("soccer", [launch.velocity] * 3, scene=given, until=2).end_position
-        return world.run(2), carom.simulate("soccer", launch, given, until=2).end, many.tolist()
+        return world.run(2), simulate("soccer", launch, given, until=2).end, many.tolist()
 
     for before, after in itertools.permutations([None, carom.Air(), carom.Air(wind=(0, 5, 0), density=2)], 2):
-        carom.World(packed := scene(before))
+        World(packed := scene(before))
         assert results(dataclasses.replace(packed, air=after)) == results(scene(after))
+
+
+def test_a_clock_at_minus_zero_runs_as_one_at_zero():
+    """The queue compares the bits of times."""
+    results = []
+    for zero in (0.0, -0.0):
+        world = World(Scene(air=None))
+        world.run(zero)
+        for index in range(5):
+            world.add(BALL, Launch((1 - index, 0, 0), position=(index, 0, 1)))
+        results.append((len(world.advance(1)), world.status, world.positions.tolist()))
+    assert results[0] == results[1]

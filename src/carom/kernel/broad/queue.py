@@ -16,7 +16,7 @@ def enqueue(world: World, body: Body) -> None:
     """Times are never negative, so their bits are in the same order, and a round is one comparison of integers."""
     queue = world.queue
     node = queue.size // 2 + body.index
-    time, ball = bits_of(body.due.time), body.index
+    time, ball = bits_of(body.due.time + 0.0), body.index  # the sum turns -0.0 into 0.0
     if time == bits_of(queue[node].time):
         return
     while True:

@@ -29,7 +29,9 @@ from carom.model.errors import InputError
 from carom.model.scene import Scene
 
 MOST_BYTES = 1_000_000_000
-_MANY, _NULL, _TEXT = 64, 1e300, -1e300
+_MANY = 64
+_NULL, _TEXT = 1e300, -1e300
+"""What stands for a null and for a string among the checksum's numbers."""
 _AS_THEY_ARE = ("time", "status", "tolerance", "names_made", "solid_names_made", "bounces_left", "ground_gaps", "gone")
 _BUILDER = Builder(MAKERS | {saved.SavedAero: Aero, saved.SavedConstants: Ball})
 
@@ -149,10 +151,8 @@ def _named_balls(document: Document, record: saved.SavedWorld, kinds: list[Ball]
             raise document.error(["balls", index, "kind"], f"There are {len(kinds)} kinds, counted from 0.")
         if entry.name in named:
             raise document.error(["balls", index, "name"], f"There is a ball named {entry.name!r} already.")
-        ball, (position, velocity, spin) = (
-            kinds[entry.kind],
-            map(np.array, (entry.position, entry.velocity, entry.spin)),
-        )
+        ball = kinds[entry.kind]
+        position, velocity, spin = map(np.array, (entry.position, entry.velocity, entry.spin))
         time = record.time if entry.captured_at is None else entry.captured_at
         with document.at("balls", index):
             orientation, ignores = np.array(quaternion("orientation", entry.orientation)), layer_names(entry.ignores)

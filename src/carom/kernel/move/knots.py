@@ -58,9 +58,8 @@ def enter_cell(world: World, body: Body, patch: Patch) -> float:
     world.scratch.in_cell, world.scratch.column, world.scratch.row = True, cell.column, cell.row
     place -= Vec(float(cell.column), float(cell.row), 0.0)
     left = _OVERSHOOT * min(_time_to_leave(place.x, pace.x, overlap), _time_to_leave(place.y, pace.y, overlap))
-    return (
-        0.5 * left if body.step < left < 2.0 * body.step else left
-    )  # two even steps are truer than a long and a short
+    # Two even steps are truer than a long one and a short one.
+    return 0.5 * left if body.step < left < 2.0 * body.step else left
 
 
 @inlined

@@ -193,7 +193,7 @@ def _is_pinned_by_lift(world: World, body: Body, inward: float) -> bool:
 def _plan_support(world: World, body: Body) -> float:
     """Returns the length of the piece, unless the ball is no longer SUPPORTED."""
     piece, support = body.piece, body.support
-    patch, in_cell = no_nearer_than(0.0), INF
+    patch, cell_step = no_nearer_than(0.0), INF
     if is_jointed(world, fixture_of(support.shape)):  # only an island can load it
         body.state = PRESSED
         return 0.0
@@ -202,7 +202,7 @@ def _plan_support(world: World, body: Body) -> float:
         if is_tight(patch, body.radius):
             body.state = PRESSED
             return 0.0
-        in_cell = enter_cell(world, body, patch)
+        cell_step = enter_cell(world, body, patch)
     braked = world.scratch.varies and world.scratch.calming > 0.0
     if braked and _is_calm(world, body) and piece.velocity @ piece.p2 <= 0.0:
         piece.velocity = piece.spin = ZERO  # a liquid alone would slow it without end
@@ -215,13 +215,13 @@ def _plan_support(world: World, body: Body) -> float:
     duration, curved = start_on_support(world, body, footing, free)
     if not curved:
         return duration
-    longest = duration if support.flat else min(duration, in_cell, longest_on_curve(world, body, patch))
+    longest = duration if support.flat else min(duration, cell_step, longest_on_curve(world, body, patch))
     if world.scratch.varies:
         longest = min(longest, longest_in_fields(world, body, piece.p2 * 2.0))
     hoped = body.step
     taken = _take_step(world, body, longest)
     if world.scratch.in_cell:
-        if taken == in_cell:  # a cell's corner says nothing of the step that the next needs
+        if taken == cell_step:  # a cell's corner says nothing of the step that the next needs
             body.step = max(body.step, hoped)
         taken = time_to_knot(world, body, taken)
     if world.scratch.varies or not support.flat:

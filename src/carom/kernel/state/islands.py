@@ -229,7 +229,7 @@ class Island(Struct):
     fresh: bool  # a ball has just joined or woken
     driven: bool  # a solid near it moves
     drifting: bool
-    scaled: bool  # its velocities have been, in this step
+    scaled: bool  # this step has damped or scaled its velocities
     jammed: bool
     forced: bool  # a push or a field acts on some ball
     twisted: bool  # a torque does, and so adds energy

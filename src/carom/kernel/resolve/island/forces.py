@@ -114,10 +114,8 @@ def stop_closing(world: World, speed: float) -> int:
 def _deep_passes(world: World, from_rest: bool) -> int:
     """A search needs more of them under a heavy ball, by the root of the ratio of the masses."""
     solver, island = world.scratch.solver, world.scratch.island
-    if not (
-        from_rest
-        or world.now > max(island.stirred_at + 2.0 * island.step, island.deep_at + _DEEP_EVERY * fall_time(island))
-    ):
+    due = max(island.stirred_at + 2.0 * island.step, island.deep_at + _DEEP_EVERY * fall_time(island))
+    if not (from_rest or world.now > due):
         return 0
     lightest, heaviest = INF, 0.0
     for place in range(solver.ball_count):

@@ -153,9 +153,8 @@ def judge_calm(world: World) -> bool:
     calm_time = CALM_TIME * fall_time(island)
     calm_before, drowsy_before = world.now - calm_time, world.now - _DROWSY * fall_time(island)
     net, allowed, sure = ZERO, 0.0, island.coarseness == 1.0
-    spared = (
-        (CALM_TIME - TRIAL_TIME) * fall_time(island) * (sure and not island.driven and island.stirred_at < calm_before)
-    )
+    on_trial = sure and not island.driven and island.stirred_at < calm_before
+    spared = (CALM_TIME - TRIAL_TIME) * fall_time(island) * on_trial
     least = _JOINT_NOISE if solver.linkage.gear_count > 0 else _STILL
     for place in range(solver.ball_count):
         mover, member = solver.movers[place], island.members[place]

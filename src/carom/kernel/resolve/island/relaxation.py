@@ -63,11 +63,11 @@ def _mend_rows(world: World) -> float:
         while index != NONE:
             pair = island.pairs[index]
             index = next_pair(pair, place)
-            if (
-                pair.row != NONE
-                and normal_speed(solver, solver.rows[pair.row]) < solver.rows[pair.row].bound - NOISE_SPEED
-            ):
-                press_row(solver, solver.rows[pair.row], 1.0)
+            if pair.row == NONE:
+                continue
+            row = solver.rows[pair.row]
+            if normal_speed(solver, row) < row.bound - NOISE_SPEED:
+                press_row(solver, row, 1.0)
                 count = queue_member(world, pair.second, queue_member(world, pair.first, count))
     solver.passes += done // solver.ball_count
     return done / most if done <= most else INF

@@ -162,7 +162,7 @@ def _lowered(function: Function, checked: bool) -> bytes:
     if any(isinstance(constant, CodeType) for constant in function.__code__.co_consts):
         raise TypeError("Kernels have no inner functions, lambdas or comprehensions.")
     checking.set(symbol(function) if checked else "")
-    typed.set(not symbol(function).startswith("api."))
+    typed.set(not symbol(function).startswith(("api.", "schedule.readout.are_zeros")))  # these see structs as words
     constructors = {name: _constructor(value) for name, value in globals_of(function).items() if is_named_tuple(value)}
     source = FunctionType(function.__code__, function.__globals__ | constructors)
     flags, context = compiler.Flags(), registry.cpu_target.target_context

@@ -9,7 +9,7 @@ import pytest
 from cases.grounds import UP, Hills, arc, in_frames, sheet, world_of
 from lab import G, at, space, surface
 
-from carom import Air, Ball, Box, Capsule, Cylinder, Launch, Revolved, Scene, World, simulate, simulate_many
+from carom import Air, Ball, Box, Capsule, Cylinder, Launch, Revolved, Scene, World, Zone, simulate, simulate_many
 
 R = 0.02
 BALL = Ball(0.05, R, restitution=0.8, friction=0.1)
@@ -143,3 +143,10 @@ def test_a_batch_on_open_ground_feels_tilted_gravity():
         np.tile((3.5, 1, R), (20, 1))
     )
     assert simulate(BALL, Launch((3, 0, 5)), scene, until="landing").end.position == pytest.approx((3.5, 1, R))
+
+
+def test_a_shot_through_a_zone_does_not_depend_on_where_the_last_one_rolled():
+    scene = Scene(solids=[Box((6, 0, 1), (0.1, 9, 4))], fields=[Zone(Box((3, 0, 1), (4, 9, 9)), wind=(0, 9, 0))])
+    first, second = (simulate("soccer", Launch((12, 0, 3), spin=(0, 9, 30)), scene) for _ in range(2))
+    assert first.status == "rest"
+    assert first.end == second.end

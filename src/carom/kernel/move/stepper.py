@@ -180,7 +180,8 @@ def _slide_to(world: World, body: Body, number: int) -> None:
 @kernel
 def attempt_alone(world: World, body: Body) -> None:
     """Step the first lane, which holds the start of the body's piece."""
-    lanes, piece, flat = world.scratch.lanes, body.piece, body.support.flat
+    lanes, piece = world.scratch.lanes, body.piece
+    flat = body.state == SUPPORTED and body.support.flat  # in flight, the support is an old one
     lanes.rates[0].velocity[0], lanes.rates[0].velocity[_SPIN] = piece.p2 * 2.0, piece.w1
     if lanes.step[0] <= 0.0:
         guess_first_steps(lanes, ZERO, body.kind.wind, 1, world.tolerance, FLAT_FIRST_STEP if flat else 1.0)

@@ -259,6 +259,48 @@ def test_a_full_bin_that_is_placed_in_every_frame_carries_its_balls(seed, stride
         world.advance(1 / 60)
 
 
+@pytest.mark.parametrize("jump", [(-1, 0, 0.8), (-0.2, 0, 1.2), (-1.4, 0, 1.4), (-3, 0, 3), (0, 0, 1.2)])
+def test_a_jar_that_jumps_keeps_a_ball_in_its_corner(jump):
+    floor, wall = (Box(*each, name="jar") for each in [((0, 0, -0.02), (1, 1, 0.04)), ((0.03, 0, 0.2), (0.04, 1, 0.4))])
+    world = World(Scene(air=None, ground=None, solids=[floor, wall]))
+    world.add(BEAD, at(0, 0, RADIUS))
+    world.place("jar", np.multiply(jump, RADIUS))
+    assert world.positions[0] / RADIUS == pytest.approx(np.add(jump, (0, 0, 1)), abs=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_thin_cup_that_jumps_by_under_a_diameter_keeps_its_balls(seed):
+    cup = Revolved([(0, 0), (0.07, 0), (0.07, 0.6)], name="cup", surface=surface(0.3, 0.3, 0.02))
+    world, offset = filled(lattice(100, 4, 4, seed=seed), [cup], ground=None), np.zeros(3)
+    world.run()
+    for way in np.random.default_rng(seed).normal(size=(12, 3)):
+        offset += 1.9 * RADIUS * way / np.linalg.norm(way)
+        world.place("cup", offset)
+        places = world.positions - offset
+        assert min(0.07 - np.hypot(*places.T[:2]).max(), places[:, 2].min()) > (1 - MOST_OVERLAP) * RADIUS
+        world.advance(0.05)
+
+
+@pytest.mark.parametrize("time", [0.15, 3])
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda world: world.resize("ball-1", 0.2),
+        lambda world: world.add_solid(Box((0, 0, 0), (1, 1, 0.55))),
+        lambda world: world.place("lid", (0, 0, -0.27)),
+    ],
+)
+def test_an_edit_that_finds_no_room_changes_no_bit(edit, time):
+    lid = Plane((0, 0, 0.3), (0, 0, -1), name="lid")
+    world = filled(lattice(60, 3, 3), [*sides(0.08, 0.08), lid])
+    world.advance(time)
+    twin = world.copy()
+    with pytest.raises(InputError, match="no room"):
+        edit(world)
+    assert len(world.advance(0.5)) == len(twin.advance(0.5))
+    assert world.positions.tobytes() == twin.positions.tobytes()
+
+
 def test_a_paddle_that_is_placed_pushes_a_row_along():
     world = World(Scene(air=None, solids=[Box((-0.06, 0, 0), (0.1, 0.3, 0.3), name="paddle")]))
     for place in range(4):

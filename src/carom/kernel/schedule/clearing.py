@@ -4,21 +4,25 @@ from carom.kernel.broad.layers import felt_shapes
 from carom.kernel.broad.nearby import Search, reaches, shapes_at
 from carom.kernel.detect.touch import is_solid, touch_shape_at
 from carom.kernel.dialect import kernel
+from carom.kernel.geometry.poses import local_point, pose_at, world_point
 from carom.kernel.move.pieces import centre_now
-from carom.kernel.resolve.solver import add_mover
-from carom.kernel.schedule.ball_edits import put_at
 from carom.kernel.schedule.reach import far_end, way_to_reach
-from carom.kernel.schedule.shoving import enlist, make_way, note_shoved, take_back
-from carom.kernel.state.ball import CAPTURED, FREE, NONE, Body
-from carom.kernel.state.joints import far_ball, next_tether
+from carom.kernel.schedule.shoving import make_way
+from carom.kernel.schedule.trials import end_trial, enlist, try_at
+from carom.kernel.state.ball import CAPTURED, NONE, Body
+from carom.kernel.state.joints import next_tether
+from carom.kernel.state.solids import Placement
 from carom.kernel.state.world import World, fixture_of, gravity_of
-from carom.kernel.tolerances import LEAST_STRIDE, SKIN, START_OVERLAP
-from carom.kernel.vectors import INF, UP, X_AXIS, Y_AXIS, ZERO, Vec, across, direction_of, is_zero, magnitudes
+from carom.kernel.tolerances import LEAST_STRIDE, ROUNDING, SKIN, START_OVERLAP
+from carom.kernel.vectors import INF, UP, X_AXIS, Y_AXIS, ZERO, Vec, across, direction_of, is_zero, magnitudes, norm
 
 CLEARING_STRIDES = 2000
 """How far a ball may be pushed out of a new solid, in strides of up to a radius."""
 _WEDGE = 8.0
 """The most that a pinned ball slides along a solid, over its depth. That is the way out of a wedge of 7 degrees."""
+_LONGEST_SWEEP, _SWEEP_STRIDE, _SWEEP_PUSHES = 16.0, 0.25, 4
+"""A solid that jumps no more than so many radii on to a ball sweeps it along, in strides of the second. After each, the
+ball is pushed out so many times."""
 _MOST_DRAWS = 50
 _SUNK = 0.6
 """Of its leeway. A ball of a heap may lie this far in, as its island leaves about half."""
@@ -44,16 +48,11 @@ def _depths(world: World, body: Body, position: Vec, fixture: int) -> tuple[floa
 @kernel
 def _within_reach(world: World, body: Body, position: Vec) -> tuple[Vec, bool]:
     """A position drawn back to where the ball's tethers reach, and whether they all do."""
-    scratch = world.scratch
     for _ in range(_MOST_DRAWS):
         index, reached = body.tether, True
         while index != NONE:
             tether = world.tethers[index]
-            end = far_end(world, body, tether)
-            for place in range(scratch.solver.ball_count):
-                if scratch.solver.movers[place].owner == far_ball(tether, body.index):
-                    end = scratch.island.members[place].position
-            move = way_to_reach(world, tether, position - end)
+            move = way_to_reach(world, tether, position - far_end(world, body, tether))
             position, index = position + move, next_tether(tether, body.index)
             reached &= is_zero(move)
         if reached:
@@ -79,8 +78,35 @@ def _way_out(world: World, body: Body, fixture: int, way: Vec, shortest: float, 
             return travel
         if (own > first + SKIN * radius and not (buried and lifts)) or (travel > _WEDGE * first and not buried):
             break
-        travel += min(own if stride == 0 else max(own, LEAST_STRIDE * radius), radius)
+        most = radius if buried else max(radius - own, LEAST_STRIDE * radius)  # or it could skip a thin wall
+        travel += min(own if stride == 0 else max(own, LEAST_STRIDE * radius), most)
     return INF
+
+
+@kernel
+def _swept_to(world: World, body: Body, fixture: int, before: Placement) -> tuple[Vec, bool]:
+    """Where the fixture would push the ball if it went by degrees, and whether no other solid is in the way.
+
+    In the fixture's frame the ball starts where it was clear, and makes the jump backward.
+    """
+    start, stride = centre_now(world, body), _SWEEP_STRIDE * body.radius
+    seen = local_point(pose_at(before, world.now), start)
+    position = world_point(pose_at(world.fixtures[fixture].placement, world.now), seen)
+    jump, first_others = start - position, _depths(world, body, start, fixture)[2]
+    if not ROUNDING * norm(start) < norm(jump) <= _LONGEST_SWEEP * body.radius:
+        return start, False
+    count = int(norm(jump) / stride) + 1
+    for _ in range(count):
+        position += jump / count
+        for _ in range(_SWEEP_PUSHES):
+            own, way, _others = _depths(world, body, position, fixture)
+            position += way * own
+    count = int(norm(position - start) / stride) + 1
+    for done in range(count):
+        others = _depths(world, body, start + (position - start) * ((done + 1.0) / count), fixture)[2]
+        if others > first_others + 0.2 * SKIN * body.radius:
+            return start, False
+    return position, True
 
 
 @kernel
@@ -96,10 +122,22 @@ def _flat_axis(world: World, normal: Vec) -> Vec:
 
 
 @kernel
-def plan_clearing(world: World, fixture: int) -> int:
-    """List the balls that are in a fixture, as movers in places clear of solids. Returns one with none, or NONE."""
-    scratch = world.scratch
-    scratch.solver.ball_count = 0
+def _nearest_clear(world: World, body: Body, fixture: int, normal: Vec) -> tuple[Vec, bool]:
+    """The best of a few straight ways out, and whether there is one."""
+    up = direction_of(-gravity_of(world, body), 0.0, ZERO)
+    floor = up if body.support.shape == NONE else body.support.normal
+    shortest, best, flat = INF, ZERO, _flat_axis(world, normal)
+    for way in (normal, direction_of(across(normal, floor), 0.0, ZERO), up, X_AXIS, -X_AXIS, Y_AXIS, -Y_AXIS):
+        if not (is_zero(way) or way @ flat != 0.0):
+            travel = _way_out(world, body, fixture, way, shortest, is_zero(way - up))
+            if travel < shortest:
+                shortest, best = travel, way * travel
+    return centre_now(world, body) + best, shortest < INF
+
+
+@kernel
+def _try_places(world: World, fixture: int, before: Placement) -> int:
+    """Put on trial the balls that are in it, in places that are clear of it. Returns one that has none, or NONE."""
     for ball in range(world.extents.size):
         extent, body = world.extents[ball], world.bodies[ball]
         if not reaches(world, world.fixtures[fixture], Search(extent.low, extent.high, 0.0, world.now)):
@@ -108,40 +146,23 @@ def plan_clearing(world: World, fixture: int) -> int:
         sunk = 0.0 if body.island.leader == NONE else _SUNK * world.caches[ball].leeway
         if depth <= max(START_OVERLAP * body.radius, sunk):
             continue
-        up = direction_of(-gravity_of(world, body), 0.0, ZERO)
-        floor = up if body.support.shape == NONE else body.support.normal
-        shortest, best, flat = INF, ZERO, _flat_axis(world, normal)
-        for way in (normal, direction_of(across(normal, floor), 0.0, ZERO), up, X_AXIS, -X_AXIS, Y_AXIS, -Y_AXIS):
-            travel = (
-                INF
-                if is_zero(way) or way @ flat != 0.0
-                else _way_out(world, body, fixture, way, shortest, is_zero(way - up))
-            )
-            if travel < shortest:
-                shortest, best = travel, way
-        if shortest == INF and depth >= body.radius:
+        position, found = _swept_to(world, body, fixture, before)
+        if not found:
+            position, found = _nearest_clear(world, body, fixture, normal)
+        if not found and depth >= body.radius:  # one that is less deep may yet be shoved out of a corner
             return ball
-        shortest = 0.0 if shortest == INF else shortest  # shoving may yet work it out of a corner
-        position = _within_reach(world, body, centre_now(world, body) + best * shortest)[0]
-        scratch.island.members[add_mover(scratch.solver, body)].position = position
+        shove = enlist(world, body)
+        shove.cleared_at = _within_reach(world, body, position)[0]
+        try_at(world, shove, shove.cleared_at)
     return NONE
 
 
 @kernel
-def clear_balls(world: World) -> int:
-    """Move the listed balls, and shove others out of their way. All keep their velocity.
-
-    Returns NONE or, with every ball where it was, one that has no room.
-    """
-    scratch = world.scratch
-    scratch.shove_count = 0
-    for place in range(scratch.solver.ball_count):
-        body = world.bodies[scratch.solver.movers[place].owner]
-        enlist(world, body)
-        body.state = FREE if body.island.leader == NONE else body.state
-        put_at(world, body, scratch.island.members[place].position)
-    if not make_way(world, NONE):
-        take_back(world)
-        return scratch.shoves[0].ball
-    note_shoved(world)
-    return NONE
+def try_clearing(world: World, fixture: int, before: Placement) -> int:
+    """Find places for the balls that are in a fixture, and for those in their way. Returns one with none, or NONE."""
+    world.scratch.shove_count = 0
+    stuck = _try_places(world, fixture, before)
+    if stuck == NONE and not make_way(world, NONE):
+        stuck = world.scratch.shoves[0].ball
+    end_trial(world)
+    return stuck

@@ -1,7 +1,7 @@
 """Keeps a ball that an edit pushes aside within the reach of its tethers."""
 
 from carom.kernel.dialect import kernel
-from carom.kernel.move.pieces import centre_now
+from carom.kernel.schedule.trials import spot_of
 from carom.kernel.state.ball import NONE, Body
 from carom.kernel.state.joints import Tether, far_ball
 from carom.kernel.state.world import World
@@ -11,7 +11,7 @@ from carom.kernel.vectors import UP, ZERO, Vec, direction_of, norm
 
 @kernel
 def far_end(world: World, body: Body, tether: Tether) -> Vec:
-    return tether.anchor if tether.other == NONE else centre_now(world, world.bodies[far_ball(tether, body.index)])
+    return tether.anchor if tether.other == NONE else spot_of(world, world.bodies[far_ball(tether, body.index)])
 
 
 @kernel

@@ -12,7 +12,8 @@ from carom.kernel.dialect import apart, kernel
 from carom.kernel.move.journal import report
 from carom.kernel.move.plan import set_radius
 from carom.kernel.schedule.ball_edits import fit_grid_to, put_at
-from carom.kernel.schedule.shoving import enlist, make_way, note_shoved, take_back
+from carom.kernel.schedule.shoving import make_way
+from carom.kernel.schedule.trials import carry_out, end_trial, enlist, note_shoved, try_at
 from carom.kernel.state.ball import CAPTURED, NONE, Body
 from carom.kernel.state.kinds import Kind
 from carom.kernel.state.results import SQUEEZED
@@ -27,21 +28,28 @@ _LARGEST_RATIO = 1.05
 
 
 @kernel
-def _take_size(world: World, body: Body, radius: float) -> bool:
-    """Returns whether there was room. If not, nothing has moved."""
-    before, world.scratch.shove_count = body.radius, 0
-    while True:
-        enlist(world, body)
-        set_radius(body, min(radius, body.radius * _LARGEST_RATIO))
-        put_at(world, body, body.piece.position)
-        if radius <= before:
-            return True
-        if not make_way(world, NONE):
-            set_radius(body, before)
-            take_back(world)
-            return False
-        if body.radius == radius:
-            return True
+def _try_size(world: World, body: Body, radius: float) -> bool:
+    """Returns whether there would be room. If not, the trial lists only the ball itself, where it is."""
+    before, world.scratch.shove_count, fits = body.radius, 0, True
+    shove = enlist(world, body)
+    while fits and body.radius < radius:
+        body.radius = min(radius, body.radius * _LARGEST_RATIO)
+        try_at(world, enlist(world, body), shove.position)
+        fits = make_way(world, NONE)
+    body.radius = before
+    end_trial(world)
+    if not fits:
+        world.scratch.shove_count, shove.position = 1, shove.origin
+    return fits
+
+
+@kernel
+def _take_size(world: World, body: Body, kind: Kind, radius: float) -> None:
+    """Once it has been tried."""
+    carry_out(world)
+    body.kind = kind
+    set_radius(body, radius)
+    put_at(world, body, body.piece.position)
 
 
 @kernel
@@ -66,20 +74,17 @@ def resize_ball(world: World, scratch: Scratch, slot: int, kind: Kind, duration:
     """Returns False if it is to grow at once and has no room."""
     begin(world, scratch)
     body = world.bodies[slot]
-    scratch.shove_count, old = 0, body.kind
-    fit_grid_to(world, kind.radius)
-    enlist(world, body)
-    body.kind = kind
-    set_radius(body, body.radius)
-    if duration > 0.0 and kind.radius != body.radius:
-        start_growth(world, body, duration)
-        return True
-    if not _take_size(world, body, kind.radius):
-        body.kind = old
-        set_radius(body, body.radius)
+    slowly = duration > 0.0 and kind.radius != body.radius
+    radius = body.radius if slowly else kind.radius
+    if not _try_size(world, body, radius):
         return False
-    growth_of(world, body).active = False
-    note_shoved(world)
+    fit_grid_to(world, kind.radius)
+    _take_size(world, body, kind, radius)
+    if slowly:
+        start_growth(world, body, duration)
+    else:
+        growth_of(world, body).active = False
+        note_shoved(world)
     return True
 
 
@@ -95,7 +100,9 @@ def grow_one(world: World) -> None:
             growth.active, radius = world.now < growth.finish, body.kind.radius
             if growth.active:
                 radius += (growth.first_radius - radius) * (growth.finish - world.now) / (growth.finish - growth.start)
-            if not _take_size(world, body, radius):
+            fits = _try_size(world, body, radius)
+            _take_size(world, body, body.kind, radius if fits else body.radius)
+            if not fits:
                 growth.active = False
                 report(world, SQUEEZED, body, NONE, ZERO)
             world.run.work += world.scratch.shove_count

@@ -12,10 +12,11 @@ from carom.kernel.resolve.island.walls import SURVEY_REACH
 from carom.kernel.resolve.joints import plan_joint
 from carom.kernel.resolve.waking import forget_walls, wake
 from carom.kernel.schedule.ball_edits import note_sensors
-from carom.kernel.schedule.clearing import clear_balls, plan_clearing
+from carom.kernel.schedule.clearing import try_clearing
+from carom.kernel.schedule.trials import carry_out, note_shoved
 from carom.kernel.state.ball import CAPTURED, FREE, MEETS_SHAPE, NONE, RESTING, Body
 from carom.kernel.state.scratch import Scratch
-from carom.kernel.state.solids import Fixture, Placement
+from carom.kernel.state.solids import Fixture
 from carom.kernel.state.world import World, begin, fixture_of, joint_of
 from carom.kernel.tolerances import LOOK_AHEAD, ROUNDING, SKIN
 from carom.kernel.vectors import INF, UP, X_AXIS, Y_AXIS, ZERO, Vec, cube, is_zero, norm
@@ -169,10 +170,10 @@ def turn_fixture(
 
 
 @kernel
-def _jump(world: World, index: int, placement: Placement) -> None:
-    take_away(world, index)
-    world.fixtures[index].placement, world.fixtures[index].present = placement, True
-    reindex(world, index)
+def _make_room(world: World, index: int) -> None:
+    carry_out(world)
+    note_shoved(world)
+    disturb(world, index, True)
 
 
 @apart
@@ -192,16 +193,15 @@ def place_fixture(world: World, scratch: Scratch, index: int, offset: Vec, x: Ve
     new.offset = offset
     fixture.placement = new
     reindex(world, index)
-    stuck = plan_clearing(world, index)
+    stuck = try_clearing(world, index, scratch.old_placement)
     fixture.placement = scratch.old_placement
-    if stuck != NONE:
-        reindex(world, index)
-        return stuck
-    _jump(world, index, new)
-    stuck = clear_balls(world)
-    if stuck != NONE:
-        _jump(world, index, scratch.old_placement)
-    disturb(world, index, True)
+    if stuck == NONE:
+        take_away(world, index)
+        fixture.placement = new
+        fixture.present = True
+    reindex(world, index)
+    if stuck == NONE:
+        _make_room(world, index)
     return stuck
 
 
@@ -214,11 +214,10 @@ def add_fixture(world: World, scratch: Scratch, index: int, may_refuse: bool) ->
     if fixture.joint != 0:
         joint_of(world, fixture).due = world.now
     reindex(world, index)
-    stuck = plan_clearing(world, index)
+    stuck = try_clearing(world, index, fixture.placement)
     if stuck == NONE or not may_refuse:
-        stuck = clear_balls(world)
-    if stuck == NONE or not may_refuse:
-        disturb(world, index, True)
+        scratch.shove_count *= stuck == NONE
+        _make_room(world, index)
         return NONE
     fixture.present = False
     reindex(world, index)

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from carom.kernel.state.ball import Body, Piece
+from carom.kernel.state.ball import Body, Extent, Piece
 from carom.kernel.state.islands import MOST_WALLS, Island, Link, Solver
 from carom.kernel.state.kinds import Material
 from carom.kernel.state.results import Record
@@ -95,6 +95,9 @@ class Shove(Struct):
 
     ball: int
     origin: Vec
+    extent: Extent  # before the trial
+    position: Vec
+    cleared_at: Vec  # where it was last clear of solids
     restless: bool  # it has moved since it was last looked at
     place: int  # where the ball that has this item's index is listed, if it is
 

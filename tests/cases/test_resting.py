@@ -98,6 +98,20 @@ def test_a_bounce_on_a_row_is_the_same_for_any_length():
 
 
 @pytest.mark.parametrize("seed", range(4))
+def test_a_heap_of_very_unlike_masses_keeps_its_momentum_on_ice(seed):
+    masses = 10 ** np.random.default_rng(seed).uniform(-4, 0, 80)
+    walls = [replace(wall, name="jar") for wall in sides(0.1, 0.1)]
+    balls = [replace(BEAD, mass=mass) for mass in masses]
+    world = filled(lattice(80, 4, 4, seed=seed), walls, balls, ground=surface(0.3, 0))
+    world.advance(3)
+    world.remove("jar")
+    world.kick("ball-6", (2, 1, 0))
+    before = masses @ world.velocities[:, :2]
+    world.advance(0.3)
+    assert masses @ world.velocities[:, :2] == pytest.approx(before, abs=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(4))
 def test_a_stack_that_collapses_on_ice_keeps_its_momentum(seed):
     world = World(Scene(air=None, ground=surface(0.3, 0)))
     for place in lattice(100, 4, 4, pitch=2.3 * RADIUS, height=0.012, seed=seed):

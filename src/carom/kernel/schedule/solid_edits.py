@@ -178,10 +178,7 @@ def _make_room(world: World, index: int) -> None:
 
 @apart
 def place_fixture(world: World, scratch: Scratch, index: int, offset: Vec, x: Vec, y: Vec, z: Vec) -> int:
-    """Jump to a pose, given as `read_pose` gives it. Returns NONE or, with nothing moved, a ball that has no room.
-
-    A refusal may still have woken the balls that it tried to move.
-    """
+    """Jump to a pose, given as `read_pose` gives it. Returns NONE, or with no change, a ball that has no room."""
     begin(world, scratch)
     fixture, new = world.fixtures[index], scratch.new_placement
     scratch.old_placement = scratch.new_placement = fixture.placement

@@ -230,6 +230,8 @@ class Island(Struct):
     driven: bool  # a solid near it moves
     drifting: bool
     scaled: bool  # this step has damped or scaled its velocities
+    first_lost: Vec  # the momentum that halting balls has taken, at the start of the step
+    last_lost: Vec
     jammed: bool
     forced: bool  # a push or a field acts on some ball
     twisted: bool  # a torque does, and so adds energy

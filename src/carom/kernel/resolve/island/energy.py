@@ -41,6 +41,8 @@ class Drift(NamedTuple):
     driven: bool  # by solids that move against each other
     anchored: bool  # solids act in every direction
     held: bool  # by rough solids that stand still
+    one: Vec = ZERO  # the directions in which smooth solids act, if they leave any free
+    two: Vec = ZERO
 
 
 @inlined
@@ -94,6 +96,8 @@ def drift_of(world: World, of_tremor: bool) -> Drift:
         False,
         held == 3,
         held == 3 and is_zero(one) and is_zero(frame),
+        one,
+        two,
     )
 
 

@@ -11,9 +11,9 @@ from carom.kernel.dialect import apart, inlined, kernel
 from carom.kernel.geometry.poses import is_still_belt
 from carom.kernel.move.journal import report
 from carom.kernel.move.plan import announce
-from carom.kernel.polynomials import quadratic_root
 from carom.kernel.resolve.impact import lossiness
 from carom.kernel.resolve.island.cascade import pass_impacts_on
+from carom.kernel.resolve.island.duration import find_duration
 from carom.kernel.resolve.island.energy import AFFORDED, balance_energy, drift_of, kinetic_energy
 from carom.kernel.resolve.island.forces import clamp, find_forces, hold_overlaps, note_motion, stop_closing
 from carom.kernel.resolve.island.gather import gather
@@ -22,10 +22,9 @@ from carom.kernel.resolve.island.mechanisms import (
     keep_tensions,
     list_linkage,
     pace_linkage,
-    time_to_limits,
 )
 from carom.kernel.resolve.island.pace import CALM_TIME, adapt, choose_step, fall_time, shorten_step
-from carom.kernel.resolve.island.pairs import body_at, list_pairs, relative_velocity
+from carom.kernel.resolve.island.pairs import body_at, list_pairs
 from carom.kernel.resolve.island.parts import (
     join_parts,
     join_payers,
@@ -41,81 +40,13 @@ from carom.kernel.state.ball import ASLEEP, JOSTLED, NONE, RESTING, Body
 from carom.kernel.state.islands import Pair
 from carom.kernel.state.results import SQUEEZED
 from carom.kernel.state.world import World
-from carom.kernel.tolerances import MOST_TRAVEL, ROUNDING, SAME_GAP
-from carom.kernel.vectors import INF, ZERO, is_zero, norm
+from carom.kernel.tolerances import ROUNDING
+from carom.kernel.vectors import norm
 
-_LEAST_SHARE = 1e-3
-"""Of a step. If overlaps can't be held for longer, the balls in question stop."""
-_SLOW_SHARE, _SLOW = 0.3, 0.3
-"""The same in a heap, for balls that are slower than this share of a fall of one radius. One pair that creeps at its
-limit would otherwise cut every step."""
 _AT_REST = 1e-4
 """Of the speed of a fall of one radius. Balls that are set on each other land with about the root of the rounding."""
 _NO_DRIFT = 1e-7
 """Of the speed of a fall of one radius. No island sleeps that slides faster where nothing can stop it."""
-
-
-@kernel
-def _halt(world: World, place: int) -> bool:
-    """Returns whether it was moving."""
-    mover, member = world.scratch.solver.movers[place], world.scratch.island.members[place]
-    moving = place < world.scratch.solver.ball_count and not (
-        is_zero(mover.velocity) and is_zero(member.first_velocity)
-    )
-    if moving:
-        mover.velocity = member.first_velocity = ZERO
-    return moving
-
-
-@inlined
-def _is_slow(world: World, place: int) -> bool:
-    island, velocity = world.scratch.island, world.scratch.solver.movers[place].velocity
-    return not island.driven and velocity @ velocity < _SLOW**2 * island.gravity * island.smallest
-
-
-@inlined
-def _true_speeds(world: World, pair: Pair) -> tuple[float, float]:
-    """Those of the parabola that has two balls' gap at both ends of the step."""
-    island, members = world.scratch.island, world.scratch.island.members
-    between = members[pair.first].position - members[pair.second].position
-    start = members[pair.first].first_velocity - members[pair.second].first_velocity
-    distance, travel = norm(between), (start + relative_velocity(world.scratch.solver, pair)) * (0.5 * island.step)
-    first = start @ between / distance
-    return first, 2.0 * (norm(between + travel) - distance) / island.step - first
-
-
-@kernel
-def _duration(world: World) -> float:
-    """Until a pair that was left out touches, one sinks to its floor, or a ball has gone as far as it may."""
-    solver, island, members = world.scratch.solver, world.scratch.island, world.scratch.island.members
-    duration, least, index, strain = island.step, _LEAST_SHARE * island.step, 0, island.strain
-    while index < island.pair_count:
-        pair = island.pairs[index]
-        index += 1
-        first = (members[pair.first].first_velocity - members[pair.second].first_velocity) @ pair.normal - pair.veer
-        last, room = relative_velocity(solver, pair) @ pair.normal, pair.gap - pair.floor
-        last += pair.veer
-        if (pair.veer != 0.0) & (pair.wall == NONE):  # the forces may have changed how it turns
-            first, last = _true_speeds(world, pair)
-        if room + min(first, last) * island.step > 0.0:
-            continue
-        t = quadratic_root(max(room, 0.0) + SAME_GAP * pair.size, first, 0.5 * (last - first) / island.step)
-        slow = island.coarseness == 1.0 and _is_slow(world, pair.first) and _is_slow(world, pair.second)
-        soon = t < (_SLOW_SHARE * island.step if slow else least)
-        if pair.floor < 0.0 and soon and _halt(world, pair.first) | _halt(world, pair.second):
-            duration, index, strain = island.step, 0, INF
-        else:
-            duration = min(duration, max(t, least) if pair.floor < 0.0 else t)
-            strain = INF if pair.row != NONE and t < island.step else strain
-    island.strain = strain
-    if solver.linkage.active:
-        duration = min(duration, time_to_limits(world))
-    for place in range(solver.ball_count):
-        mover, member = solver.movers[place], members[place]
-        square = max(mover.velocity @ mover.velocity, member.first_velocity @ member.first_velocity)
-        if square * duration**2 > (MOST_TRAVEL * mover.radius) ** 2:
-            duration = MOST_TRAVEL * mover.radius / math.sqrt(square)
-    return duration
 
 
 @inlined
@@ -250,15 +181,15 @@ def step_island(world: World, seed: Body) -> int:
     if held and island.calm_count > 0:
         stop_rattlers(world)
     kept = balance_energy(world, drift)
-    if island.scaled and not drift.anchored and island.stirred_at == world.now:
-        join_payers(world)
     if kept < 0.5:  # its forces are far out, and it is nearly still
         island.deep_at -= 3.0 * island.step
         island.push_out = -1.5 if island.push_out > -1.0 else island.push_out  # or no ball could start to fall
     island.push_out = min(island.push_out + 0.1, 1.0) if kept > AFFORDED or island.push_out < 0.0 else 0.0
     if solver.linkage.active:
         keep_tensions(world)
-    duration = _duration(world)
+    duration = find_duration(world, drift)
+    if island.scaled and not drift.anchored and island.stirred_at == world.now:
+        join_payers(world)
     overdriven = overdriven_pair(world, before, duration) if towed else NONE
     if overdriven != NONE:
         seize(world)

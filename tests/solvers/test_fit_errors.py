@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from carom import Aero, Ball, Curve, InputError, Launch, Scene, Surface, fit, simulate
-from carom.solvers.fit import solve
+from carom.solvers.fit import early, solve
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -92,6 +92,15 @@ def test_a_kick_from_the_ground_is_not_taken_for_a_bounce():
     for seed in range(20):
         result = fit("soccer", times, path + np.random.default_rng(seed).normal(0, 0.02, path.shape))
         assert result.launch.velocity == pytest.approx((11, 0, 4), abs=0.4)
+
+
+def test_a_kick_from_the_ground_seldom_starts_a_second_search(monkeypatch):
+    times, searches, attempt = np.arange(20) / 30, [], early.attempt
+    monkeypatch.setattr(early, "attempt", lambda *given: searches.append(given) or attempt(*given))
+    path = simulate("soccer", Launch((11, 0, 4))).sample(times).position
+    for seed in range(40):
+        fit("soccer", times, path + np.random.default_rng(seed).normal(0, 0.02, path.shape))
+    assert len(searches) <= 2
 
 
 def test_a_mark_that_is_never_reached_gives_none_and_two_marks_are_refused():

@@ -43,6 +43,8 @@ _WIDTH = _SPACING / math.sqrt(math.tau)
 """Of the bell that holds a fit near its rung. The bells add up to about 1 everywhere."""
 _OUTLIER_COST, _CLEAR_GAIN = 30.0, 9.0
 """Of chi-squared: the most that one point counts for, and what it takes to believe in a bounce after the first."""
+_LEAST_EXCESS = 2.3
+"""Standard errors. A bounce pushes mostly upward, so a point before it lies above the rise that follows."""
 _OWN_RANGE = 2.5
 """Standard errors of topspin. The fit's own errors cover the rungs within them."""
 _LEAST_RESTITUTION, _MOST_GAIN = 0.1, 600.0
@@ -110,11 +112,22 @@ def _bounced_first(best: Candidate) -> Candidate | None:
     height = best.path[1, 2] - values[GROUND_HEIGHT] - best.unknowns.ball.radius
     if not 0 < height < 1.5 * values[CLIMB] * lapse or best.squares[0] < _CLEAR_GAIN / 2 * variance:
         return None
+    if _first_excess(best, variance) < _LEAST_EXCESS:
+        return None
     fall = values[CLIMB] / max(values[RESTITUTION], _LEAST_RESTITUTION)
     values[POSITION] = best.points.positions[0] - (0, 0, values[GROUND_HEIGHT])
     values[HEIGHT], values[CLIMB] = max(values[HEIGHT], best.unknowns.ball.radius + 0.1 * fall * lapse), -fall
     start = attempt(best.unknowns, best.points, values)
     return start and descend(start, _plainly(best, variance), _seeking(variance))
+
+
+def _first_excess(best: Candidate, variance: float) -> float:
+    """How far the first point lies above the flight that the others show, in standard errors."""
+    weights, slopes, precision = best.inliers / variance, best.slopes, best.unknowns.precision
+    weights[0] = 0
+    pull = slopes.reshape(len(slopes), -1) @ (best.misses * weights[:, None]).ravel() - precision @ best.offset
+    sway = slopes[:, 0, -1] @ inverted(information(slopes, weights) + precision)
+    return float((best.misses[0, -1] - sway @ pull) / math.sqrt(variance + sway @ slopes[:, 0, -1]))
 
 
 def _ladder(best: Candidate, variance: float) -> Iterator[tuple[float, Candidate]]:

@@ -13,6 +13,7 @@ from carom.kernel.state.solids import Cubic
 from carom.kernel.structs import SLOT, Span, Struct
 from carom.kernel.vectors import ZERO, Vec, is_zero, magnitudes
 
+_ABREAST = 16
 _NEGLIGIBLE = 1e-40
 """A bump's ripples die away across level ground into subnormal numbers, which are slow to compute with."""
 PROFILE_ROUNDING = 1e-12
@@ -33,14 +34,21 @@ class SplineJob(Struct):
 
 @kernel
 def _second_derivatives(h: Span[float], values: Span[float], bends: Span[float], diagonal: Span[float]) -> None:
-    """At the knots of the not-a-knot spline, which are `h` apart. Two points give a line, and three a parabola."""
-    last = h.size - 1
-    bends[1] = bends[last + 1] = 0.0
+    """At the knots of the not-a-knot spline, which are `h` apart. Two points give a line, and three a parabola.
+
+    The values may be those of several lines, knot by knot. Solved side by side, none waits for its own divisions.
+    """
+    last, n = h.size - 1, values.size // (h.size + 1)
+    for k in range(n):
+        bends[n + k] = bends[(last + 1) * n + k] = 0.0
     for i in range(1, last + 1):
-        bends[i] = 6.0 * ((values[i + 1] - values[i]) / h[i] - (values[i] - values[i - 1]) / h[i - 1])
-        diagonal[i] = 2.0 * (h[i - 1] + h[i])
+        before, after = h[i - 1], h[i]
+        for at in range(i * n, i * n + n):
+            bends[at] = 6.0 * ((values[at + n] - values[at]) / after - (values[at] - values[at - n]) / before)
+        diagonal[i] = 2.0 * (before + after)
     if last < 2:
-        bends[0] = bends[1] = bends[last + 1] = bends[1] / (3.0 * (h[0] + h[last]))
+        for k in range(n):
+            bends[k] = bends[n + k] = bends[(last + 1) * n + k] = bends[n + k] / (3.0 * (h[0] + h[last]))
         return
     start, end = h[0] / h[1], h[last] / h[last - 1]
     diagonal[1] += h[0] * (1.0 + start)
@@ -49,41 +57,53 @@ def _second_derivatives(h: Span[float], values: Span[float], bends: Span[float],
     for i in range(2, last + 1):  # Thomas's algorithm
         share = (h[i - 1] if i < last else h[last - 1] - h[last] * end) / diagonal[i - 1]
         diagonal[i] -= share * (h[i - 1] if i > 2 else first_above)
-        bends[i] -= share * bends[i - 1]
+        for at in range(i * n, i * n + n):
+            bends[at] -= share * bends[at - n]
     for i in range(last, 0, -1):
-        bend = (bends[i] - (h[i] if i > 1 else first_above) * bends[i + 1]) / diagonal[i]
-        bends[i] = 0.0 if abs(bend) < _NEGLIGIBLE else bend
-    bends[0] = bends[1] + start * (bends[1] - bends[2])
-    bends[last + 1] = bends[last] + end * (bends[last] - bends[last - 1])
+        above, pivot = h[i] if i > 1 else first_above, diagonal[i]
+        for at in range(i * n, i * n + n):
+            bend = (bends[at] - above * bends[at + n]) / pivot
+            bends[at] = 0.0 if abs(bend) < _NEGLIGIBLE else bend
+    for k in range(n):
+        bends[k], at = bends[n + k] + start * (bends[n + k] - bends[2 * n + k]), last * n + k
+        bends[at + n] = bends[at] + end * (bends[at] - bends[at - n])
 
 
 @kernel
-def _control_points(points: Span[float], first: int, step: int, count: int, work: Span[float]) -> None:
-    """Replace the inner `count` of a line of points by those of the uniform B-spline through them."""
-    ones, values, bends = part_of(work, 0, count - 1), part_of(work, count, count), part_of(work, 2 * count, count)
+def _control_points(points: Span[float], step: int, count: int, gap: int, lines: int, work: Span[float]) -> None:
+    """Replace the inner `count` points of lines that lie `gap` apart by those of the uniform B-spline through them."""
+    ones, diagonal = part_of(work, 0, count - 1), part_of(work, count, count)
     for i in range(count):
-        work[i], values[i] = 1.0, points[first + (i + 1) * step]
-    _second_derivatives(ones, values, bends, part_of(work, 3 * count, count))
-    for i in range(count):
-        points[first + (i + 1) * step] = bends[i] / -6.0 + values[i]
-    end = first + (count + 1) * step
-    points[first] = bends[0] + (2.0 * points[first + step] - points[first + 2 * step])
-    points[end] = bends[count - 1] + (2.0 * points[end - step] - points[end - 2 * step])
+        work[i] = 1.0
+    for line in range(0, lines, _ABREAST):
+        n = min(_ABREAST, lines - line)
+        values, bends = part_of(work, 2 * count, n * count), part_of(work, (2 + n) * count, n * count)
+        for i in range(count):
+            for k in range(n):
+                values[i * n + k] = points[(line + k) * gap + (i + 1) * step]
+        _second_derivatives(ones, values, bends, diagonal)
+        for i in range(count):
+            for k in range(n):
+                points[(line + k) * gap + (i + 1) * step] = bends[i * n + k] / -6.0 + values[i * n + k]
+        for k in range(n):
+            first, end = (line + k) * gap, (line + k) * gap + (count + 1) * step
+            points[first] = bends[k] + (2.0 * points[first + step] - points[first + 2 * step])
+            points[end] = bends[(count - 1) * n + k] + (2.0 * points[end - step] - points[end - 2 * step])
 
 
 @kernel
 def fit_sheet(heights: Span[float], columns: int, points: Span[float]) -> bool:
     """There is one more control point at each side. Returns False without memory."""
     rows, stride = heights.size // columns, columns + 2
-    work = floats_at(allocate(4 * max(rows, columns)), 4 * max(rows, columns))
+    room = 2 * (1 + _ABREAST) * max(rows, columns)
+    work = floats_at(allocate(room), room)
     if address_of(work) == 0:
         return False
     for i in range(rows):
         for j in range(columns):
             points[(i + 1) * stride + j + 1] = heights[i * columns + j]
-        _control_points(points, (i + 1) * stride, 1, columns, work)
-    for j in range(stride):
-        _control_points(points, j, stride, rows, work)
+    _control_points(part_of(points, stride, rows * stride), 1, columns, stride, rows, work)
+    _control_points(points, stride, rows, 1, stride, work)
     free(address_of(work))
     return True
 

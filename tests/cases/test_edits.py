@@ -14,12 +14,14 @@ from carom import (
     Ball,
     Box,
     Capsule,
+    Curve,
     Cylinder,
     InputError,
     Launch,
     Plane,
     Revolved,
     Scene,
+    Surface,
     Terrain,
     World,
     simulate,
@@ -291,3 +293,23 @@ def test_the_ground_can_not_be_turned_or_placed():
         World().turn("ground", UP)
     with pytest.raises(InputError, match="ground"):
         World().place("ground", UP)
+
+
+def test_surfaces_that_come_and_go_keep_their_own_bounce_in_a_world_and_its_copies():
+    chance, world, tiles = np.random.default_rng(0), World(Scene(gravity=0, air=None, ground=None)), {}
+    ball, kept = world.add(Ball(1, 0.1), Launch((0, 0, 0), position=(0, 0, 1))), []
+    for x in range(120):
+        bounce = chance.uniform(0.2, 0.9)
+        law = Curve([bounce + 0.1, bounce - 0.1], speed=[1, 3]) if x % 7 == 6 else bounce
+        tiles[world.add_solid(Box((x, 0, 0), (0.5, 0.5, 0.2), surface=Surface(restitution=law)))] = x, bounce
+        if chance.random() < 0.5:
+            world.remove(name := str(chance.choice(list(tiles))))
+            del tiles[name]
+        if x % 17 == 16:
+            kept.append((world.copy(), list(tiles.values())))
+    for each, places in [*kept, (world, tiles.values())]:
+        for x, bounce in places:
+            each.place(ball, (x, 0, 0.5))
+            each.kick(ball, (0, 0, -2))
+            each.advance(0.2)
+            assert each.state(ball).velocity[2] == pytest.approx(2 * bounce)

@@ -287,3 +287,16 @@ def test_a_shots_forces_count_its_fields():
     assert forces.buoyancy == pytest.approx((0, 0, ball.mass / 0.3 * G), abs=1e-12)
     assert forces.drag[1] < -0.47 * 500 * math.pi * R**2
     assert forces.lift == pytest.approx(ORIGIN, abs=1e-12)
+
+
+def test_among_many_zones_a_ball_meets_each_on_its_way_and_the_latest_holds():
+    chance, world = np.random.default_rng(0), World(Scene(gravity=0, air=None, ground=None))
+    decoys = [world.add_field(Zone(Box((x, 0, 0), (1, 1, 1)), gravity=(0, 50, 0))) for x in range(1, 120, 2)]
+    for name in decoys[::2]:  # later zones get their places
+        world.remove(name)
+    for x in chance.permutation(range(1, 120, 2)):
+        world.add_field(Zone(Box((x, 0, 0), (1.5, 2, 2)), gravity=(2, 0, 0)))
+        world.add_field(Attractor((x, chance.uniform(2, 9), 0), 50, reach=1))
+    world.add(Ball(1, R), Launch((3, 0, 0), position=ORIGIN), name="ball")
+    world.advance(20)
+    assert world.state("ball").velocity == pytest.approx((math.sqrt(3**2 + 2 * 2 * 1.5 * 60), 0, 0), abs=1e-3)

@@ -1,5 +1,7 @@
 """An edit that pushes a tethered ball aside leaves its tethers true, or is refused."""
 
+import pickle
+
 import numpy as np
 import pytest
 
@@ -76,3 +78,25 @@ def test_a_placed_ball_shoves_a_hanging_one_along_its_arc(links, rigid):
     world.place(big, (0.1, 0, 0.1 - links))
     assert np.linalg.norm(world.positions[-1] - world.positions[-2]) > 0.2 + 0.99 * R
     assert_true(world, links, rigid)
+
+
+def test_tethers_that_are_tied_and_cut_in_any_order_run_as_a_loaded_world_does():
+    """Loading links them all anew."""
+    chance, world, ties = np.random.default_rng(0), World(Scene(air=None, ground=None)), {}
+    balls = [world.add(Ball(1, R), Launch((0, 0, 0), position=chance.uniform(-1, 1, 3))) for _ in range(30)]
+    for step in range(150):
+        ball, other = chance.choice(balls, 2, replace=False).tolist()
+        if step % 25 == 24:
+            world.remove(ball)
+            balls.remove(ball)
+            ties = {name: ends for name, ends in ties.items() if ball not in ends}
+        elif ties and chance.random() < 0.4:
+            world.remove(name := str(chance.choice(list(ties))))
+            del ties[name]
+        elif sum(ends[0] == ball for ends in ties.values()) < 3:
+            here, there = world.state(ball).position, world.state(other).position
+            anchor = other if step % 3 else there
+            ties[world.tether(ball, anchor, np.linalg.norm(here - there))] = (ball, other if step % 3 else None)
+        loaded = pickle.loads(pickle.dumps(world))
+        world.advance(0.002), loaded.advance(0.002)
+        assert (loaded.positions == world.positions).all()

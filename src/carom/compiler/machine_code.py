@@ -21,7 +21,7 @@ _HOT = (
     *("move.turning", "move.plan", "move.support", "move.footing", "move.journal", "polynomials", "vectors"),
     *("elementary", "geometry.convex", "geometry.boxes", "geometry.poses", "geometry.patch"),
     *("broad.nearby", "detect.parts", "resolve.solver", "resolve.impact", "schedule.loop"),
-    *("move.forces", "move.stepper"),
+    *("move.forces", "move.stepper", "sorting"),
 )
 """A page must download the whole engine, so WebAssembly is optimised for size outside these modules."""
 

@@ -84,6 +84,8 @@ MOST_LENT_SLOTS = 32
 """A world of no more slots borrows its caches from the scratch, until it writes in them."""
 _MOST_SEARCHES = 100
 """Or until it is this busy, as looking for such writes takes longer than a kick. Many worlds at once stay small."""
+_HEIRLOOM = 2
+"""The shared word that holds the scratch of the last large world to be freed. Those after it hold small ones."""
 _CACHE_WORDS = size_of(ContactCache)
 _LENT_WORDS = _CACHE_WORDS * MOST_LENT_SLOTS
 
@@ -215,6 +217,11 @@ def free_scratch(scratch: Scratch) -> None:
     free(address_of(scratch))
 
 
+@inlined
+def _shapes_served(scratch: int) -> int:
+    return scratch_at(scratch).found.size - scratch_at(scratch).shoves.size - 1
+
+
 @kernel
 def borrow(world: World) -> int:
     """A scratch that no other thread has, or 0. A large world keeps its own."""
@@ -223,25 +230,38 @@ def borrow(world: World) -> int:
     if loans.held != 0:
         return loans.held
     if slots == SHARED_SLOTS and shapes <= SHARED_SHAPES:
-        for place in range(2, SHARED_WORDS):
+        for place in range(_HEIRLOOM + 1, SHARED_WORDS):
             scratch = exchange(shared_words() + SLOT * place, 0)
             if scratch != 0:
                 return scratch
         return _new_scratch(0, 0)
     if loans.scratch_slots != slots or loans.scratch_shapes < shapes:
-        scratch = _new_scratch(slots, 2 * shapes)
+        scratch = exchange(shared_words() + SLOT * _HEIRLOOM, 0)
+        if scratch == 0 or scratch_at(scratch).shoves.size != slots or _shapes_served(scratch) < shapes:
+            free(scratch)
+            scratch = _new_scratch(slots, 2 * shapes)
         if scratch == 0:
             return 0
         free(loans.scratch)
-        loans.scratch, loans.scratch_slots, loans.scratch_shapes = scratch, slots, 2 * shapes
+        loans.scratch, loans.scratch_slots, loans.scratch_shapes = scratch, slots, _shapes_served(scratch)
     return loans.scratch
+
+
+@kernel
+def bequeath(world: World) -> None:
+    """As it is freed. Its scratch waits for the next large world, as clearing a new one takes longer than a copy."""
+    loans = world.books.loans
+    if loans.scratch == loans.unsettled:  # it has none, or has written in the caches that were lent
+        free(loans.scratch)
+    elif loans.scratch != 0:
+        free(exchange(shared_words() + SLOT * _HEIRLOOM, loans.scratch))
 
 
 @kernel
 def give_back(world: World, scratch: int) -> None:
     if scratch == world.books.loans.scratch or scratch == world.books.loans.held:
         return
-    for place in range(2, SHARED_WORDS):
+    for place in range(_HEIRLOOM + 1, SHARED_WORDS):
         scratch = exchange(shared_words() + SLOT * place, scratch)
         if scratch == 0:
             return

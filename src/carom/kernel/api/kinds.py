@@ -4,7 +4,7 @@ A sort is an asset with a ball's definition and its tables of flight. A kind is 
 what follows from the world, and is made anew when that changes.
 """
 
-from carom.kernel.addresses import address_of, copy_words, span_at, struct_at
+from carom.kernel.addresses import add_atomically, address_of, copy_words, span_at, struct_at
 from carom.kernel.api import faults
 from carom.kernel.api.curves import is_table, pack_axis, pack_table, shared_ratios
 from carom.kernel.api.definitions import (
@@ -23,7 +23,18 @@ from carom.kernel.api.definitions import (
     SurfaceDef,
 )
 from carom.kernel.api.faults import fail
-from carom.kernel.api.heap import allocate, asset_at, free, new_asset, release, retain, size_of, take, words_at
+from carom.kernel.api.heap import (
+    allocate,
+    asset_at,
+    clear_words,
+    free,
+    new_asset,
+    release,
+    retain,
+    size_of,
+    take,
+    words_at,
+)
 from carom.kernel.api.rules import asset_of, check, row_of, survey_definition
 from carom.kernel.api.shelves import drop_unused, find, own_library, put, rehash, tick_list, vacancy, widen
 from carom.kernel.dialect import inlined, kernel
@@ -172,7 +183,7 @@ def _meaning(ball: BallDef, surface: SurfaceDef) -> int:
 
 
 @kernel
-def _pack_material(asset: Asset, kind: Kind, material: Material, surface: SurfaceDef, curves: int) -> None:
+def _pack_material(asset: Asset, kind: Kind, material: Material, surface: SurfaceDef, number: int) -> None:
     material.restitution, material.friction = surface.restitution.constant, surface.friction
     material.rolling, material.tangential_restitution = surface.rolling, surface.tangential_restitution
     material.spin_friction = surface.rolling if surface.spin_friction == UNSET else surface.spin_friction
@@ -180,10 +191,11 @@ def _pack_material(asset: Asset, kind: Kind, material: Material, surface: Surfac
     values, speeds = surface.restitution.values.values, surface.restitution.speed.values
     if values.size == 0:
         return
-    material.restitution, material.curve = 0.0, curves
+    material.restitution, material.curve = 0.0, number
     for place in range(values.size):
         material.restitution = max(material.restitution, values[place])
-    table, knots = kind.restitutions[curves], take(asset, speeds.size)
+    table, knots = kind.restitutions[number], take(asset, speeds.size)
+    clear_words(address_of(table), _TABLE_WORDS)
     pack_table(asset, table, surface.restitution, speeds)
     if not asset.starved:  # the kind may outlive the surface
         copy_words(knots, address_of(speeds), speeds.size)
@@ -208,17 +220,44 @@ def check_medium(fault: Fault, medium: MediumDef) -> int:
 
 
 @kernel
-def new_kind(world: World, sort: int, medium: MediumDef) -> int:
-    """Or a fault."""
+def _learn(made: int, number: int, surface: int) -> bool:
+    """Fill in a kind's material from a surface's asset, or 0. Returns False if it has no room or meaning for that."""
+    asset, kind, ball = asset_at(made), kind_of(made), ball_of(made)
+    meaning = _meaning(ball, surface_at(asset_at(surface).definition)) if surface != 0 else NONE
+    curved = meaning != 0 and meaning != NONE and is_table(surface_at(meaning).restitution)
+    if meaning == 0 or number >= (kind.restitutions.size if curved else kind.materials.size):
+        return False
+    material = kind.materials[number]
+    clear_words(address_of(material), _MATERIAL_WORDS)
+    material.restitution, material.friction, material.curve = ball.restitution, ball.friction, NONE
+    if meaning != NONE:
+        _pack_material(asset, kind, material, surface_at(meaning), number)
+    return not asset.starved
+
+
+@kernel
+def teach_kinds(world: World, number: int) -> bool:
+    """Tell the kinds of a new surface in place. If that fails, as when a copy shares one, they need renewing."""
+    library, taught = world.books.library, True
+    for place in range(library.kinds.assets.size):
+        made = library.kinds.assets[place]
+        if made != 0 and taught:
+            taught = add_atomically(made, 0) == 1 and _learn(made, number, library.surfaces.assets[number])
+    return taught
+
+
+@kernel
+def new_kind(world: World, sort: int, medium: MediumDef, room: int = 0) -> int:
+    """Or a fault. It has room for at least so many surfaces."""
     fault, surfaces, ball = world.books.loans.fault, world.books.library.surfaces.assets, ball_of(sort)
-    curves = count = 0
+    curved, count = False, room
     for number in range(surfaces.size):
         if surfaces[number] != 0:
             given = surface_at(asset_at(surfaces[number]).definition)
-            meaning, count = _meaning(ball, given), number + 1
+            meaning, count = _meaning(ball, given), max(count, number + 1)
             if meaning == 0:
                 return fail(fault, faults.UNKNOWN_SURFACE, 0, 0.0, given.name)
-            curves += meaning != NONE and is_table(surface_at(meaning).restitution)
+            curved |= meaning != NONE and is_table(surface_at(meaning).restitution)
     made = new_asset()
     if made == 0:
         return fail(fault, faults.NO_MEMORY)
@@ -226,18 +265,14 @@ def new_kind(world: World, sort: int, medium: MediumDef) -> int:
     asset.parent, asset.digest = retain(sort), asset_at(sort).digest
     asset.definition, asset.count = asset_at(sort).definition, 1
     asset.packed = take(asset, _KIND_WORDS)
+    curves = count if curved else 0
     materials, tables = take(asset, count * _MATERIAL_WORDS), take(asset, curves * _TABLE_WORDS)
     if not asset.starved:
         copy_words(asset.packed, asset_at(sort).packed, _KIND_WORDS)
-        kind, curves = kind_of(made), 0
-        kind.materials, kind.restitutions = span_at(materials, count), span_at(tables, count)
+        kind = kind_of(made)
+        kind.materials, kind.restitutions = span_at(materials, count), span_at(tables, curves)
         for number in range(count):
-            material = kind.materials[number]
-            material.restitution, material.friction, material.curve = ball.restitution, ball.friction, NONE
-            meaning = _meaning(ball, surface_at(asset_at(surfaces[number]).definition)) if surfaces[number] else NONE
-            if meaning != NONE:
-                _pack_material(asset, kind, material, surface_at(meaning), curves)
-                curves += material.curve != NONE
+            _learn(made, number, surfaces[number])
         height, roughness = _log_law(medium.air)
         immerse(kind, medium.gravity, medium.air.wind, medium.air.density, medium.air.viscosity, height, roughness)
     if asset.starved:
@@ -269,7 +304,7 @@ def renew_kinds(world: World, medium: MediumDef) -> int:
         return fail(world.books.loans.fault, faults.NO_MEMORY)
     for number in range(kinds.size):
         if kinds[number] != 0 and code == 0:
-            made = new_kind(world, asset_at(kinds[number]).parent, medium)
+            made = new_kind(world, asset_at(kinds[number]).parent, medium, world.books.library.surfaces.assets.size)
             fresh[number], code = max(made, 0), min(made, 0)
     for number in range(kinds.size):
         release(kinds[number] if code == 0 else fresh[number])

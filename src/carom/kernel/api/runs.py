@@ -289,7 +289,7 @@ def read_forces(world: World, ball: BallDef, position: Vec, velocity: Vec, spin:
     scratch = kind if kind < 0 else open_world(world)
     if scratch > 0:
         world.scratch = scratch_at(scratch)
-        if world.first_field != 0:
+        if world.index.field_root != NONE:
             forces_among_fields(world, kind_of(kind), position, velocity, spin, flying, out)
         else:
             forces_on(kind_of(kind), world.scratch, position, velocity, spin, flying, out)

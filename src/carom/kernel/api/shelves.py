@@ -6,13 +6,13 @@ from carom.kernel.api.faults import fail
 from carom.kernel.api.heap import allocate, asset_at, clear_words, free, release, retain, size_of
 from carom.kernel.dialect import inlined, kernel
 from carom.kernel.state.ball import CAPTURED, NONE
+from carom.kernel.state.books import PLACE_MASK as PLACE_MASK
 from carom.kernel.state.books import Library, Shelf
 from carom.kernel.state.world import World
 from carom.kernel.structs import SLOT, Span
 
-PLACE_BITS = 21
-SOLID_BIT = 1 << PLACE_BITS
-PLACE_MASK, SERIAL_STEP, SERIALS = SOLID_BIT - 1, 2 * SOLID_BIT, 2**31 - 1
+SOLID_BIT = PLACE_MASK + 1
+SERIAL_STEP, SERIALS = 2 * SOLID_BIT, 2**31 - 1
 """A handle is a serial number, a bit that marks a solid, and a place. It fits a double, and is never 0."""
 TETHER_BIT = SOLID_BIT // 2
 """With a solid's bit, it marks a tether."""

@@ -27,7 +27,7 @@ from carom.kernel.api.kinds import BALL, SURFACE, check_medium, kind_of, medium_
 from carom.kernel.api.packing import pack_solid, packed_of
 from carom.kernel.api.rules import anchor, asset_of, check, copy_definition, rule_at, survey_definition
 from carom.kernel.api.shelves import find, library_at, new_library, put
-from carom.kernel.api.solids import SHAPE, chain_fields, cut_ground, tally
+from carom.kernel.api.solids import SHAPE, cut_ground, tally
 from carom.kernel.api.soundness import is_sound
 from carom.kernel.api.worlds import LOANS_WORDS, destroy
 from carom.kernel.broad.index import build_index
@@ -279,7 +279,6 @@ def _build(new: World, old: Library, head: Head) -> bool:
     sound = is_sound(new, scratch_at(scratch).found)
     if sound:
         build_index(new)
-        chain_fields(new)
         refit(new, scratch_at(scratch), room.slots)
     give_back(new, scratch)
     return sound

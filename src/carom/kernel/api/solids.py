@@ -7,7 +7,7 @@ from carom.kernel.api.arena import borrow, give_back, make_room, scratch_at, set
 from carom.kernel.api.definitions import UNSET, ShapeDef, SurfaceDef
 from carom.kernel.api.faults import fail
 from carom.kernel.api.heap import allocate, asset_at, clear_words, free, release, size_of
-from carom.kernel.api.kinds import SURFACE, medium_of, renew_kinds
+from carom.kernel.api.kinds import SURFACE, medium_of, renew_kinds, teach_kinds
 from carom.kernel.api.packing import material_of, pack_solid, packed_of, shapes_at, surface_count, surface_of
 from carom.kernel.api.rules import asset_of, check, row_of
 from carom.kernel.api.shelves import (
@@ -65,25 +65,27 @@ def drop_unused_surfaces(world: World) -> int:
 
 @kernel
 def _shelve_surfaces(world: World, shapes: Span[ShapeDef], sheds: bool) -> int:
-    """Number the surfaces that are new, and tell the balls of them. First it `sheds` those of solids that have gone."""
-    shelf, added = world.books.library.surfaces, False
+    """Number the surfaces that are new, and tell the balls of them. A full shelf first `sheds` those that have gone."""
+    shelf, added, taught = world.books.library.surfaces, False, sheds
     for place in range(shapes.size):
         for which in range(surface_count(shapes[place])):
             surface = surface_of(shapes[place], which)
             if material_of(shelf, surface) != NONE:
                 continue
             full = vacancy(shelf) == shelf.assets.size
-            if sheds and (full or world.books.listed > 0) and not added:
-                drop_unused_surfaces(world)
+            if sheds and full and not added:
+                if 2 * drop_unused_surfaces(world) > shelf.assets.size and widen(shelf, 2 * shelf.assets.size):
+                    rehash(shelf)
                 return _shelve_surfaces(world, shapes, False)
             made = asset_of(SURFACE, surface, 1) if not full or widen(shelf, max(2 * shelf.assets.size, 2)) else 0
             if full:
                 rehash(shelf)
             if made == 0:
                 return fail(world.books.loans.fault, faults.NO_MEMORY)
-            put(shelf, vacancy(shelf), made)
-            added = True
-    return renew_kinds(world, medium_of(world)) if added else 0
+            number = vacancy(shelf)
+            put(shelf, number, made)
+            added, taught = True, taught and teach_kinds(world, number)
+    return renew_kinds(world, medium_of(world)) if added and not taught else 0
 
 
 @kernel
@@ -130,28 +132,9 @@ def _pits_of(world: World, fixture: Fixture, notes: bool) -> int:
 
 
 @kernel
-def chain_fields(world: World) -> None:
-    """In the order of their handles, which is that in which they were added."""
-    handles, fixtures = world.books.solid_handles, world.fixtures
-    world.first_field = 0
-    for index in range(fixtures.size - 1, -1, -1):
-        if fixtures[index].is_field and fixtures[index].present:
-            before, after = 0, world.first_field
-            while after != 0 and handles[after - 1] < handles[index]:
-                before, after = after, fixtures[after - 1].next_field
-            fixtures[index].next_field = after
-            if before == 0:
-                world.first_field = index + 1
-            else:
-                fixtures[before - 1].next_field = index + 1
-
-
-@kernel
 def forget_solid(world: World, index: int) -> None:
     """It must be out of the index, and the library the world's own."""
     shelf = world.books.library.solids
-    if world.fixtures[index].is_field:
-        chain_fields(world)
     tally(world.books.bulk, packed_of(shelf.assets[index]).bulk, -1)
     release(shelf.assets[index])
     clear_words(address_of(world.fixtures[index]), _FIXTURE_WORDS)
@@ -200,8 +183,6 @@ def _install(world: World, index: int, made: int) -> int:
     shelf.assets[index] = made
     books.solid_handles[index] = handle if handle != 0 else new_handle(world, SOLID_BIT + index)
     _pits_of(world, packed.fixture, True)
-    if packed.fixture.is_field:
-        chain_fields(world)
     return books.solid_handles[index]
 
 

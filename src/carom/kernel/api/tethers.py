@@ -7,7 +7,7 @@ from carom.kernel.api.faults import fail
 from carom.kernel.api.rules import check_number, check_vector, row_of
 from carom.kernel.api.shelves import SOLID_BIT, TETHER_BIT, new_handle, playing_slot, tether_of
 from carom.kernel.api.worlds import close_edit, open_world
-from carom.kernel.broad.tethers import chain_all, tied_from
+from carom.kernel.broad.tethers import chain, tied_from, unchain
 from carom.kernel.dialect import Entry, kernel
 from carom.kernel.move.pieces import position_at
 from carom.kernel.schedule.joint_edits import wake_ends
@@ -48,7 +48,7 @@ def check_tethers(world: World, slot: int, position: Vec) -> int:
 
 @kernel
 def _tie(world: World, slot: int, other: int, anchor: Vec, length: float, rigid: bool) -> int:
-    fault, index = world.books.loans.fault, 0
+    fault, index = world.books.loans.fault, world.first_untied
     distance = norm(_centre(world, slot) - (anchor if other == NONE else _centre(world, other)))
     touching = 0.0 if other == NONE else world.bodies[slot].radius + world.bodies[other].radius
     if check_number(fault, _LENGTH, length) < 0:
@@ -59,7 +59,7 @@ def _tie(world: World, slot: int, other: int, anchor: Vec, length: float, rigid:
         return fault.code
     while index < world.tethers.size and world.tethers[index].handle > 0:
         index += 1
-    if index == MOST_TETHERS or tied_from(world, slot) >= MOST_TIES:
+    if index >= MOST_TETHERS or tied_from(world, slot) >= MOST_TIES:
         return fail(fault, faults.MANY_TETHERS)
     if not (
         settle(world)
@@ -74,7 +74,8 @@ def _tie(world: World, slot: int, other: int, anchor: Vec, length: float, rigid:
     tether.taut, tether.watched, tether.tension = False, False, 0.0
     wake_ends(world, scratch_at(scratch), index)
     handle = tether.handle = new_handle(world, SOLID_BIT + TETHER_BIT + index)
-    chain_all(world)
+    world.first_untied = index + 1
+    chain(world, index)
     close_edit(world, scratch)
     return handle
 
@@ -104,5 +105,5 @@ def cut_tether(world: World, handle: int) -> int:
         return scratch
     wake_ends(world, scratch_at(scratch), index)
     world.tethers[index].handle = 0
-    chain_all(world)
+    unchain(world, index)
     return close_edit(world, scratch)

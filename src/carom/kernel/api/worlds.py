@@ -5,6 +5,7 @@ from carom.kernel.api import faults
 from carom.kernel.api.arena import (
     MOST_LENT_SLOTS,
     WORLD_WORDS,
+    bequeath,
     borrow,
     close_world,
     lay_out,
@@ -63,7 +64,8 @@ def destroy(world: World) -> None:
     release_library(books.library)
     if books.loans.unsettled != books.loans.scratch:
         free(books.loans.unsettled)
-    for block in (books.arena, books.loans.scratch, books.loans.output, address_of(books.loans.events)):
+    bequeath(world)
+    for block in (books.arena, books.loans.output, address_of(books.loans.events)):
         free(block)
     free(address_of(world))
 
@@ -79,7 +81,8 @@ def duplicate(world: World) -> int:
     twin.books.loans.in_slices = world.books.loans.in_slices
     twin.books.room.lasting = needs_caches(world)
     words = lay_out(twin, 0)
-    arena = allocate(words)
+    twin.books.room.lasting |= twin.books.room.slots > MOST_LENT_SLOTS  # or its first call would move the arena
+    arena = allocate(lay_out(twin, 0))
     if arena == 0:
         free(made)
         return 0

@@ -7,11 +7,11 @@ so it can only meet balls from the 27 cells around. A few that are too large for
 import math
 
 from carom.kernel.broad.layers import felt_balls
-from carom.kernel.broad.nearby import sort_found
 from carom.kernel.dialect import inlined, kernel
 from carom.kernel.geometry.boxes import boxes_meet
 from carom.kernel.move.pieces import along, centre_now
 from carom.kernel.polynomials import first_root, negated, starting_from
+from carom.kernel.sorting import sort_found
 from carom.kernel.state.ball import CAPTURED, NONE, Body, Piece
 from carom.kernel.state.world import World
 from carom.kernel.structs import prefetch

@@ -5,7 +5,7 @@ from carom.kernel.geometry.poses import swept_bounds
 from carom.kernel.state.ball import NONE
 from carom.kernel.state.solids import FAR, Branch, Index
 from carom.kernel.state.world import World, joint_of
-from carom.kernel.vectors import INF, Vec, higher, is_zero, lower
+from carom.kernel.vectors import INF, Vec, cube, higher, is_zero, lower
 
 
 @inlined
@@ -33,11 +33,19 @@ def _join(index: Index, node: int, first: int, second: int) -> None:
     one.parent = other.parent = node
 
 
+@inlined
+def _set_root(index: Index, of_fields: bool, node: int) -> None:
+    if of_fields:
+        index.field_root = node
+    else:
+        index.root = node
+
+
 @kernel
 def _replace(index: Index, old: int, new: int) -> None:
     parent = index.branches[new].parent = index.branches[old].parent
     if parent == NONE:
-        index.root = new
+        _set_root(index, old == index.field_root, new)
     elif index.branches[parent].first == old:
         index.branches[parent].first = new
     else:
@@ -75,16 +83,16 @@ def _growth(branch: Branch, low: Vec, high: Vec) -> float:
 
 
 @kernel
-def _insert(index: Index, fixture: int, low: Vec, high: Vec) -> int:
+def _insert(index: Index, fixture: int, low: Vec, high: Vec, is_field: bool) -> int:
     leaf = _new_branch(index)
     branch = index.branches[leaf]
     branch.low, branch.high = low, high
     branch.first = fixture
     branch.second = branch.parent = NONE
     branch.height = 0
-    node = index.root
+    node = index.field_root if is_field else index.root
     if node == NONE:
-        index.root = leaf
+        _set_root(index, is_field, leaf)
         return leaf
     while index.branches[node].second != NONE:
         first, second = index.branches[node].first, index.branches[node].second
@@ -103,7 +111,7 @@ def _delete(index: Index, leaf: int) -> None:
     parent = index.branches[leaf].parent
     _free_branch(index, leaf)
     if parent == NONE:
-        index.root = NONE
+        _set_root(index, leaf == index.field_root, NONE)
         return
     sibling = index.branches[parent].first + index.branches[parent].second - leaf
     _replace(index, parent, sibling)
@@ -116,26 +124,24 @@ def _file(world: World, number: int) -> None:
     index, fixture = world.index, world.fixtures[number]
     placement = fixture.placement
     fixture.leaf = fixture.loose = NONE
-    if not fixture.present or fixture.is_field:
+    if not fixture.present:
         return
     size = fixture.high - fixture.low
     jointed = fixture.joint != 0
     if jointed:
         world.joint_count += 1
         world.next_stop = min(world.next_stop, joint_of(world, fixture).due)
-    if (
-        jointed
-        or max(size.x, size.y, size.z) >= 0.5 * FAR
-        or not is_zero(placement.velocity)
-        or placement.stops_at < INF
-    ):
+    endless = max(size.x, size.y, size.z) >= 0.5 * FAR
+    if not fixture.is_field and (jointed or endless or not is_zero(placement.velocity) or placement.stops_at < INF):
         fixture.loose = index.loose_count
         index.loose[index.loose_count] = number
         index.loose_count += 1
         world.next_stop = min(world.next_stop, placement.stops_at)
     else:
         low, high = swept_bounds(fixture, placement.since, placement.since)
-        fixture.leaf = _insert(index, number, low, high)
+        if fixture.is_field and (endless or fixture.shapes[0].field.endless):
+            low, high = cube(-FAR), cube(FAR)
+        fixture.leaf = _insert(index, number, low, high, fixture.is_field)
 
 
 @apart
@@ -156,7 +162,7 @@ def reindex(world: World, number: int) -> None:
 def build_index(world: World) -> None:
     """Its spans must have two branches and one place for each fixture."""
     index = world.index
-    index.root = index.spare = world.broken = NONE
+    index.root = index.field_root = index.spare = world.broken = NONE
     world.next_stop = world.clock.time if world.growing else INF
     index.used = index.loose_count = world.joint_count = 0
     for number in range(world.fixtures.size):

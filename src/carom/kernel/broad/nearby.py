@@ -5,10 +5,10 @@ from typing import NamedTuple
 from carom.kernel.dialect import inlined, kernel
 from carom.kernel.geometry.boxes import boxes_meet, next_node, squared_gap
 from carom.kernel.geometry.poses import local_point, pose_at, swept_bounds
+from carom.kernel.sorting import sort_found
 from carom.kernel.state.ball import NONE
 from carom.kernel.state.solids import SHAPE_BITS, Fixture, Node
 from carom.kernel.state.world import World
-from carom.kernel.structs import Span
 from carom.kernel.tolerances import HUGE, LEAST_LOOK, ROUNDING
 from carom.kernel.vectors import INF, ZERO, Vec, across, cube, higher, is_zero, lower, magnitudes, norm
 
@@ -101,26 +101,6 @@ def _list_shapes(world: World, index: int, search: Search, count: int, most: int
             count += 1
         node = next_node(node)
     return count
-
-
-@inlined
-def _sift(found: Span[int], count: int, gap: int) -> None:
-    for end in range(gap, count):
-        item, place = found[end], end
-        while place >= gap and found[place - gap] > item:
-            found[place] = found[place - gap]
-            place -= gap
-        found[place] = item
-
-
-@kernel
-def sort_found(found: Span[int], count: int) -> None:
-    """Shell's sort, which is plain insertion for the usual few."""
-    gap = count // 9
-    while gap > 1:
-        _sift(found, count, gap)
-        gap = gap // 3 | 1
-    _sift(found, count, 1)
 
 
 @kernel

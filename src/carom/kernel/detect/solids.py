@@ -185,7 +185,7 @@ def _passes(world: World, body: Body, first: int, count: int) -> bool:
 
 @inlined
 def _is_one_plane(world: World) -> bool:
-    lone = world.fixtures.size == 1 and world.first_field == 0
+    lone = world.fixtures.size == 1 and world.index.field_root == NONE
     return lone and world.fixtures[0].shapes.size == 1 and world.fixtures[0].shapes[0].form == PLANE
 
 

@@ -9,14 +9,17 @@ import math
 from typing import NamedTuple
 
 from carom.kernel.dialect import apart, inlined, kernel
+from carom.kernel.geometry.boxes import boxes_meet
 from carom.kernel.geometry.convex import distance_to
 from carom.kernel.geometry.poses import local_point, pose_at, turned_out
 from carom.kernel.move.forces import ADDED_MASS, extra_wind, free_acceleration
+from carom.kernel.sorting import sort_found
 from carom.kernel.state.ball import NONE, Body
+from carom.kernel.state.books import PLACE_MASK
 from carom.kernel.state.kinds import pass_through
 from carom.kernel.state.solids import BOX, CYLINDER, Field, Fixture, Shape
 from carom.kernel.state.world import World, drive_of
-from carom.kernel.vectors import INF, ZERO, Vec, direction_of, is_zero, magnitudes, norm
+from carom.kernel.vectors import INF, ZERO, Vec, cube, direction_of, is_zero, magnitudes, norm
 
 STRONGEST = 1e6
 """m/s^2. The most that a push or an attractor gives, as for gravity."""
@@ -172,12 +175,35 @@ def spin_drive(world: World, body: Body, spin: Vec) -> Vec:
     return drive_of(world, body).torque * body.inverse_inertia - spin * world.scratch.swirl
 
 
+@apart
+def fields_near(world: World, low: Vec, high: Vec) -> int:
+    """List in `fields` those that may reach a box, in the order that they were added. Returns their number."""
+    branches, stack, found = world.index.branches, world.scratch.stack, world.scratch.fields
+    stack[0], waiting, count = world.index.field_root, int(world.index.field_root != NONE), 0
+    while waiting > 0 and count < found.size:
+        waiting -= 1
+        branch = branches[stack[waiting]]
+        if not boxes_meet(low, high, branch.low, branch.high):
+            continue
+        if branch.second == NONE:
+            found[count] = world.books.solid_handles[branch.first] | branch.first  # a new field has no handle yet
+            count += 1
+        else:
+            stack[waiting], stack[waiting + 1] = branch.second, branch.first
+            waiting += 2
+    sort_found(found, count)
+    for place in range(count):
+        found[place] &= PLACE_MASK
+    return count
+
+
 @kernel
 def _list_fields(world: World, body: Body, layer: float) -> None:
     scratch, position, radius = world.scratch, body.piece.position, body.radius
     lowest, under = position + direction_of(body.kind.gravity, 0.0, ZERO) * (0.999 * radius), False
-    index = world.first_field - 1
-    while index != NONE:
+    reach = cube(2.0 * max(radius, layer))
+    for place in range(fields_near(world, position - reach, position + reach)):
+        index = scratch.fields[place]
         fixture = world.fixtures[index]
         field = field_of(fixture)
         distance = -INF if field.endless else outline_from(fixture, position)[0]
@@ -191,7 +217,6 @@ def _list_fields(world: World, body: Body, layer: float) -> None:
             holds_lowest = field.density > 0.0 and outline_from(fixture, lowest)[0] < 0.0
             felt.overlaps, under = under and holds_lowest, under or holds_lowest
             scratch.varies |= felt.layer > 0.0 or field.strength != 0.0 or field.density > 0.0
-        index = fixture.next_field - 1
 
 
 @kernel
@@ -230,5 +255,5 @@ def feel_all(world: World, body: Body, layer: float) -> None:
 def feel(world: World, body: Body, layer: float) -> None:
     """Take in a ball's surroundings at the start of its piece. `layer` is in radii."""
     world.scratch.varies = False
-    if body.forced or world.first_field != 0:
+    if body.forced or world.index.field_root != NONE:
         feel_all(world, body, layer)

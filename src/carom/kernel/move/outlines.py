@@ -5,10 +5,10 @@ over its values at the three Bezier points.
 """
 
 from carom.kernel.dialect import apart, kernel
-from carom.kernel.move.fields import THIN_LAYER, field_of, from_centre, is_sharp, outline_from
-from carom.kernel.move.pieces import along, is_still, position_at, velocity_at
+from carom.kernel.move.fields import THIN_LAYER, field_of, fields_near, from_centre, is_sharp, outline_from
+from carom.kernel.move.pieces import along, bounds, is_still, position_at, velocity_at
 from carom.kernel.polynomials import first_root, quadratic_root, shifted, starting_from
-from carom.kernel.state.ball import NONE, Body, Piece
+from carom.kernel.state.ball import Body, Piece
 from carom.kernel.state.solids import Fixture
 from carom.kernel.state.world import World
 from carom.kernel.tolerances import LOOK_AHEAD, ROUNDING, TINY
@@ -68,17 +68,17 @@ def _time_in_band(fixture: Fixture, piece: Piece, distance: float, layer: float,
 @apart
 def time_in_fields(world: World, body: Body, duration: float) -> float:
     """Cut the duration of a piece that has its shape."""
-    piece, index, window = body.piece, world.first_field - 1, min(duration, LOOK_AHEAD)
+    piece, window = body.piece, min(duration, LOOK_AHEAD)
     if is_still(piece):
         return duration
-    while index != NONE:
-        fixture = world.fixtures[index]
+    low, high = bounds(piece, window, 2.0 * body.radius)
+    for place in range(fields_near(world, low, high)):
+        fixture = world.fixtures[world.scratch.fields[place]]
         field, distance = field_of(fixture), outline_from(fixture, piece.position)[0]
         if field.density > 0.0:
             window = _time_in_band(fixture, piece, distance, body.radius, window)
         if is_sharp(field):
             window = _time_in_band(fixture, piece, distance, THIN_LAYER * body.radius, window)
-        index = fixture.next_field - 1
     return min(max(window, 0.01 * ROUNDING * piece.start), duration)
 
 

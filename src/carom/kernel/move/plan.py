@@ -264,7 +264,7 @@ def plan(world: World, body: Body) -> None:
         return
     if body.state != SUPPORTED:
         duration = _plan_flight(world, body)
-    if world.first_field != 0:
+    if world.index.field_root != NONE:
         whole, duration = duration, time_in_fields(world, body, duration)
         body.support.stops = STOPS_NOTHING if duration < whole else body.support.stops
     body.piece.end = body.piece.start + duration

@@ -150,7 +150,7 @@ def _swing(world: World, body: Body, index: int) -> bool:
         piece.w1 += piece.spin * ((math.exp(-spin_loss(body.kind, world.scratch.lanes) * step) - 1.0) / step)
     _curve(world, body, step, acceleration)
     step = step if tether.rigid else _time_taut(world, body, step)
-    piece.end = piece.start + (step if world.first_field == 0 else time_in_fields(world, body, step))
+    piece.end = piece.start + (step if world.index.field_root == NONE else time_in_fields(world, body, step))
     return True
 
 

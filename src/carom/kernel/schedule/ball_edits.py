@@ -4,7 +4,7 @@ from carom.kernel.broad.grid import UNFILED, choose_cell_size, count_oversize, f
 from carom.kernel.broad.layers import felt_shapes
 from carom.kernel.broad.nearby import shapes_at
 from carom.kernel.broad.queue import enqueue, enqueue_member, look_again, park, skin_box
-from carom.kernel.broad.tethers import chain_all
+from carom.kernel.broad.tethers import unchain
 from carom.kernel.detect.solids import sensor_bit
 from carom.kernel.detect.touch import is_sensed, is_solid, touch_shape_at
 from carom.kernel.dialect import apart, kernel
@@ -13,7 +13,7 @@ from carom.kernel.move.plan import launch, set_radius
 from carom.kernel.resolve.joints import rouse_joints
 from carom.kernel.resolve.waking import leave_island, wake
 from carom.kernel.state.ball import CAPTURED, NONE, RESTING, ROLLING, STEPPING, VACANT, Body
-from carom.kernel.state.joints import far_ball, next_tether
+from carom.kernel.state.joints import far_ball
 from carom.kernel.state.kinds import Kind
 from carom.kernel.state.scratch import Scratch
 from carom.kernel.state.world import World, begin, drive_of, fixture_of, gravity_of, growth_of, pull_of
@@ -102,8 +102,8 @@ def _cut_tethers(world: World, body: Body) -> None:
         tether = world.tethers[index]
         if far_ball(tether, body.index) != NONE:
             wake(world, world.bodies[far_ball(tether, body.index)])
-        tether.handle, index = -tether.handle, next_tether(tether, body.index)
-    chain_all(world)
+        unchain(world, index)
+        tether.handle, index = -tether.handle, body.tether
 
 
 @kernel

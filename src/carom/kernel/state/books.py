@@ -6,10 +6,12 @@ from carom.kernel.state.results import Record
 from carom.kernel.structs import Inline, Pointer, Span, Struct
 
 MEDIUM_WORDS = 16
+PLACE_MASK = 2**21 - 1
+"""The bits of a handle that give its place."""
 
 
 class Asset(Struct):
-    """A definition and what was packed from it. It never changes once it is built, so worlds and threads share it."""
+    """A definition and what was packed from it. It never changes while worlds or threads share it."""
 
     users: int
     blocks: int  # a chain of what it has allocated

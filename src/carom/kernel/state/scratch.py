@@ -132,6 +132,7 @@ class Scratch(Struct):
     new_placement: Placement
     felt: Annotated[Span[Felt], Inline(MOST_FIELDS)]
     felt_count: int
+    fields: Annotated[Span[int], Inline(MOST_FIELDS)]  # those near a ball
     varies: bool  # their force changes with its place or its speed
     swirl: float  # the rate at which a liquid takes its spin
     quickest: float  # the fastest rate at which a liquid changes that ball's motion

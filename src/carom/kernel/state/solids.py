@@ -160,8 +160,7 @@ class Fixture(Struct):
     loose: int  # its place in the index's list, or NONE
     placement: Placement
     belt: Vec  # the velocity of its surface, among the shapes as given
-    is_field: bool  # then it is in a chain of its own, and not in the index
-    next_field: int  # one more than its index, or 0
+    is_field: bool  # then it is in the index's tree of fields
     joint: int  # one more than its own index if it has a joint, or 0
 
 
@@ -181,6 +180,7 @@ class Index(Struct):
 
     branches: Span[Branch]
     root: int
+    field_root: int  # of a second tree among the same branches
     used: int
     spare: int
     loose: Span[int]

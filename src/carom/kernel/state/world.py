@@ -93,12 +93,12 @@ class World(Struct):
     # Solids and sensors.
     fixtures: Span[Fixture]
     index: Index
-    first_field: int  # one more than its index, or 0. The chain is in the order that they were added
     next_stop: float  # when a turn or a joint's piece next ends, or a ball next grows
     joints: Span[Joint]  # one for each fixture, once any has had one
     joint_count: int
     tethers: Span[Tether]
     tether_count: int
+    first_untied: int  # no place before it is vacant
     broken: int  # a chain of the fixtures that have just broken
     altered: bool  # a run has stopped or broken a fixture
     trace: Trace

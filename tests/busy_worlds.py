@@ -182,7 +182,23 @@ def a_fair():
     return world
 
 
-_MAKERS = World, a_break, flights, a_pile, a_large_pile, a_workshop, a_gas, a_course, a_yard, a_fair
+def a_landscape():
+    """Tables large enough to be left out of the engine's section, in places that are not in the scene's order."""
+    chance, steps = np.random.default_rng(0), np.arange(150)
+    strip = np.column_stack([steps * 0.02, steps % 2, 1 + 0.01 * np.sin(steps)]), steps[:-2, None] + np.arange(3)
+    heights = chance.uniform(0.1, 0.11, (2, 20, 30))
+    heights[1, 0, 0] = -0.0
+    world = World(Scene(solids=[Box((9, 9, 0), (1, 1, 1), name="first"), Mesh(*strip)]))
+    world.remove("first")
+    for place, grid in enumerate(heights):
+        world.add_solid(Terrain(grid, (4, 4), center=(5 * place, 0, 0.2)))
+    for x in (-1, 1, 5):
+        world.add(MARBLE, Launch((0.3, 0, 0), position=(x, 0.5, 1.2)))
+    world.advance(0.3)
+    return world
+
+
+_MAKERS = World, a_break, flights, a_pile, a_large_pile, a_workshop, a_gas, a_course, a_yard, a_fair, a_landscape
 BUSY = {make.__name__: make for make in _MAKERS}
 
 

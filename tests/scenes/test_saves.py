@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 from busy_worlds import BUSY, MARBLE, a_break, a_pile, a_workshop, future
 
-from carom import InputError, Launch, Surface, World, presets
+from carom import InputError, Launch, Surface, Terrain, World, presets
 from carom.files.worlds import saves
 
 FORMAT_1 = Path(__file__).with_name("world-format-1.json")
@@ -175,3 +175,10 @@ def test_an_interrupted_save_keeps_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         a_break().save(path)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_large_tables_are_saved_once(tmp_path):
+    heights, world = np.random.default_rng(0).uniform(1, 1.1, (200, 200)), World()
+    world.add_solid(Terrain(heights, (50, 50)))
+    world.save(tmp_path / "hills.json")
+    assert (tmp_path / "hills.json").stat().st_size < 1.4 * heights.nbytes  # base 64 adds a third

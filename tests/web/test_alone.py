@@ -13,6 +13,7 @@ from busy_worlds import BUSY, future
 
 import carom
 from carom import Box, Capsule, Launch, Scene, World, web
+from carom.web.images import world_bytes
 
 OLD_SAVES = sorted((Path(__file__).parents[1] / "scenes").glob("world-format-*.json"))
 
@@ -45,6 +46,16 @@ def test_saves_go_there_and_back_bit_for_bit(script, tmp_path):
             loaded = World.load(path)
         assert Counter(loaded.scene.solids) == Counter(world.scene.solids)
         assert future(loaded) == future(world)
+
+
+def test_an_export_with_large_tables_goes_on_bit_for_bit(script, tmp_path):
+    world = BUSY["a_landscape"]()
+    (tmp_path / "world.bin").write_bytes(world_bytes(world))
+    code = """console.warn = (text) => { throw new Error(text); };
+    const world = await World.load(fs.readFileSync(process.argv[2]));
+    fs.writeFileSync(process.argv[3], world.save());"""
+    script(code, tmp_path / "world.bin", tmp_path / "save.json")
+    assert future(World.load(tmp_path / "save.json")) == future(world)
 
 
 def test_a_joint_may_have_one_stop(script):

@@ -25,16 +25,22 @@ from carom.kernel import loader
 from carom.kernel.api import balls, forces, snapshots, solids
 from carom.kernel.api.definitions import UNSET, BallState, SolidState
 from carom.kernel.api.poses import world_pose, world_restore_clock, world_restore_pose
+from carom.kernel.state.books import PLACE_MASK
 from carom.kernel.state.results import STATUS_NAMES
 from carom.kernel.state.world import World
 from carom.model.angles import Axes
 from carom.model.ball import Ball
-from carom.model.checks import Vector
+from carom.model.checks import Array, Vector
 from carom.model.scene import GROUND, Scene
+from carom.model.shapes import Mesh
 from carom.model.surface import Surface
+from carom.model.terrain import Terrain
 
 Gap = tuple[float, float, float, float, float]
 """The least x and y, the greatest, and the z of its floor."""
+Cut = tuple[int, int, str]
+_TABLES, _LEAST_CUT = ("vertices", "faces", "heights"), 256
+"""In the kernel's order; and the fewest numbers that are worth leaving out."""
 _MOST_IMAGE_BYTES = 2**32
 _GAP_COUNT = slot_of(World, "books", "gap_count")
 
@@ -79,13 +85,18 @@ class Pushed(NamedTuple):
 
 
 class Image(NamedTuple):
-    """The kernel's snapshot, compressed by zlib, with the handle of each ball, named solid and tether."""
+    """The kernel's snapshot, compressed by zlib, with the handle of each ball, named solid and tether.
+
+    It leaves out the large tables that the scene holds too. Each of `cuts` is a place in what is left of its bytes,
+    and the index of the solid and the name of the table that belong there, as doubles.
+    """
 
     fingerprint: str
     balls: list[int]
     solids: list[tuple[str, int]]
     snapshot: bytes
     tethers: list[int] | None = None
+    cuts: list[Cut] | None = None
 
 
 class Snapshot(NamedTuple):
@@ -128,11 +139,48 @@ def kernel_snapshot(core: KernelWorld) -> bytes:
     return buffer.raw
 
 
+def _bytes_of(table: Array) -> bytes:
+    """Without negative zeros, which JSON may lose. So a table that has them is not found, and stays in."""
+    return np.add(table, 0.0, dtype="<f8").tobytes()
+
+
+def _without_tables(content: bytes, live: LiveWorld) -> tuple[bytes, list[Cut]]:
+    solids, groups = live.scene.solids, live.names.groups
+    large = [
+        (groups[str(solid.name)].handle & PLACE_MASK, index, place)
+        for index, solid in enumerate(solids)
+        if isinstance(solid, Mesh | Terrain)
+        for place, key in enumerate(_TABLES)
+        if np.size(getattr(solid, key, ())) >= _LEAST_CUT
+    ]
+    parts, cuts, done, kept = [], [], 0, 0
+    for _, index, place in sorted(large):
+        table = getattr(solids[index], _TABLES[place])
+        wanted = _bytes_of(table)
+        if not np.signbit(table[table == 0]).any() and (start := content.find(wanted, done)) >= 0:
+            parts.append(content[done:start])
+            done, kept = start + len(wanted), kept + start - done
+            cuts.append((kept, index, _TABLES[place]))
+    return b"".join([*parts, content[done:]]), cuts
+
+
+def _with_tables(content: bytes, cuts: list[Cut], scene: Scene) -> bytes:
+    """Cuts that make no sense give bytes that the kernel refuses."""
+    parts, done = [], 0
+    for (index, key), start in {(index, key): start for start, index, key in cuts}.items():
+        if not (start >= done and 0 <= index < len(scene.solids) and key in _TABLES):
+            return b""
+        parts += [content[done:start], _bytes_of(np.asarray(getattr(scene.solids[index], key, ())))]
+        done = start
+    return b"".join([*parts, content[done:]])
+
+
 def take(live: LiveWorld) -> Snapshot:
     core, names, named = live.core, live.names, _named_balls(live)
     handles = [(name, group.handle) for name, group in names.groups.items()]
-    packed, tied = zlib.compress(kernel_snapshot(core), 1), [handle for handle, _ in names.tethers.values()]
-    image = Image(fingerprint(), list(names.balls.values()), handles, packed, tied)
+    content, cuts = _without_tables(kernel_snapshot(core), live)
+    packed, tied = zlib.compress(content, 1), [handle for handle, _ in names.tethers.values()]
+    image = Image(fingerprint(), list(names.balls.values()), handles, packed, tied, cuts)
     poses = {name: core.read(world_pose, SolidState, handle) for name, handle in handles}
     kinds, used = {}, surface_names(live.scene)
     for ball in {id(it.ball): it.ball for it in named}.values():
@@ -153,13 +201,16 @@ def take(live: LiveWorld) -> Snapshot:
         [*sorted(names.first - names.groups.keys() - names.gone.keys()), *names.gone],
         {name: tether for name, (_, tether) in names.tethers.items()},
         image,
-        [it for it in (_pushed(live, ball.name) for ball in named if not ball.captured) if any(it.force + it.torque)],
+        _pushes(live, named),
     )
 
 
-def _pushed(live: LiveWorld, name: str) -> Pushed:
-    forces.world_push_on.call(live.core.address, live.ball(name), out := (ctypes.c_double * 6)())
-    return Pushed(name, (out[0], out[1], out[2]), (out[3], out[4], out[5]))
+def _pushes(live: LiveWorld, named: list[NamedBall]) -> list[Pushed]:
+    drives = live.core.array_at("caches")["drive"]
+    slots = np.flatnonzero(drives["force"].any(axis=1) | drives["torque"].any(axis=1)).tolist()
+    found = {slot: (tuple(drives["force"][slot].tolist()), tuple(drives["torque"][slot].tolist())) for slot in slots}
+    playing = ((it.name, live.names.balls[it.name] & PLACE_MASK) for it in named if found and not it.captured)
+    return [Pushed(name, *found[slot]) for name, slot in playing if slot in found]
 
 
 def _named_balls(live: LiveWorld) -> list[NamedBall]:
@@ -209,7 +260,7 @@ def _from_image(snapshot: Snapshot) -> LiveWorld | None:
         content = zlib.decompressobj().decompress(image.snapshot, _MOST_IMAGE_BYTES)
     except zlib.error:
         return None
-    core.ints[IN_SLICES] = True
+    content, core.ints[IN_SLICES] = _with_tables(content, image.cuts or [], scene), True
     if snapshots.world_restore.call(core.address, content, len(content)) < 0:
         return None
     held = [core.array_at("books", "tags")["handle"], core.array_at("books", "solid_handles")]

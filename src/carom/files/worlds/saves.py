@@ -95,9 +95,19 @@ def _plain_part(snapshot: Snapshot) -> dict[str, Any]:
         for ball, surfaces in snapshot.kinds.items()
     ]
     balls = [
-        {"name": name, "kind": number_of[id(ball)], "captured_at": state.time if captured else None}
-        | {part: getattr(state, part).tolist() for part in ("position", "velocity", "spin", "orientation")}
-        | {"layer": layer, "ignores": ignores, "radius": radius, "grows_for": grows_for or None}
+        {
+            "name": name,
+            "kind": number_of[id(ball)],
+            "position": state.position.tolist(),
+            "velocity": state.velocity.tolist(),
+            "spin": state.spin.tolist(),
+            "captured_at": state.time if captured else None,
+            "orientation": state.orientation.tolist(),
+            "layer": layer,
+            "ignores": ignores,
+            "radius": radius,
+            "grows_for": grows_for or None,
+        }
         for name, ball, state, captured, layer, ignores, radius, grows_for in snapshot.balls
     ]
     return {
@@ -181,8 +191,14 @@ def _checksum(record: dict[str, Any]) -> int:
     def visit(items: Any) -> None:
         for item in items:
             kind = type(item)
-            if kind is float or kind is int or kind is bool:
-                numbers.append(item)
+            if kind is tuple or kind is list:
+                numbers.append(size := len(item))
+                if size and type(item[0]) is type(item[-1]) is float:
+                    numbers.extend(item)
+                elif size > _MANY and type(item[0]) in (list, tuple) and set(map(type, item[0])) <= {int, float}:
+                    numbers.extend(chain.from_iterable(item))  # a table, of which a mesh's may have millions of rows
+                elif size:
+                    visit(item)
             elif item is None or kind is str:
                 numbers.append(_NULL if item is None else _TEXT)
                 texts.append(item or "")
@@ -190,11 +206,7 @@ def _checksum(record: dict[str, Any]) -> int:
                 texts.extend(keys := _in_order(*item))
                 visit(map(item.get, keys))
             else:
-                numbers.append(len(item))
-                if len(item) > _MANY and type(item[0]) in (list, tuple) and set(map(type, item[0])) <= {int, float}:
-                    numbers.extend(chain.from_iterable(item))  # a table, of which a mesh's may have millions of rows
-                else:
-                    visit(item)
+                numbers.append(item)
 
     visit([record])
     return zlib.crc32((np.fromiter(numbers, "<f8", len(numbers)) + 0.0).data, zlib.crc32("\0".join(texts).encode()))

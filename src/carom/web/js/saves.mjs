@@ -169,6 +169,21 @@ export function saved(live) {
   return `{\n${lines.join(",\n")}\n}\n`;
 }
 
+/** The twin of `_with_tables` in snapshot.py. @param {any} image @param {any} cuts @param {any[]} solids @returns {Promise<any>} */
+async function withTables(image, cuts, solids) {
+  if (!image || !cuts?.length) return image;
+  const parts = new Set();
+  let done = 0;
+  for (const [start, index, key] of cuts) {
+    const table = solids[index]?.[key];
+    if (!(start >= done && Array.isArray(table)) || parts.has(table)) return null;
+    parts.add(image.slice(done, start)).add(table);
+    done = start;
+  }
+  const blob = new Blob([...parts, image.slice(done)].map((part) => (Array.isArray(part) ? flat(part) : part)));
+  return new Uint8Array(await blob.arrayBuffer());
+}
+
 /** The kernel's snapshot, if this engine wrote it and nothing in the text has changed since. @param {any} record */
 async function imageIn(record) {
   const { checksum: claimed, ...engine } = record.engine ?? {};
@@ -290,7 +305,8 @@ async function liveFrom(record) {
   let live = new Live(medium, ground);
   const groups = grouped(solids, sensors);
   for (const field of fields) groups.set(field.name, { solids: [], sensors: [], field });
-  if (!image || !restored(live, image, record, balls, groups)) {
+  const whole = await withTables(image, record.engine?.cuts, solids);
+  if (!whole || !restored(live, whole, record, balls, groups)) {
     live = Live.of(medium, ground, number("tolerance", record.tolerance), solids, sensors, fields);
     resume(live, record, balls);
   }

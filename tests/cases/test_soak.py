@@ -37,6 +37,7 @@ def test_random_scenes(kind, first):
         ("changes", 88),
         ("changes", 460),
         ("changes", 597),
+        ("changes", 851),
         ("changes", 11363),
     ],
 )

@@ -48,6 +48,11 @@ def is_shortest(island: Island) -> bool:
     return island.longest <= _SHORTEST * island.usual
 
 
+@inlined
+def _step_of(island: Island) -> float:
+    return min(island.usual, max(island.longest, _SHORTEST * island.usual))
+
+
 @kernel
 def _quickest(solver: Solver) -> float:
     """Radii a second. Spin counts for little, as it moves a ball only through friction."""
@@ -69,7 +74,7 @@ def choose_step(world: World) -> None:
     island.credit = min(island.credit, _CREDIT / island.coarseness)
     fall = _FALL * island.coarseness**0.75 * fall_time(island)
     island.usual = min(fall, _TRAVEL / (_quickest(solver) + TINY), LONGEST_STEP)
-    island.step = min(island.usual, max(island.longest, _SHORTEST * island.usual))
+    island.step = _step_of(island)
 
 
 @kernel
@@ -89,7 +94,7 @@ def shorten_step(world: World) -> float:
             swing, _carry, bend = swing_of_pair(world, pair)
             rate = max(rate, math.sqrt(max(swing @ swing, island.gravity * bend * most_turn)) / most_turn)
     island.usual = min(island.usual, 1.0 / (rate + TINY))
-    island.step = max(min(island.step, island.usual), instant(world.now))
+    island.step = max(_step_of(island), instant(world.now))
     return quickest
 
 

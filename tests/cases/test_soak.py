@@ -31,6 +31,7 @@ def test_random_scenes(kind, first):
         ("carousels", 62),
         ("carousels", 50044),
         ("mechanisms", 403),
+        ("mechanisms", 2189),
         ("forces", 167),
         ("forces", 198),
         ("changes", 77),

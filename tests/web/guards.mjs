@@ -156,3 +156,16 @@ test("memory that worlds of other sizes have left serves again", async () => {
   }
   assert.ok(process.memoryUsage.rss() < 500e6);
 });
+
+test("balls of many kinds and layers, added in turns, each keep their own", async () => {
+  const world = await World.create({ ground: null, air: null });
+  const radii = Array.from({ length: 70 }, (_, n) => 0.1 + n / 1000);
+  const kinds = radii.map((radius, n) => world.ball(world.add({ mass: 1, radius }, { position: [n, -1, 0] })));
+  for (const [row, count] of [3, 3, 32, 32, 33, 33, 70, 70].entries()) {
+    for (let n = 0; n < count; n++) {
+      world.add(kinds[n], { position: [n, row, 0] }, { layer: row % 3 ? null : "odd" });
+      assert.equal(world.radii.at(-1), radii[n]);
+      assert.equal(world.cast([n, row, 1], [0, 0, -1], { ignores: "odd" }) === null, row % 3 === 0);
+    }
+  }
+});

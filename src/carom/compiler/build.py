@@ -5,7 +5,6 @@ import multiprocessing
 import os
 import sys
 import tempfile
-import zlib
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
@@ -14,7 +13,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from carom.compiler import CompileError, catalogue, linking, machine_code
+from carom.compiler import CompileError, catalogue, linking, machine_code, streams
 from carom.compiler.catalogue import Function, digest, symbol
 from carom.compiler.machine_code import API, EVENTS, ISLANDS, LANES, PARTS
 from carom.compiler.targets import BROWSER, Target
@@ -24,7 +23,7 @@ from carom.kernel.loader import PACKAGE, WEB, file_name, source_hash
 
 _MOST_WORKERS = 8
 _LOWERING = ("catalogue", "lowering", "memory", "operations", "../kernel/structs")
-_CODE_GENERATION = ("machine_code", "targets")
+_CODE_GENERATION = ("browsers", "machine_code", "targets")
 
 
 def _tools_key(modules: tuple[str, ...]) -> str:
@@ -136,4 +135,4 @@ def build(folder: Path, target: Target, variants: list[str], store: Path, checke
             library = Path(scratch, file_name(variant, target.system))
             linking.link(contents, exports, targets[variant], library)
             content = library.read_bytes()
-            _write(folder / library.name, zlib.compress(content, 9) if variant == WEB else content)
+            _write(folder / library.name, streams.packed(content) if variant == WEB else content)

@@ -7,6 +7,7 @@ from typing import Any
 
 import llvmlite.binding as llvm
 
+from carom.compiler import browsers
 from carom.compiler.catalogue import Function, hints_of, symbol
 from carom.compiler.targets import BROWSER, Processor, Target
 from carom.kernel.addresses import SHARED_WORDS
@@ -15,15 +16,6 @@ from carom.kernel.vectors import Vec
 
 LANES, API, ISLANDS, EVENTS = PARTS = "lanes", "api", "islands", "events"
 """What is compiled apart, so that an edit costs only its own part. The API is not hot, so it is optimised lightly."""
-
-_HOT = (
-    *("broad.queue", "broad.grid", "detect.convex", "detect.predict", "detect.solids", "detect.due", "move.pieces"),
-    *("move.turning", "move.plan", "move.support", "move.footing", "move.journal", "polynomials", "vectors"),
-    *("elementary", "geometry.convex", "geometry.boxes", "geometry.poses", "geometry.patch"),
-    *("broad.nearby", "detect.parts", "resolve.solver", "resolve.impact", "schedule.loop"),
-    *("move.forces", "move.stepper", "sorting"),
-)
-"""A page must download the whole engine, so WebAssembly is optimised for size outside these modules."""
 
 _INNER = {float: "double", int: "i64", bool: "i1", Vec: "[3 x double]"}
 _FUSED = {"fused": ("double", "f64"), "fused_four": ("<4 x double>", "v4f64")}
@@ -224,10 +216,12 @@ def _joined(modules: list[Any]) -> Any:
 def _emit(module: Any, machine: Any, *, in_lanes: bool = False, light: bool = False, unrolls: bool = True) -> bytes:
     module.verify()
     tuning = llvm.create_pipeline_tuning_options(speed_level=1 if light else 3)
-    tuning.loop_vectorization = tuning.loop_unrolling = unrolls and not light
+    tuning.loop_vectorization, tuning.loop_unrolling = not light, unrolls and not light
     tuning.slp_vectorization = in_lanes  # elsewhere, loading as a vector what was just stored in parts stalls
     builder = llvm.create_pass_builder(machine, tuning)
     builder.getModulePassManager().run(module, builder)
+    if machine.triple == BROWSER.triple:
+        module = _parsed(browsers.tuned(str(module)), machine)
     return bytes(machine.emit_object(module))
 
 
@@ -239,15 +233,17 @@ def unit(part: str, entries: list[Function], lowered: Iterable[bytes], target: T
     sources: list[str | bytes] = ["\n".join(doors + [_fused(name, fuses) for name in _FUSED]), *lowered]
     module = _joined([_parsed(code, machine) for code in sources])
     small = {function.name for function in module.functions if b"alwaysinline" in b" ".join(function.attributes)}
-    if target == BROWSER:  # LLVM then inlines only where that pays
-        module = _parsed(str(module).replace(" alwaysinline", " nounwind"), machine)
+    if target == BROWSER:
+        module = _parsed(browsers.inlined_where_hot(str(module), small), machine)
     public = {*map(exported, entries), *map(symbol, APART)}
-    hot_code = "".join(str(it) for it in module.functions if it.name.startswith(_HOT)) if target == BROWSER else ""
+    hot_code = (
+        "".join(str(it) for it in module.functions if it.name.startswith(browsers.HOT)) if target == BROWSER else ""
+    )
     kept_apart = set(re.findall(r"@\"?([\w.]+)", hot_code)) - small  # a caller would make them hot too
     for function in module.functions:
         if not function.is_declaration and function.name not in public:
             function.linkage = "internal"
-        if target == BROWSER and not function.is_declaration and not function.name.startswith(_HOT):
+        if target == BROWSER and not function.is_declaration and not function.name.startswith(browsers.HOT):
             function.add_function_attribute("optsize")
             function.add_function_attribute("minsize")
             if function.name in kept_apart:

@@ -31,7 +31,7 @@ class Target(NamedTuple):
 
     def processor(self, variant: str) -> Processor:
         if self == BROWSER:
-            return Processor("mvp", "+sign-ext,+nontrapping-fptoint,+bulk-memory")
+            return Processor("mvp", "+sign-ext,+nontrapping-fptoint,+bulk-memory,+simd128")
         return _X86[variant] if self.is_x86 else Processor("apple-m1" if self.system == "darwin" else "generic")
 
 

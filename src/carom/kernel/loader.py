@@ -72,7 +72,7 @@ def chosen_cpu() -> str:
 
 def file_name(variant: str, system: str = sys.platform) -> str:
     suffix = {"win32": "dll", "darwin": "dylib"}.get(system, "so")
-    return "engine.wasm.zlib" if variant == WEB else f"engine-{variant}.{suffix}"
+    return "engine.wasm.packed" if variant == WEB else f"engine-{variant}.{suffix}"
 
 
 def build_root() -> Path:

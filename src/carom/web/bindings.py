@@ -12,8 +12,7 @@ from carom.engine.names import MOST_GONE
 from carom.engine.snapshot import fingerprint
 from carom.files.worlds.save_format import FORMAT
 from carom.files.worlds.saved_scene import plain
-from carom.kernel.api import balls, definitions, faults, rules, shelves
-from carom.kernel.api.arena import WORLD_WORDS
+from carom.kernel.api import arena, balls, definitions, faults, rules, shelves
 from carom.kernel.api.definitions import REQUIRED, SHAPES, Arguments, keys_of
 from carom.kernel.schedule.readout import read_path
 from carom.kernel.state import ball, results
@@ -27,6 +26,7 @@ from carom.presets.surfaces import sport_figures
 MAGIC = "Carom world\n"
 _CALLS = [*(call for call in CALLS if call.on_web), call_of(read_path)]
 _CONSTANTS = {
+    arena: ("MOST_SEARCHES",),
     ball: ("FLYING",),
     balls: ("ORIENTATIONS", "POSITIONS", "RADII", "SPINS", "VELOCITIES"),
     definitions: ("FASTEST", "SHAPES", "UNNAMED", "UNSET"),
@@ -41,9 +41,12 @@ _BOOKS = {
     "fixtures": ("bulk", "fixtures"),
     "events": ("loans", "events"),
     "eventCount": ("loans", "event_count"),
+    "searches": ("loans", "searches"),
     "gaps": ("gaps",),
     "gapCount": ("gap_count",),
 }
+_IN_EVERY_FRAME = definitions.BallState, definitions.SolidState, definitions.LaunchDef
+"""Definitions that JavaScript reads or writes field by field, as going by FIELDS takes longer than their calls."""
 _FINDERS = {"ball": "seat", "solid": "group", "thing": "thing"}
 _TYPES = {bool: "boolean", Vec: "readonly number[]", None: "void"}
 _PLACING = {
@@ -96,12 +99,16 @@ def _values() -> tuple[dict[str, Any], dict[str, Any]]:
         "FORMAT": FORMAT,
         "FINGERPRINT": fingerprint(),
         "WORLD": {name: slot_of(World, "books", *path) for name, path in _BOOKS.items()}
-        | {"size": WORLD_WORDS, "tolerance": slot_of(World, "tolerance"), "tethers": slot_of(World, "tether_count")},
+        | {
+            "size": arena.WORLD_WORDS,
+            "tolerance": slot_of(World, "tolerance"),
+            "tethers": slot_of(World, "tether_count"),
+        },
         "SIZE": {struct.__name__: struct.dtype.itemsize // SLOT for struct in structs},
         "at": {
             struct.__name__: {camel(name): offset // SLOT for name, offset in struct.offsets.items()}
             for struct in structs
-            if struct not in definitions.DEFINITIONS or struct is definitions.BallState
+            if struct not in definitions.DEFINITIONS or struct in _IN_EVERY_FRAME
         },
     }, {
         "FIELDS": {struct.__name__: _fields(struct) for struct in structs},
@@ -151,7 +158,8 @@ def _plain_call(call: Call) -> str:
     else:
         code = f"live.checked({code}, {names[0]})"
     options = f'if (options !== NO_OPTIONS) keyed("options", options, {json.dumps(list(map(camel, optional)))});'
-    return f"  {camel(call.name)}(live, kernel, {given}, options = NO_OPTIONS) {{ {options} {code}; }},\n"
+    start = "const live = liveOf(this), { kernel } = machine;"
+    return f"  {camel(call.name)}({given}, options = NO_OPTIONS) {{ {start} {options} {code}; }},\n"
 
 
 @cache
@@ -166,8 +174,10 @@ def kernel_module() -> str:
     return (
         f'import {{ keyed, NO_OPTIONS, number, vector }} from "./checks.mjs";\n{"".join(lines)}'
         f"export class Kernel {{\n{start}{''.join(map(_method, _CALLS))}}}\n"
-        "/** @type {Record<string, (live: any, kernel: Kernel, ...given: any[]) => any>} */\n"
-        f"export const PLAIN_CALLS = {{\n{''.join(map(_plain_call, filter(_is_plain, _CALLS)))}}};\n"
+        "/** @type {(liveOf: (world: any) => any, machine: { kernel: Kernel }) =>"
+        " Record<string, (...given: any[]) => any>} */\n"
+        "export const plainCalls = (liveOf, machine) => ({\n"
+        f"{''.join(map(_plain_call, filter(_is_plain, _CALLS)))}}});\n"
     )
 
 

@@ -1,6 +1,7 @@
 """The bytes that JavaScript loads, which js/image.mjs reads.
 
-They are MAGIC; a CRC-32 of the rest; the build's id; and, deflated, JSON for their use, a zero byte, and a save.
+They are MAGIC; a CRC-32 of the rest; the build's id; and three parts, deflated together with zero bytes between them:
+JSON for their use, a save, and the kernel's snapshot, which is kept out of the save so that it is inflated only once.
 """
 
 import json
@@ -11,7 +12,7 @@ from typing import Any
 from carom import presets
 from carom.engine.world import World
 from carom.files.worlds.saved_scene import plain
-from carom.files.worlds.saves import saved_text
+from carom.files.worlds.saves import saved_apart
 from carom.model.ball import Ball
 from carom.model.scene import Scene
 from carom.web.bindings import MAGIC
@@ -32,6 +33,6 @@ def launcher_bytes(balls: Iterable[Ball | str], scene: Scene | None = None) -> b
 
 
 def _image(world: World, **contents: Any) -> bytes:
-    content = json.dumps(contents).encode() + b"\0" + saved_text(world, "Can't export")
+    content = b"\0".join([json.dumps(contents).encode(), *saved_apart(world, "Can't export")])
     checked = build_id().encode() + zlib.compress(content, 1 if len(content) > _LARGE else 6)
     return MAGIC.encode() + zlib.crc32(checked).to_bytes(4, "little") + checked

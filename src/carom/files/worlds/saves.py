@@ -2,6 +2,7 @@
 
 import os
 import zlib
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
@@ -45,12 +46,22 @@ def save_world(world: World, path: str | os.PathLike[str]) -> None:
 
 def saved_text(world: World, failure: str) -> bytes:
     """`failure` starts the message of any error."""
+    return _text(instance("world", world, World).__getstate__(), failure, _engine_section)
+
+
+def saved_apart(world: World, failure: str) -> tuple[bytes, bytes]:
+    """A save without its checksum and the kernel's snapshot; and that snapshot, unpacked."""
     snapshot = instance("world", world, World).__getstate__()
+    text = _text(snapshot, failure, lambda _, image: image._replace(snapshot=b"")._asdict())
+    return text, zlib.decompress(snapshot.image.snapshot) if snapshot.image else b""
+
+
+def _text(snapshot: Snapshot, failure: str, section: Callable[[saved.SavedWorld, Image], dict[str, Any]]) -> bytes:
     try:
         # Going by the reader's own types means that nothing is written which it would refuse.
         record = Document(failure, _plain_part(snapshot)).typed(saved.SavedWorld)
         if snapshot.image is not None:
-            record.engine = _engine_section(record, snapshot.image)
+            record.engine = section(record, snapshot.image)
         content = _laid_out(record)
     except UnicodeError:
         raise InputError(f"{failure}: a name in this world is not valid Unicode.") from None

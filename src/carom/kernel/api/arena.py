@@ -82,7 +82,7 @@ WORLD_WORDS, _SCRATCH_WORDS = size_of(World), size_of(Scratch)
 _LINE = CACHE_LINE // SLOT
 MOST_LENT_SLOTS = 32
 """A world of no more slots borrows its caches from the scratch, until it writes in them."""
-_MOST_SEARCHES = 100
+MOST_SEARCHES = 100
 """Or until it is this busy, as looking for such writes takes longer than a kick. Many worlds at once stay small."""
 _HEIRLOOM = 2
 """The shared word that holds the scratch of the last large world to be freed. Those after it hold small ones."""
@@ -285,7 +285,7 @@ def close_world(world: World, scratch: int, has_worked: bool = True) -> None:
     if not books.room.lasting:
         words = lend(world, scratch, books.room.slots)
         books.loans.searches += has_worked and books.loans.held == 0
-        if has_worked and (books.loans.searches > _MOST_SEARCHES or not are_zeros(words_at(lent, words))):
+        if has_worked and (books.loans.searches > MOST_SEARCHES or not are_zeros(words_at(lent, words))):
             if not own_caches(world):
                 books.loans.unsettled = scratch
                 return

@@ -90,10 +90,12 @@ def _enter(world: World, slot: int, kind: int) -> int:
 
 
 @kernel
-def _add(world: World, ball: BallDef, position: Vec, velocity: Vec, spin: Vec, saved_at: float, radius: float) -> int:
+def _add(
+    world: World, ball: BallDef, memo: int, position: Vec, velocity: Vec, spin: Vec, saved_at: float, radius: float
+) -> int:
     """A saved ball has the time of its capture, or a negative one if it is in play. Any other's is UNSET."""
-    number = kind_for(world, ball)
-    number = kind_for(world, ball) if number < 0 and shed_surfaces(world) else number
+    number = kind_for(world, ball, memo)
+    number = kind_for(world, ball, memo) if number < 0 and shed_surfaces(world) else number
     while number >= 0:
         address = open_world(world)
         if address < 0:
@@ -141,15 +143,26 @@ def aimed_launch(
     return 0
 
 
-@Entry
-def world_add_ball(world: World, definition: BallDef, launch: LaunchDef) -> int:
-    """Put a ball in play, and return its handle. One that would overlap anything is refused."""
+@kernel
+def _add_launched(world: World, ball: BallDef, memo: int, launch: LaunchDef) -> int:
     code = check(world.books.loans.fault, LAUNCH, address_of(launch), 1)
-    handle = code if code < 0 else _add(world, definition, launch.position, launch.velocity, launch.spin, UNSET, UNSET)
+    handle = code if code < 0 else _add(world, ball, memo, launch.position, launch.velocity, launch.spin, UNSET, UNSET)
     if handle > 0:
         set_orientation(world.bodies[handle & PLACE_MASK].piece.orientation, launch.orientation)
         world.books.status = TIME_UP
     return handle
+
+
+@Entry
+def world_add_ball(world: World, definition: BallDef, launch: LaunchDef) -> int:
+    """Put a ball in play, and return its handle. One that would overlap anything is refused."""
+    return _add_launched(world, definition, 0, launch)
+
+
+@Entry
+def add_kept_ball(world: World, definition: BallDef, memo: Bytes, launch: LaunchDef) -> int:
+    """For a host that keeps a definition unchanged, with a word that starts as 0. It is then checked only once."""
+    return _add_launched(world, definition, address_of(memo), launch)
 
 
 @Entry
@@ -161,7 +174,7 @@ def world_restore_ball(world: World, definition: BallDef, state: BallState) -> i
     if grows and not (settle(world) and own_caches(world)):
         return fail(world.books.loans.fault, faults.NO_MEMORY)
     saved_at = state.time if state.captured else -1.0
-    handle = _add(world, definition, state.position, state.velocity, state.spin, saved_at, state.radius)
+    handle = _add(world, definition, 0, state.position, state.velocity, state.spin, saved_at, state.radius)
     if handle > 0:
         body = world.bodies[handle & PLACE_MASK]
         set_orientation(body.piece.orientation, state.orientation)
@@ -179,8 +192,9 @@ def world_kick(world: World, ball: int, velocity: Vec, spin: Vec) -> int:
     scratch = open_world(world)
     if scratch < 0:
         return scratch
+    in_island = world.bodies[slot].island.leader != NONE  # only then does a kick write in the caches
     kick_ball(world, scratch_at(scratch), slot, velocity, spin, spin.x == UNSET)
-    return close_edit(world, scratch)
+    return close_edit(world, scratch, in_island)
 
 
 @Entry

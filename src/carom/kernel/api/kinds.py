@@ -329,12 +329,17 @@ def loose_kind(world: World, given: BallDef) -> int:
 
 
 @kernel
-def kind_for(world: World, given: BallDef) -> int:
-    """Its number in the library, or a fault."""
+def kind_for(world: World, given: BallDef, memo: int = 0) -> int:
+    """Its number in the library, or a fault. `memo` may be the address of a word that holds its digest, or 0 so far."""
     fault = world.books.loans.fault
-    if check(fault, BALL, address_of(given), 1) < 0:
-        return fault.code
-    number = find(world.books.library.kinds, survey_definition(BALL, address_of(given), 1, 0)[0])
+    digest = words_at(memo, 1)[0] if memo != 0 else 0
+    if digest == 0:
+        if check(fault, BALL, address_of(given), 1) < 0:
+            return fault.code
+        digest = survey_definition(BALL, address_of(given), 1, 0)[0]
+        if memo != 0:
+            words_at(memo, 1)[0] = digest
+    number = find(world.books.library.kinds, digest)
     if number != NONE:
         return number
     if not own_library(world):

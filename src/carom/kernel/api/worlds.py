@@ -51,9 +51,9 @@ def open_world(world: World) -> int:
 
 
 @kernel
-def close_edit(world: World, scratch: int) -> int:
+def close_edit(world: World, scratch: int, has_worked: bool = True) -> int:
     """`close_world` after a change that may set things moving."""
-    close_world(world, scratch)
+    close_world(world, scratch, has_worked)
     world.books.status = TIME_UP
     return 0
 

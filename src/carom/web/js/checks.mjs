@@ -39,12 +39,12 @@ export function vector(name, value, limit = Infinity) {
   if (typeof value !== "object" || value?.length !== 3) {
     throw new CaromError(`${name} must be three numbers, [x, y, z], but is ${shown(value)}.`);
   }
-  /** The label is made only for an error. @param {number} axis */
-  const part = (axis) => {
-    const it = value[axis];
-    return Number.isFinite(it) && Math.abs(it) <= limit ? it : number(`${name} ${"xyz"[axis]}`, it, -limit, limit);
-  };
-  return [part(0), part(1), part(2)];
+  return [part(name, value[0], "x", limit), part(name, value[1], "y", limit), part(name, value[2], "z", limit)];
+}
+
+/** The label is made only for an error. @param {string} name @param {number} it @param {string} axis @param {number} limit */
+function part(name, it, axis, limit) {
+  return Number.isFinite(it) && Math.abs(it) <= limit ? it : number(`${name} ${axis}`, it, -limit, limit);
 }
 
 /** @param {string} what @param {unknown} name @param {Iterable<string>} choices */

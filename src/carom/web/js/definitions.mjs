@@ -5,10 +5,10 @@
 
 import { CaromError, keyed, number, shown, unknown, vector } from "./checks.mjs";
 import { PLACING_KEYS, placed } from "./forms.mjs";
-import { BALLS, FIELDS, SHAPES, SIZE, SPORTS, UNNAMED, UNSET } from "./kernel.mjs";
+import { at, BALLS, FIELDS, SHAPES, SIZE, SPORTS, UNNAMED, UNSET } from "./kernel.mjs";
 import { machine } from "./machine.mjs";
 import { crc32, flat } from "./packed.mjs";
-import { vectorAt } from "./results.mjs";
+import { numberAt, vectorAt } from "./results.mjs";
 
 /** @import { Ball } from "./carom.d.mts" */
 /** @typedef {{ name: string, key: string, at: number, type: string } & Record<string, any>} Field */
@@ -16,6 +16,9 @@ import { vectorAt } from "./results.mjs";
 /** A sort of ball. `kept` is what named surfaces meant in a save. @typedef {{ saved: any, kept: any[], ball: Ball }} Kind */
 /** @typedef {{ layer: string | null, ignores: string[] }} Layers */
 
+const MOST_RECENT = 32;
+/** @type {Layers} */
+export const NO_LAYERS = { layer: null, ignores: [] };
 const SIZES = /** @type {Record<string, number>} */ (SIZE);
 /** The names of surfaces by their numbers, for the wording of errors. @type {Map<number, string>} */
 export const NAMES = new Map();
@@ -135,9 +138,11 @@ function checkedValue(field, label, given, spelling = "key") {
 
 /** @param {Field[]} fields @param {string} label @param {any} given @param {Spelling} spelling @param {string[]} more @param {Record<string, any>} values */
 function fieldsOf(fields, label, given, spelling, more = [], values = {}) {
-  keyed(label, given, more.concat(keysOf(fields)[spelling]));
+  const keys = keysOf(fields)[spelling];
+  keyed(label, given, more.length ? more.concat(keys) : keys);
   for (const field of fields) {
-    const [key, value] = [field[spelling], given[field[spelling]]];
+    const key = spelling === "key" ? field.key : field.name;
+    const value = given[key];
     if (value === undefined && !("default" in field)) throw new CaromError(`${label} lacks the key "${key}".`);
     values[field.name] = checkedValue(field, key, value === undefined ? field.default : value, spelling);
   }
@@ -236,29 +241,29 @@ const LONG_FORMS = {
 function fill(type, given, address) {
   const values = LONG_FORMS[type]?.(given) ?? given;
   for (const field of /** @type {Field[]} */ (FIELDS[type])) {
-    const at = address + field.at;
+    const slot = address + field.at;
     const value = values[field.name] === undefined ? field.default : values[field.name];
     if (value === undefined) continue;
     if (field.of === "SportDef") {
       const sport = writtenSport(sportOf(value));
-      machine.floats.copyWithin(at, sport, sport + SIZE.SportDef);
+      machine.floats.copyWithin(slot, sport, sport + SIZE.SportDef);
     } else if (field.type === "struct") {
-      fill(field.of, value ?? field.null ?? null, at);
+      fill(field.of, value ?? field.null ?? null, slot);
     } else if (field.type === "list") {
-      if (value.length) machine.link(at, written(field.of, value), value.length);
+      if (value.length) machine.link(slot, written(field.of, value), value.length);
     } else if (field.type === "Numbers") {
       if (!value?.length) continue;
       const numbers = flat(field.layers ? value.map(numberOf) : value);
       const first = machine.borrow(numbers.length);
       machine.floats.set(numbers, first);
-      machine.link(at, first, numbers.length);
-      machine.setInt(at + 2, numbers.length / value.length);
+      machine.link(slot, first, numbers.length);
+      machine.setInt(slot + 2, numbers.length / value.length);
     } else if (field.type === "int" || field.type === "bool") {
-      machine.setInt(at, field.layers && value !== null ? numberOf(value) : Number(value));
+      machine.setInt(slot, field.layers && value !== null ? numberOf(value) : Number(value));
     } else if (Array.isArray(value)) {
-      machine.floats.set(value, at);
+      for (let place = 0; place < value.length; place++) machine.floats[slot + place] = value[place];
     } else {
-      machine.floats[at] = value ?? UNSET;
+      machine.floats[slot] = value ?? UNSET;
     }
   }
 }
@@ -277,13 +282,13 @@ const writtenSport = cached((sport) => machine.keep(() => written("SportDef", [s
 export function read(type, address) {
   /** @type {Record<string, any>} */
   const values = {};
-  for (const { key, at, type: sort, of } of FIELDS[type]) {
-    const first = address + at;
+  for (const { key, at: slot, type: sort, of } of FIELDS[type]) {
+    const first = address + slot;
     if (sort === "struct") values[key] = read(of, first);
     else if (sort === "Vec") values[key] = vectorAt(machine.floats, first);
     else if (sort === "int" || sort === "bool")
       values[key] = sort === "int" ? machine.int(first) : !!machine.int(first);
-    else values[key] = machine.floats[first] === UNSET ? null : machine.floats[first];
+    else values[key] = numberAt(machine.floats, first);
   }
   return values;
 }
@@ -333,18 +338,42 @@ export function kindOf(given) {
   return kindFrom({ ...base, ...fade, ...changes, aero: { ...base.aero, ...lift, ...aero } }, "key");
 }
 
-/** The last one, as balls of one kind often come in a row. @type {{ kind: Kind, layers: string, address: number, drop(): void } | undefined} */
-let recent;
+/** The last few, as a game has few kinds. @type {Map<Kind, { layers: string, address: number, memo: number, drop(): void }>} */
+const recent = new Map();
 
-/** @param {Kind} kind @param {Layers} [given] */
+/** Its address, and a word where the kernel notes that it has checked it. @param {Kind} kind @param {Layers} [given] */
 export function writtenKind(kind, given) {
   const layers = given && (given.layer !== null || given.ignores.length) ? JSON.stringify(given) : "";
-  if (recent?.kind !== kind || recent.layers !== layers) {
-    const block = machine.keep(() => written("BallDef", [Object.assign({ kept: kind.kept }, kind.saved, given)]));
-    recent?.drop();
-    recent = { kind, layers, ...block };
+  const known = recent.get(kind);
+  if (known?.layers === layers) return known;
+  let memo = 0;
+  const { address, drop } = machine.keep(() => {
+    memo = machine.borrow(1);
+    return written("BallDef", [Object.assign({ kept: kind.kept }, kind.saved, given)]);
+  });
+  const stale = known || recent.size < MOST_RECENT ? kind : /** @type {Kind} */ (recent.keys().next().value);
+  recent.get(stale)?.drop();
+  recent.delete(stale);
+  const block = { layers, address, memo, drop };
+  recent.set(kind, block);
+  return block;
+}
+
+/** @param {any} launch From `launchOf`. */
+export function writtenLaunch({ position, velocity, spin, orientation }) {
+  const first = machine.desk(SIZE.LaunchDef);
+  const { floats } = machine;
+  for (let axis = 0; axis < 3; axis++) {
+    floats[first + at.LaunchDef.position + axis] = position ? position[axis] : UNSET;
+    floats[first + at.LaunchDef.velocity + axis] = velocity[axis];
+    floats[first + at.LaunchDef.spin + axis] = spin[axis];
   }
-  return recent.address;
+  const turn = first + at.LaunchDef.orientation;
+  floats[turn] = orientation.x;
+  floats[turn + 1] = orientation.y;
+  floats[turn + 2] = orientation.z;
+  floats[turn + 3] = orientation.w;
+  return first;
 }
 
 /** What a named surface is like under a ball, for a save. @param {Kind} kind @param {string | null} given */

@@ -16,7 +16,7 @@ function bytesOf(given) {
   );
 }
 
-/** What goes with a save, and its text. A save's own bytes will do for a world. @param {Bytes} given @param {"world" | "launcher"} use @returns {Promise<[any, string]>} */
+/** What goes with a save, its text, and its snapshot. A save's own bytes will do for a world. @param {Bytes} given @param {"world" | "launcher"} use @returns {Promise<[any, string, Uint8Array?]>} */
 export async function readImage(given, use) {
   const bytes = bytesOf(given);
   const text = (/** @type {Uint8Array} */ part) => new TextDecoder().decode(part);
@@ -32,9 +32,10 @@ export async function readImage(given, use) {
   if (text(checked.subarray(0, BUILD_ID.length)) !== BUILD_ID) {
     throw new CaromError("This world.bin and carom.mjs come from different versions of Carom. Export both again.");
   }
-  const body = new Uint8Array(await inflate(checked.subarray(BUILD_ID.length)));
+  const body = await inflate(checked.subarray(BUILD_ID.length));
   const end = body.indexOf(0);
   const contents = JSON.parse(text(body.subarray(0, end)));
   if (contents.use !== use) throw new CaromError(`These bytes hold a ${contents.use}, not a ${use}.`);
-  return [contents, text(body.subarray(end + 1))];
+  const last = body.indexOf(0, end + 1);
+  return [contents, text(body.subarray(end + 1, last)), body.subarray(last + 1)];
 }

@@ -12,6 +12,7 @@ import {
   written,
   writtenField,
   writtenKind,
+  writtenLaunch,
 } from "./definitions.mjs";
 import { WEATHER_KEYS, withoutWeather } from "./forms.mjs";
 import {
@@ -110,17 +111,25 @@ export class Live {
     twin.seats = new Map(this.seats);
     twin.groups = new Map(this.groups);
     twin.places = { seats: [...this.places.seats], groups: [...this.places.groups], tethers: [...this.places.tethers] };
-    twin.tethers = new Map(this.tethers);
-    return Object.assign(twin, { gone: new Set(this.gone), first: this.first, made: { ...this.made } });
+    if (this.tethers.size) twin.tethers = new Map(this.tethers);
+    if (this.gone.size) twin.gone = new Set(this.gone);
+    twin.first = this.first;
+    twin.made = { ...this.made };
+    return twin;
   }
 
   /** A call's result, unless it is a fault. `name` is what the call was about. @param {number} result @param {string} [name] */
   checked(result, name) {
     machine.tidy(); // which leaves what was borrowed as it is, until more is taken
     if (result >= 0) return result;
+    throw this.#error(result, name);
+  }
+
+  /** @param {number} result @param {string} [name] */
+  #error(result, name) {
     const { rule, value, other } = this.read("Fault", (out) => machine.kernel.worldFault(this.address, out));
     if (result === UNKNOWN_SURFACE)
-      throw unknown(
+      return unknown(
         "surface",
         NAMES.get(other),
         SPORTS[""].surfaces.map((/** @type {any} */ it) => it[0]),
@@ -136,7 +145,7 @@ export class Live {
       other: shown(this.nameOf(other)),
       value: result === OVERLAP ? Number(value.toPrecision(3)) : value,
     };
-    throw new CaromError(
+    return new CaromError(
       MESSAGES[result].replace(/\{(\w+)\}/g, (/** @type {string} */ _, /** @type {string} */ key) => parts[key]),
     );
   }
@@ -270,7 +279,8 @@ export class Live {
     if (namesake && !this.state(namesake).captured) {
       throw new CaromError(`There is a ball named ${shown(name)} already. Choose another name, or remove it first.`);
     }
-    const result = machine.kernel.worldAddBall(this.address, writtenKind(kind, layers), written("LaunchDef", [launch]));
+    const { address, memo } = writtenKind(kind, layers);
+    const result = machine.kernel.addKeptBall(this.address, address, memo, writtenLaunch(launch));
     const handle = this.checked(result, name);
     if (namesake) this.remove(namesake);
     this.enterSeat({ name, handle, kind, layers });
@@ -331,7 +341,7 @@ export class Live {
 export function changed(medium, { gravity = medium.gravity, air }, spelling = "key") {
   const pull = typeof gravity === "number" && gravity >= 0 ? [0, 0, -gravity] : gravity;
   if (typeof pull === "number") throw new CaromError(`gravity (downward) must be at least 0, but is ${pull}.`);
-  const checked = described("MediumDef", "surroundings", { gravity: pull }).gravity;
+  const checked = vector("gravity", pull);
   const kept = { gravity: typeof gravity === "number" ? gravity : checked, air: air === undefined ? medium.air : null };
   if (air === undefined || air === null) return kept;
   const keys = FIELDS.AirDef.map((/** @type {any} */ field) => field[spelling]);

@@ -7,11 +7,14 @@
 
 import { WASM } from "./binary.mjs";
 import { CaromError } from "./checks.mjs";
-import { Kernel, SLOT, WORLD } from "./kernel.mjs";
-import { unpacked } from "./packed.mjs";
+import { Kernel, MOST_SEARCHES, SLOT, WORLD } from "./kernel.mjs";
+import { unpacked, woven } from "./packed.mjs";
 
 const PAGE = 65536;
 const LARGE = 4 * PAGE;
+const DESK = 1024;
+const FEW_SEARCHES = 2;
+const NOTHING = new Float64Array();
 const MOST_BYTES = 2 ** 31;
 const BYTES_BETWEEN_SWEEPS = 2 ** 24;
 const BYTES_BETWEEN_PAUSES = 2 ** 25;
@@ -34,17 +37,19 @@ class Machine {
   #borrowed = [];
   /** @type {Promise<void> | undefined} */
   #started;
+  #desk = 0;
   #pauseAt = BYTES_BETWEEN_PAUSES;
 
   async start() {
     this.#started ??= (async () => {
       const host = { allocate: this.#allocate.bind(this), free: this.#free.bind(this) };
-      const { exports } = (await WebAssembly.instantiate(await unpacked(WASM), { host })).instance;
+      const { exports } = (await WebAssembly.instantiate(woven(await unpacked(WASM)), { host })).instance;
       this.kernel = new Kernel(exports);
       this.#memory = /** @type {WebAssembly.Memory} */ (exports.memory);
       this.#end = Math.ceil(/** @type {WebAssembly.Global} */ (exports.__heap_base).value / SLOT) * SLOT;
       this.#gaps.push([this.#end, Infinity]);
       this.#reach(this.#end);
+      this.#desk = this.#allocate(DESK * SLOT) / SLOT;
     })();
     await this.#started;
     if (this.used < this.#pauseAt) return;
@@ -111,6 +116,11 @@ class Machine {
     return address / SLOT;
   }
 
+  /** The same for one struct or list that is filled whole and used at once. It isn't cleared. @param {number} size */
+  desk(size) {
+    return size <= DESK ? this.#desk : this.borrow(size);
+  }
+
   /** What is borrowed meanwhile lasts until it is dropped. @param {() => number} write */
   keep(write) {
     const count = this.#borrowed.length;
@@ -159,7 +169,7 @@ export class Core {
   #address = 0;
   #library = 0;
   /** Its struct and its arena, while it is moved out. */
-  #away = new Float64Array();
+  #away = NOTHING;
 
   /** @param {number} made What the kernel gave, in bytes. */
   constructor(made) {
@@ -175,16 +185,19 @@ export class Core {
   #admit(made) {
     if (!made) throw new CaromError("There is not enough memory for another world.");
     this.#address = made / SLOT;
+    // Searching lent caches is slow here, so a world that is worked on soon takes its own.
+    machine.setInt(this.#address + WORLD.searches, MOST_SEARCHES - FEW_SEARCHES);
     residents.add(this);
   }
 
   #leave() {
     const { kernel } = machine;
     const address = this.#address;
-    const size = kernel.arenaMoved(address, machine.int(address + WORLD.arena));
+    const arena = machine.int(address + WORLD.arena) / SLOT;
+    const size = kernel.arenaMoved(address, arena * SLOT);
     this.#away = new Float64Array(WORLD.size + size);
     this.#away.set(machine.floats.subarray(address, address + WORLD.size));
-    this.#away.set(machine.copyOf(address + WORLD.arena, size), WORLD.size);
+    this.#away.set(machine.floats.subarray(arena, arena + size), WORLD.size);
     this.#library = kernel.holdLibrary(address) / SLOT;
     libraries.register(this, this.#library, this);
     this.free();
@@ -201,7 +214,7 @@ export class Core {
     libraries.unregister(this);
     kernel.dropLibrary(this.#library);
     returned += this.#away.byteLength;
-    this.#away = new Float64Array();
+    this.#away = NOTHING;
     return this.#address;
   }
 

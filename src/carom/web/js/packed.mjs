@@ -23,9 +23,20 @@ export function crc32(bytes, start = 0) {
   return ~sum >>> 0;
 }
 
-/** @param {Uint8Array<ArrayBuffer>} bytes */
-export function inflate(bytes) {
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).arrayBuffer();
+/** Going by way of Blob and Response takes twice as long. @param {Uint8Array<ArrayBuffer>} bytes */
+export async function inflate(bytes) {
+  const { writable, readable } = new DecompressionStream("deflate");
+  const [writer, reader] = [writable.getWriter(), readable.getReader()];
+  const chunks = [];
+  Promise.allSettled([writer.write(bytes), writer.close()]); // the reader is told of any fault too
+  for (let next = await reader.read(); !next.done; next = await reader.read()) chunks.push(next.value);
+  const whole = new Uint8Array(chunks.reduce((size, chunk) => size + chunk.length, 0));
+  let place = 0;
+  for (const chunk of chunks) {
+    whole.set(chunk, place);
+    place += chunk.length;
+  }
+  return whole;
 }
 
 /** From zlib in base 64. @param {string} text */
@@ -34,6 +45,18 @@ export async function unpacked(text) {
   const bytes = new Uint8Array(letters.length);
   for (let place = 0; place < bytes.length; place++) bytes[place] = letters.charCodeAt(place);
   return inflate(bytes);
+}
+
+/** The module that compiler/streams.py has split. @param {Uint8Array} parts */
+export function woven(parts) {
+  const header = new Uint32Array(parts.buffer, 256, 256); // a width and a start for each stream
+  const module = new Uint8Array(parts.length - header[1]);
+  for (let place = 0, next = header[1]; place < module.length; next++) {
+    const stream = 2 * parts[parts[next]];
+    module[place++] = parts[next];
+    for (let left = header[stream]; left > 0; left--) module[place++] = parts[header[stream + 1]++];
+  }
+  return module;
 }
 
 /** To zlib in base 64. Its blocks are stored as they are, as browsers compress only asynchronously. @param {Uint8Array} bytes */

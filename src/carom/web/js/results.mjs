@@ -1,6 +1,6 @@
 /** States and events, from copies of the kernel's structs. */
 
-import { at, EVENT_NAMES, PLACE_MASK, SIZE, TETHER_BIT } from "./kernel.mjs";
+import { at, EVENT_NAMES, PLACE_MASK, SIZE, TETHER_BIT, UNSET } from "./kernel.mjs";
 
 /** @import * as Public from "./carom.d.mts" */
 
@@ -8,6 +8,9 @@ import { at, EVENT_NAMES, PLACE_MASK, SIZE, TETHER_BIT } from "./kernel.mjs";
 export function vectorAt(floats, first) {
   return [floats[first] + 0, floats[first + 1] + 0, floats[first + 2] + 0];
 }
+
+/** @param {Float64Array} floats @param {number} place */
+export const numberAt = (floats, place) => (floats[place] === UNSET ? null : floats[place]);
 
 /** @param {Public.Ball} ball @param {number} time @param {Float64Array} floats @param {number} first @returns {Public.State} */
 export function stateAt(ball, time, floats, first) {
@@ -18,7 +21,8 @@ export function stateAt(ball, time, floats, first) {
   /** @type {Public.Quaternion} */
   const orientation = [floats[turn] + 0, floats[turn + 1] + 0, floats[turn + 2] + 0, floats[turn + 3] + 0];
   const moment = ball.inertia * (ball.radius * ball.radius);
-  const squares = velocity.reduce((sum, v, axis) => sum + (v * v + moment * spin[axis] * spin[axis]), 0);
+  let squares = 0;
+  for (let axis = 0; axis < 3; axis++) squares += velocity[axis] * velocity[axis] + moment * spin[axis] * spin[axis];
   return { time, position, velocity, spin, orientation, kineticEnergy: 0.5 * ball.mass * squares };
 }
 

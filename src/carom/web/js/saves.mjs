@@ -11,7 +11,7 @@ import {
   written,
   writtenKind,
 } from "./definitions.mjs";
-import { FINGERPRINT, FORMAT, SLOT, SOLID_BIT, STATUS_NAMES, TETHER_BIT, WORLD } from "./kernel.mjs";
+import { at, FINGERPRINT, FORMAT, SIZE, SLOT, SOLID_BIT, STATUS_NAMES, TETHER_BIT, WORLD } from "./kernel.mjs";
 import { changed, grouped, Live, USUAL_MEDIUM } from "./live.mjs";
 import { machine } from "./machine.mjs";
 import { crc32, flat, packed, unpacked } from "./packed.mjs";
@@ -62,7 +62,10 @@ async function loadedShape(shape) {
   if (!(columns >= 2 && rows >= 2) || bytes?.byteLength !== rows * columns * SLOT) {
     throw new CaromError(`The data of heights is damaged: it doesn't hold ${rows} x ${columns} numbers.`);
   }
-  const heights = Array.from({ length: rows }, (_, row) => new Float64Array(bytes, row * columns * SLOT, columns));
+  const heights = Array.from(
+    { length: rows },
+    (_, row) => new Float64Array(bytes.buffer, row * columns * SLOT, columns),
+  );
   return described("ShapeDef", "shape", { ...shape, heights }, "name");
 }
 
@@ -191,11 +194,11 @@ async function imageIn(record) {
   return unpacked(engine.snapshot).catch(() => null);
 }
 
-/** @param {Live} live @param {ArrayBuffer} image @param {any} record @param {any[]} balls @param {ReturnType<typeof grouped>} groups */
+/** @param {Live} live @param {Uint8Array} image @param {any} record @param {any[]} balls @param {ReturnType<typeof grouped>} groups */
 function restored(live, image, { engine, tethers = [] }, balls, groups) {
   const { kernel } = machine;
   const buffer = machine.borrow(Math.ceil(image.byteLength / SLOT));
-  machine.bytes.set(new Uint8Array(image), buffer * SLOT);
+  machine.bytes.set(image, buffer * SLOT);
   const result = kernel.worldRestore(live.address, buffer, image.byteLength);
   machine.tidy();
   if (result < 0 || engine.balls.length !== balls.length) return false;
@@ -205,7 +208,7 @@ function restored(live, image, { engine, tethers = [] }, balls, groups) {
     if (!group || !(handle & SOLID_BIT) || !kernel.worldHas(live.address, handle)) return false;
     live.enterGroup({ name, handle, ...group });
   }
-  for (const [place, { state, ...seat }] of balls.entries()) {
+  for (const [place, seat] of balls.entries()) {
     if (engine.balls[place] & SOLID_BIT || !kernel.worldHas(live.address, engine.balls[place])) return false;
     live.enterSeat({ ...seat, handle: engine.balls[place] });
   }
@@ -215,11 +218,28 @@ function restored(live, image, { engine, tethers = [] }, balls, groups) {
     live.enterTether({ ...tether, handle });
   }
   if (live.tethers.size !== machine.int(live.address + WORLD.tethers)) return false;
-  const playing = [...live.seats.values()].filter((seat) => !live.state(seat).captured).length;
+  const out = machine.desk(SIZE.BallState);
+  let playing = 0;
+  for (const { handle } of live.seats.values()) {
+    live.checked(kernel.worldState(live.address, handle, out));
+    if (!machine.int(out + at.BallState.captured)) playing++;
+  }
   const fixtures = machine.int(live.address + WORLD.fixtures);
   return (
     playing === kernel.worldBallCount(live.address) && live.groups.size === groups.size && groups.size === fixtures
   );
+}
+
+/** As the kernel's BallState. @param {any} ball */
+function stateIn({ captured_at: time = null, radius = null, ...motion }) {
+  return {
+    ...Object.fromEntries(["position", "velocity", "spin"].map((key) => [key, vector(key, motion[key])])),
+    time: number("captured_at", time ?? 0),
+    captured: time !== null,
+    orientation: described("Orientation", "orientation", motion.orientation ?? [0, 0, 0, 1]),
+    radius: radius === null ? null : number("radius", radius),
+    grows_for: number("grows_for", motion.grows_for ?? 0),
+  };
 }
 
 /** @param {Live} live @param {any} record @param {any[]} balls */
@@ -239,12 +259,10 @@ function resume(live, record, balls) {
   }
   for (const [name, left] of Object.entries(record.bounces_left ?? {}))
     pose(name, { bounces_left: number("bounces_left", left) });
-  for (const { state, ...seat } of balls) {
-    const result = kernel.worldRestoreBall(
-      live.address,
-      writtenKind(seat.kind, seat.layers),
-      written("BallState", [state]),
-    );
+  for (const [place, seat] of balls.entries()) {
+    const state = stateIn(record.balls[place]);
+    const { address } = writtenKind(seat.kind, seat.layers);
+    const result = kernel.worldRestoreBall(live.address, address, written("BallState", [state]));
     live.enterSeat({ ...seat, handle: live.checked(result, seat.name) });
   }
   for (const tether of listOf("tethers", record.tethers ?? [])) live.addTether(tether);
@@ -258,8 +276,8 @@ function resume(live, record, balls) {
   }
 }
 
-/** @param {any} record */
-async function liveFrom(record) {
+/** @param {any} record @param {Uint8Array} [snapshot] */
+async function liveFrom(record, snapshot) {
   if (record?.content !== "carom-world" || !(Number.isInteger(record.format) && record.format > 0)) {
     throw new CaromError("This is not a world that Carom saved.");
   }
@@ -277,30 +295,15 @@ async function liveFrom(record) {
     ]);
     return kindFrom({ ...ball, aero }, "name", kept);
   });
-  const balls = listOf("balls", record.balls).map(
-    ({ name, kind, captured_at: time = null, radius = null, ...motion }, place) => {
-      if (typeof name !== "string" || !kinds[kind]?.saved)
-        throw new CaromError(`balls[${place}] needs a name and a kind.`);
-      const vectors = ["position", "velocity", "spin"].map((key) => [key, vector(key, motion[key])]);
-      return {
-        name,
-        kind: kinds[kind],
-        layers: layersOf(motion),
-        resized: radius !== null,
-        state: {
-          ...Object.fromEntries(vectors),
-          time: number("captured_at", time ?? 0),
-          captured: time !== null,
-          orientation: described("Orientation", "orientation", motion.orientation ?? [0, 0, 0, 1]),
-          radius: radius === null ? null : number("radius", radius),
-          grows_for: number("grows_for", motion.grows_for ?? 0),
-        },
-      };
-    },
-  );
+  const balls = listOf("balls", record.balls).map((entry, place) => {
+    const { name, kind, radius = null } = entry;
+    if (typeof name !== "string" || !kinds[kind]?.saved)
+      throw new CaromError(`balls[${place}] needs a name and a kind.`);
+    return { name, handle: 0, kind: kinds[kind], layers: layersOf(entry), resized: radius !== null };
+  });
   if (new Set(balls.map((ball) => ball.name)).size < balls.length)
     throw new CaromError("Two balls have the same name.");
-  const image = await imageIn(record);
+  const image = snapshot?.length ? snapshot : await imageIn(record);
   await machine.start();
   let live = new Live(medium, ground);
   const groups = grouped(solids, sensors);
@@ -318,10 +321,10 @@ async function liveFrom(record) {
   return live;
 }
 
-/** @param {string} text */
-export async function loaded(text) {
+/** @param {string} text @param {Uint8Array} [snapshot] Of a world.bin, whose own check covers both. */
+export async function loaded(text, snapshot) {
   try {
-    return await liveFrom(JSON.parse(text.replace(/^\uFEFF/, "")));
+    return await liveFrom(JSON.parse(text.replace(/^\uFEFF/, "")), snapshot);
   } catch (cause) {
     if (!(cause instanceof SyntaxError || cause instanceof TypeError)) throw cause;
     throw new CaromError(

@@ -1,6 +1,6 @@
 /** Scenes and launches, with the keys of scene files. */
 
-import { CaromError, keyed, number } from "./checks.mjs";
+import { CaromError, keyed, number, vector } from "./checks.mjs";
 import { described, describedField, listOf } from "./definitions.mjs";
 import { FASTEST, RPM } from "./kernel.mjs";
 import { changed, Live, USUAL_MEDIUM } from "./live.mjs";
@@ -9,6 +9,8 @@ import { machine } from "./machine.mjs";
 /** @import { Launch, Scene, Vector } from "./carom.d.mts" */
 
 export const DEGREE = Math.PI / 180;
+const ZERO = [0, 0, 0];
+const UNTURNED = { x: 0, y: 0, z: 0, w: 1 };
 const AIMS = ["speed", "elevationDeg", "headingDeg", "backspinRpm", "sidespinRpm"];
 export const LAUNCH_KEYS = ["position", "velocity", "spin", "orientation", ...AIMS];
 
@@ -30,15 +32,20 @@ export function aimed(speed, elevationDeg, { headingDeg = 0, backspinRpm = 0, si
 
 /** As the kernel's LaunchDef. @param {Launch} launch */
 export function launchOf(launch) {
-  const { position, velocity, spin, orientation, ...terms } = keyed("launch", launch, LAUNCH_KEYS);
-  const aims = Object.fromEntries(Object.entries(terms).map(([key, value]) => [key, number(key, value)]));
-  const [term] = Object.keys(aims);
-  if (term && (velocity || spin))
-    throw new CaromError(`velocity and spin can't go with ${term}. Give one or the other.`);
-  const motion = term
-    ? aimed(aims.speed ?? 0, number("elevationDeg", aims.elevationDeg ?? 0, -90, 90), aims)
-    : { velocity: velocity ?? undefined, spin: spin ?? undefined };
-  return described("LaunchDef", "launch", { position, orientation: orientation ?? undefined, ...motion });
+  const { position, velocity, spin, orientation } = keyed("launch", launch, LAUNCH_KEYS);
+  /** @type {Record<string, number> | undefined} */
+  let aims;
+  for (const key in launch)
+    if (AIMS.includes(key)) aims = { ...aims, [key]: number(key, /** @type {any} */ (launch)[key]) };
+  if (aims && (velocity || spin))
+    throw new CaromError(`velocity and spin can't go with ${Object.keys(aims)[0]}. Give one or the other.`);
+  const motion = aims && aimed(aims.speed ?? 0, number("elevationDeg", aims.elevationDeg ?? 0, -90, 90), aims);
+  return {
+    position: position === undefined || position === null ? null : vector("position", position),
+    velocity: motion?.velocity ?? vector("velocity", velocity ?? ZERO),
+    spin: motion?.spin ?? vector("spin", spin ?? ZERO),
+    orientation: (orientation ?? null) === null ? UNTURNED : described("Orientation", "orientation", orientation),
+  };
 }
 
 /** A world without the scene's balls. @param {Scene} scene @param {number | undefined} tolerance */

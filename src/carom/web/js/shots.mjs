@@ -1,7 +1,7 @@
 /** Lone shots. They mirror Python's `simulate` and `Shot`. */
 
 import { CaromError, keyed, number, unknown } from "./checks.mjs";
-import { inCamelCase, kindFrom, kindOf, written, writtenKind } from "./definitions.mjs";
+import { inCamelCase, kindFrom, kindOf, writtenKind, writtenLaunch } from "./definitions.mjs";
 import { readImage } from "./image.mjs";
 import { at, FLYING, SIZE, STATUS_NAMES, UNSET } from "./kernel.mjs";
 import { changed } from "./live.mjs";
@@ -32,7 +32,7 @@ export class Shot {
     const time =
       until === "rest" || until === "landing" ? UNSET : number('until ("rest", "landing" or a time)', until, 0);
     const out = machine.borrow(SIZE.ShotResult);
-    const [ball, start] = [writtenKind(kind), written("LaunchDef", [launch])];
+    const [ball, start] = [writtenKind(kind).address, writtenLaunch(launch)];
     this.status =
       STATUS_NAMES[
         live.checked(machine.kernel.worldSimulate(live.address, ball, start, time, until === "landing", out))
@@ -127,7 +127,7 @@ export class Shot {
       piece < 0 || new Int32Array(this.#pieces.buffer)[2 * (piece * SIZE.Piece + at.Piece.mode)] === FLYING;
     const live = this.#live;
     return live.read("Forces", (out) =>
-      machine.kernel.readForces(live.address, writtenKind(this.#kind), position, velocity, spin, flying, out),
+      machine.kernel.readForces(live.address, writtenKind(this.#kind).address, position, velocity, spin, flying, out),
     );
   }
 }
@@ -149,9 +149,9 @@ export class Launcher {
 
   /** @param {Bytes} bytes */
   static async load(bytes) {
-    const [{ balls }, text] = await readImage(bytes, "launcher");
+    const [{ balls }, text, snapshot] = await readImage(bytes, "launcher");
     return new Launcher(
-      await loaded(text),
+      await loaded(text, snapshot),
       balls.map((/** @type {object} */ ball) => kindFrom(ball, "name")),
     );
   }

@@ -1,15 +1,25 @@
 /** Checks what users pass, and hands it to the kernel. carom.d.mts describes each member. */
 
 import { CaromError, keyed, NO_OPTIONS, number, shown, unknown, vector } from "./checks.mjs";
-import { described, describedField, inCamelCase, kindOf, layersOf, listOf, read, written } from "./definitions.mjs";
+import {
+  described,
+  describedField,
+  inCamelCase,
+  kindOf,
+  layersOf,
+  listOf,
+  NO_LAYERS,
+  read,
+  written,
+} from "./definitions.mjs";
 import { readImage } from "./image.mjs";
 import {
   at,
   BALLS,
   ORIENTATIONS,
   PLACE_MASK,
-  PLAIN_CALLS,
   POSITIONS,
+  plainCalls,
   RADII,
   SIZE,
   SLOT,
@@ -22,7 +32,7 @@ import {
 } from "./kernel.mjs";
 import { changed, nextName } from "./live.mjs";
 import { machine } from "./machine.mjs";
-import { stateAt } from "./results.mjs";
+import { numberAt, stateAt, vectorAt } from "./results.mjs";
 import { loaded, saved } from "./saves.mjs";
 import { LAUNCH_KEYS, launchOf, liveOf } from "./scenes.mjs";
 
@@ -40,12 +50,8 @@ export class World {
   // Each of the kernel's calls on a named thing becomes a method, unless there is one below. Its arguments that have
   // defaults go in a last object.
   static {
-    for (const [member, call] of Object.entries(PLAIN_CALLS)) {
+    for (const [member, method] of Object.entries(plainCalls((world) => world.#live, machine))) {
       if (member in World.prototype) continue;
-      /** @this {World} @param {any[]} given */
-      function method(...given) {
-        return call(this.#live, machine.kernel, ...given);
-      }
       Object.defineProperty(World.prototype, member, { value: method, writable: true, configurable: true });
     }
   }
@@ -81,8 +87,8 @@ export class World {
 
   /** @param {Public.Bytes | string} source */
   static async load(source) {
-    const [{ use }, text] = typeof source === "string" ? [{}, source] : await readImage(source, "world");
-    const world = new World(PRIVATE, await loaded(text));
+    const [{ use }, text, snapshot] = typeof source === "string" ? [{}, source] : await readImage(source, "world");
+    const world = new World(PRIVATE, await loaded(text, snapshot));
     for (const { name, kind } of use ? world.#live.seats.values() : []) world.#exported.set(name, kind);
     return world;
   }
@@ -98,7 +104,7 @@ export class World {
   #vectors(field, width = 3) {
     const { address } = this.#live;
     const size = width * machine.kernel.worldBallCount(address);
-    const first = machine.borrow(size);
+    const first = machine.desk(size);
     machine.kernel.worldRead(address, field, first, size * SLOT);
     machine.tidy();
     return machine.floats.slice(first, first + size);
@@ -225,28 +231,33 @@ export class World {
 
   /** @param {string} name */
   state(name) {
-    const seat = this.#live.seat(name);
-    const [{ handle }, ball] = [seat, this.#live.ball(seat)];
-    const out = machine.borrow(SIZE.BallState);
-    this.#live.checked(machine.kernel.worldState(this.#live.address, handle, out));
+    const live = this.#live;
+    const seat = live.seat(name);
+    const ball = live.ball(seat);
+    const out = machine.desk(SIZE.BallState);
+    live.checked(machine.kernel.worldState(live.address, seat.handle, out));
     return stateAt(ball, machine.floats[out + at.BallState.time], machine.floats, out + at.BallState.position);
   }
 
   /** @param {string} solid @returns {Public.Pose} */
   pose(solid) {
     const live = this.#live;
-    const { handle } = live.group(solid);
-    const { pivot, offset, x, y, z, position, speed } = live.read("SolidState", (out) =>
-      machine.kernel.worldPose(live.address, handle, out),
-    );
+    const out = machine.desk(SIZE.SolidState);
+    live.checked(machine.kernel.worldPose(live.address, live.group(solid).handle, out));
+    const { floats } = machine;
+    const pivot = vectorAt(floats, out + at.SolidState.pivot);
+    const offset = vectorAt(floats, out + at.SolidState.offset);
+    const x = vectorAt(floats, out + at.SolidState.x);
+    const y = vectorAt(floats, out + at.SolidState.y);
+    const z = vectorAt(floats, out + at.SolidState.z);
     /** @param {number} axis @returns {Public.Vector} */
     const row = (axis) => [x[axis], y[axis], z[axis]];
     return {
-      offset: offset.slice(),
+      offset: vectorAt(floats, out + at.SolidState.offset),
       rotation: [row(0), row(1), row(2)],
-      pivot: pivot.slice(),
-      position,
-      speed,
+      pivot: vectorAt(floats, out + at.SolidState.pivot),
+      position: numberAt(floats, out + at.SolidState.position),
+      speed: numberAt(floats, out + at.SolidState.speed),
       apply(point) {
         const arm = vector("point", point, 1e9).map((part, axis) => part - pivot[axis]);
         const along = (/** @type {number} */ axis) =>
@@ -330,7 +341,8 @@ export class World {
   /** @param {"worldAdvance" | "worldRun"} entry @param {number} goal @param {Public.RunOptions} options */
   #run(entry, goal, options) {
     const watched = options === NO_OPTIONS ? [] : this.#watched(keyed("options", options, ["stopAt"]).stopAt);
-    const [live, { kernel }] = [this.#live, machine];
+    const live = this.#live;
+    const { kernel } = machine;
     const { address } = live;
     for (const handle of watched) kernel.worldWatch(address, handle, true);
     const status = kernel[entry](address, goal);
@@ -346,12 +358,11 @@ export class World {
   }
 
   /** @param {any} like @param {Public.Launch} launch @param {Public.AddOptions} options */
-  add(like, launch = {}, options = {}) {
-    const [kind, start, { name = null }] = [
-      this.#kind(like),
-      launchOf(launch),
-      keyed("options", options, ["name", "layer", "ignores"]),
-    ];
+  add(like, launch = NO_OPTIONS, options = NO_OPTIONS) {
+    const kind = this.#kind(like);
+    const start = launchOf(launch);
+    if (options === NO_OPTIONS) return this.#live.addBall(null, kind, start, NO_LAYERS);
+    const { name = null } = keyed("options", options, ["name", "layer", "ignores"]);
     if (name !== null && typeof name !== "string")
       throw new CaromError(`name must be a string, but is ${shown(name)}.`);
     return this.#live.addBall(name, kind, start, layersOf(options));

@@ -232,3 +232,17 @@ def test_a_clock_at_minus_zero_runs_as_one_at_zero():
             world.add(BALL, Launch((1 - index, 0, 0), position=(index, 0, 1)))
         results.append((len(world.advance(1)), world.status, world.positions.tolist()))
     assert results[0] == results[1]
+
+
+def test_a_large_copy_inherits_nothing_from_one_that_was_freed():
+    """It is given that one's memory."""
+    world, ball = World(Scene(gravity=0, air=None, ground=None)), Ball(1, 0.1)
+    names = [world.add(ball, Launch((0, 0, 0), position=(n % 100, n // 100, 0))) for n in range(8200)]
+    for force in (2, 0):
+        twin = world.copy()
+        if force:
+            twin.push(names[-1], (0, 0, force))
+        twin.advance(1)
+        assert twin.state(names[-1]).velocity == pytest.approx((0, 0, force))
+        assert len(twin.__getstate__().pushes) == bool(force)
+        del twin

@@ -38,6 +38,11 @@ def _room_for(size: int) -> Any:
     return ctypes.c_char * size
 
 
+@cache
+def _span_at(path: tuple[str, ...]) -> tuple[int, Any]:
+    return span_in(World, ".".join(path))
+
+
 def prepared(entry: Entry[int], *arguments: int) -> Callable[[], int]:
     """A call with a small result, and its words converted once, as that takes longer than a short call itself."""
     return partial(_unconverting(entry), *map(ctypes.c_void_p.from_param, arguments))
@@ -48,7 +53,7 @@ class KernelWorld:
 
     def __init__(self, address: int | None = None) -> None:
         self.address = worlds.world_new.call() if address is None else address
-        self._free = worlds.world_free.call
+        self._free = worlds.free_for_reuse.call
         if not self.address:
             raise MemoryError("There is not enough memory for another world.")
         self.ints, self.floats = _INTS.from_address(self.address), _FLOATS.from_address(self.address)
@@ -71,7 +76,7 @@ class KernelWorld:
 
     def array_at(self, *path: str) -> Records:
         """A live view of the span at the end of a path of names."""
-        offset, item = span_in(World, ".".join(path))
+        offset, item = _span_at(path)
         return view_at(self.ints[offset // SLOT], self.ints[offset // SLOT + 1], item.dtype)
 
     def read(self, entry: Entry[int], struct: type[Struct], *arguments: Any) -> Any:

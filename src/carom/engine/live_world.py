@@ -27,6 +27,7 @@ from carom.kernel.api.definitions import UNSET, BallState, CastDef, MediumDef
 from carom.kernel.api.runs import QUIET
 from carom.kernel.detect import casts
 from carom.kernel.dialect import Entry
+from carom.kernel.state.books import PLACE_MASK
 from carom.kernel.state.results import PAUSED, Record
 from carom.kernel.state.world import World
 from carom.model.air import Air
@@ -303,6 +304,16 @@ class LiveWorld:
         self.own_names().add_tether(name, tied, handle)
         return name
 
+    def _tethers_of(self, ball: int) -> list[int]:
+        """Their handles, in the order of their places."""
+        slot, handles, places = ball & PLACE_MASK, [], self.core.array_at("tethers")
+        index = self.core.array_at("bodies")["tether"][slot]
+        while index >= 0:
+            tether = places[index]
+            handles.append(int(tether["handle"]))
+            index = tether["next_of_ball" if tether["ball"] == slot else "next_of_other"]
+        return handles[::-1]
+
     def _drop_cut_tethers(self) -> None:
         tied, named = self.core.array_at("tethers")["handle"], self.names.of_tethers
         for name in named[: len(tied)][tied[: len(named)] <= 0].tolist():
@@ -320,9 +331,12 @@ class LiveWorld:
     def remove(self, name: str) -> None:
         if not (handles := self._handles(name)):
             raise unknown("ball, solid or sensor", name, [*self.names.balls, *self.names.groups, *self.names.tethers])
+        tied = self._tethers_of(handles[0]) if self.names.tethers and name in self.names.balls else []
         self.call(edits.world_remove, handles[0])
         self._scene = self._scene if name in self.names.balls else None
         self.own_names().drop(name, handles[0])
+        for handle in tied:
+            self.names.drop(self.names.of(handle), handle)
         if self.core.ints[_TETHERS] != len(self.names.tethers):
             self._drop_cut_tethers()
 

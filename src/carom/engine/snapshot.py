@@ -8,6 +8,7 @@ import ctypes
 import warnings
 import zlib
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -19,7 +20,7 @@ from carom.engine.kernel_world import IN_SLICES, KernelWorld
 from carom.engine.live_world import STATUS, LiveWorld
 from carom.engine.memory import slot_of
 from carom.engine.names import Group, Names, Tether
-from carom.engine.results import Label, State
+from carom.engine.results import Label, State, kinetic_energy
 from carom.engine.scenery import empty_world, groups_of
 from carom.kernel import loader
 from carom.kernel.api import balls, forces, snapshots, solids
@@ -28,6 +29,7 @@ from carom.kernel.api.poses import world_pose, world_restore_clock, world_restor
 from carom.kernel.state.books import PLACE_MASK
 from carom.kernel.state.results import STATUS_NAMES
 from carom.kernel.state.world import World
+from carom.kernel.structs import SLOT
 from carom.model.angles import Axes
 from carom.model.ball import Ball
 from carom.model.checks import Array, Vector
@@ -42,7 +44,8 @@ Cut = tuple[int, int, str]
 _TABLES, _LEAST_CUT = ("vertices", "faces", "heights"), 256
 """In the kernel's order; and the fewest numbers that are worth leaving out."""
 _MOST_IMAGE_BYTES = 2**32
-_GAP_COUNT = slot_of(World, "books", "gap_count")
+_TOLERANCE, _TIME = slot_of(World, "tolerance"), slot_of(World, "clock", "time")
+_GAP_COUNT, _MOTION = slot_of(World, "books", "gap_count"), slot_of(BallState, "position")
 
 
 class NamedBall(NamedTuple):
@@ -181,15 +184,17 @@ def take(live: LiveWorld) -> Snapshot:
     content, cuts = _without_tables(kernel_snapshot(core), live)
     packed, tied = zlib.compress(content, 1), [handle for handle, _ in names.tethers.values()]
     image = Image(fingerprint(), list(names.balls.values()), handles, packed, tied, cuts)
-    poses = {name: core.read(world_pose, SolidState, handle) for name, handle in handles}
+    fixtures = core.array_at("fixtures")
+    stirred = (fixtures["placement"]["moved"] | fixtures["bounces_left"]).tolist()
+    poses = {name: core.read(world_pose, SolidState, it) for name, it in handles if stirred[it & PLACE_MASK]}
     kinds, used = {}, surface_names(live.scene)
     for ball in {id(it.ball): it.ball for it in named}.values():
         kept = live.kept.get(ball, {})
         kinds[ball] = {name: kept.get(name) or presets.surface(name, ball) for name in used}
     return Snapshot(
         live.scene,
-        float(core.record["tolerance"][0]),
-        float(core.record["clock"]["time"][0]),
+        core.floats[_TOLERANCE],
+        core.floats[_TIME],
         STATUS_NAMES[core.ints[STATUS]],
         names.balls_made,
         names.solids_made,
@@ -207,6 +212,8 @@ def take(live: LiveWorld) -> Snapshot:
 
 def _pushes(live: LiveWorld, named: list[NamedBall]) -> list[Pushed]:
     drives = live.core.array_at("caches")["drive"]
+    if not len(drives):
+        return []
     slots = np.flatnonzero(drives["force"].any(axis=1) | drives["torque"].any(axis=1)).tolist()
     found = {slot: (tuple(drives["force"][slot].tolist()), tuple(drives["torque"][slot].tolist())) for slot in slots}
     playing = ((it.name, live.names.balls[it.name] & PLACE_MASK) for it in named if found and not it.captured)
@@ -214,12 +221,24 @@ def _pushes(live: LiveWorld, named: list[NamedBall]) -> list[Pushed]:
 
 
 def _named_balls(live: LiveWorld) -> list[NamedBall]:
-    named = []
-    for handle in live.names.balls.values():
+    """Their states are views of one array, which is several times quicker to make than each alone."""
+    handles, named = live.names.balls.values(), []
+    states, read, address = np.zeros(len(handles), BallState.dtype), balls.world_state.call, live.core.address
+    first = states.ctypes.data
+    for handle, out in zip(handles, range(first, first + states.nbytes, states.itemsize), strict=True):
+        read(address, handle, out)
+    motion = states.view(np.float64).reshape(-1, states.itemsize // SLOT)[:, _MOTION : _MOTION + 13] + 0.0
+    numbers = (states[key].tolist() for key in ("time", "captured", "radius", "grows_for"))
+    vectors = motion[:, :3], motion[:, 3:6], motion[:, 6:9], motion[:, 9:]
+    for handle, time, captured, radius, left, position, velocity, spin, orientation in zip(
+        handles, *numbers, *vectors, strict=True
+    ):
         name, ball, layer, ignores, resized = live.names.label(handle)
-        radius, left = live.growth(handle) if resized else (ball.radius, 0.0)
-        growth = (None, 0.0) if radius == ball.radius else (radius, left)
-        named.append(NamedBall(name, ball, *live.state(handle), layer, ignores, *growth))
+        present = ball if radius == ball.radius else replace(ball, radius=radius)
+        energy = kinetic_energy(present, velocity.tolist(), spin.tolist())
+        state = State(time, position, velocity, spin, energy, orientation)
+        growth = (radius, left) if resized and present is not ball else (None, 0.0)
+        named.append(NamedBall(name, ball, state, captured != 0, layer, ignores, *growth))
     return named
 
 

@@ -149,8 +149,10 @@ def plain(value: Any) -> Any:
     fields, given = tag.copy(), vars(value)
     for name in names:
         item = given[name]
-        if name not in _IDLE or item != _IDLE[name]:
-            fields[name] = item if type(item) in _SIMPLE else _packed(item) if name == "heights" else plain(item)
+        if type(item) is tuple and (not item or type(item[0]) is type(item[-1]) is float):
+            fields[name] = list(item)
+        elif name not in _IDLE or item != _IDLE[name]:
+            fields[name] = item if type(item) in _SIMPLE else _TABLES[name](item) if name in _TABLES else plain(item)
     return fields | {"reach": None} if fields.get("reach") == math.inf else fields
 
 
@@ -166,6 +168,14 @@ def _form_of(kind: Any) -> tuple[dict[str, Any], list[str]]:
 
 def _packed(grid: Array) -> dict[str, Any]:
     return {"rows": grid.shape[0], "columns": grid.shape[1], "data": zlib.compress(grid.astype(_DOUBLE).data, 1)}
+
+
+def _rows(table: Array) -> list[tuple[Any, ...]]:
+    """As tuples, which the garbage collector soon leaves alone."""
+    return list(zip(*table.T.tolist(), strict=True))
+
+
+_TABLES: dict[str, Callable[[Array], Any]] = {"heights": _packed, "vertices": _rows, "faces": _rows}
 
 
 def _unpacked(rows: int, columns: int, data: bytes) -> Array:

@@ -84,8 +84,10 @@ MOST_LENT_SLOTS = 32
 """A world of no more slots borrows its caches from the scratch, until it writes in them."""
 MOST_SEARCHES = 100
 """Or until it is this busy, as looking for such writes takes longer than a kick. Many worlds at once stay small."""
-_HEIRLOOM = 2
-"""The shared word that holds the scratch of the last large world to be freed. Those after it hold small ones."""
+_OLD_SCRATCH, _OLD_ARENA, _POOL = 2, 3, 4
+"""The shared words that hold what the last large world left, and the first of those that hold small scratches."""
+_MAPPED_WORDS, _MOST_BEQUEATHED = 2**22, 2**15
+"""Allocators get so large a block afresh from the system, a page at a time. A world of more slots leaves nothing."""
 _CACHE_WORDS = size_of(ContactCache)
 _LENT_WORDS = _CACHE_WORDS * MOST_LENT_SLOTS
 
@@ -164,6 +166,8 @@ def make_room(
     for array in range(ARRAY_COUNT):
         source, count, words = array_of(old, array)
         to, had = array_of(world, array)[0], old.books.room.sensor_words
+        if _ARRAYS[array, 2] == _PER_LASTING_SLOT and are_zeros(words_at(source, count * words)):
+            continue  # pages that are never written cost nothing
         if _ARRAYS[array, 2] != _PER_SENSOR_WORD:
             copy_words(to, source, count * words)
             continue
@@ -230,13 +234,13 @@ def borrow(world: World) -> int:
     if loans.held != 0:
         return loans.held
     if slots == SHARED_SLOTS and shapes <= SHARED_SHAPES:
-        for place in range(_HEIRLOOM + 1, SHARED_WORDS):
+        for place in range(_POOL, SHARED_WORDS):
             scratch = exchange(shared_words() + SLOT * place, 0)
             if scratch != 0:
                 return scratch
         return _new_scratch(0, 0)
     if loans.scratch_slots != slots or loans.scratch_shapes < shapes:
-        scratch = exchange(shared_words() + SLOT * _HEIRLOOM, 0)
+        scratch = exchange(shared_words() + SLOT * _OLD_SCRATCH, 0)
         if scratch == 0 or scratch_at(scratch).shoves.size != slots or _shapes_served(scratch) < shapes:
             free(scratch)
             scratch = _new_scratch(slots, 2 * shapes)
@@ -249,19 +253,35 @@ def borrow(world: World) -> int:
 
 @kernel
 def bequeath(world: World) -> None:
-    """As it is freed. Its scratch waits for the next large world, as clearing a new one takes longer than a copy."""
-    loans = world.books.loans
-    if loans.scratch == loans.unsettled:  # it has none, or has written in the caches that were lent
-        free(loans.scratch)
-    elif loans.scratch != 0:
-        free(exchange(shared_words() + SLOT * _HEIRLOOM, loans.scratch))
+    """Before it is freed, swap its large blocks for those that the last such world left."""
+    books, loans = world.books, world.books.loans
+    if books.room.slots > _MOST_BEQUEATHED or loans.unsettled != 0:
+        return
+    if loans.scratch != 0:
+        loans.scratch = exchange(shared_words() + SLOT * _OLD_SCRATCH, loans.scratch)
+    words = lay_out(world, books.arena)
+    if words >= _MAPPED_WORDS:
+        words_at(books.arena, 1)[0] = words
+        books.arena = exchange(shared_words() + SLOT * _OLD_ARENA, books.arena)
+
+
+@kernel
+def arena_for_copy(words: int, copied: int) -> int:
+    """A block that has zeros after the words that are to be copied, or 0."""
+    arena = exchange(shared_words() + SLOT * _OLD_ARENA, 0) if words >= _MAPPED_WORDS else 0
+    if arena == 0 or words_at(arena, 1)[0] != words:
+        free(arena)
+        return allocate(words)
+    if not are_zeros(words_at(arena + SLOT * copied, words - copied)):
+        clear_words(arena + SLOT * copied, words - copied)
+    return arena
 
 
 @kernel
 def give_back(world: World, scratch: int) -> None:
     if scratch == world.books.loans.scratch or scratch == world.books.loans.held:
         return
-    for place in range(_HEIRLOOM + 1, SHARED_WORDS):
+    for place in range(_POOL, SHARED_WORDS):
         scratch = exchange(shared_words() + SLOT * place, scratch)
         if scratch == 0:
             return

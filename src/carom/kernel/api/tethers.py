@@ -61,10 +61,8 @@ def _tie(world: World, slot: int, other: int, anchor: Vec, length: float, rigid:
         index += 1
     if index >= MOST_TETHERS or tied_from(world, slot) >= MOST_TIES:
         return fail(fault, faults.MANY_TETHERS)
-    if not (
-        settle(world)
-        and make_room(world, 0, 0, 0, 0, False, index + 1 if index < world.tethers.size else 2 * index + 1)
-    ):
+    spare = max(index, min(world.bodies.size // 8, MOST_TETHERS))  # growing moves every ball too
+    if not (settle(world) and make_room(world, 0, 0, 0, 0, False, index + 1 + spare * (index == world.tethers.size))):
         return fail(fault, faults.NO_MEMORY)
     scratch = open_world(world)
     if scratch < 0:

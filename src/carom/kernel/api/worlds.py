@@ -5,6 +5,7 @@ from carom.kernel.api import faults
 from carom.kernel.api.arena import (
     MOST_LENT_SLOTS,
     WORLD_WORDS,
+    arena_for_copy,
     bequeath,
     borrow,
     close_world,
@@ -64,8 +65,7 @@ def destroy(world: World) -> None:
     release_library(books.library)
     if books.loans.unsettled != books.loans.scratch:
         free(books.loans.unsettled)
-    bequeath(world)
-    for block in (books.arena, books.loans.output, address_of(books.loans.events)):
+    for block in (books.arena, books.loans.scratch, books.loans.output, address_of(books.loans.events)):
         free(block)
     free(address_of(world))
 
@@ -82,7 +82,7 @@ def duplicate(world: World) -> int:
     twin.books.room.lasting = needs_caches(world)
     words = lay_out(twin, 0)
     twin.books.room.lasting |= twin.books.room.slots > MOST_LENT_SLOTS  # or its first call would move the arena
-    arena = allocate(lay_out(twin, 0))
+    arena = arena_for_copy(lay_out(twin, 0), words)
     if arena == 0:
         free(made)
         return 0
@@ -142,6 +142,16 @@ def world_copy(world: World) -> int:
 @Entry
 def world_free(world: World) -> None:
     """Free it. Its copies live on."""
+    destroy(world)
+
+
+@Entry.native
+def free_for_reuse(world: World) -> None:
+    """Free it, but keep a large world's memory for the next, as new memory costs more than a copy does.
+
+    It is not for WebAssembly, whose heap such a block would split.
+    """
+    bequeath(world)
     destroy(world)
 
 

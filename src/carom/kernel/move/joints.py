@@ -12,7 +12,7 @@ from carom.kernel.geometry.poses import reach_of, turn_by, turned
 from carom.kernel.state.joints import HINGE, Joint
 from carom.kernel.state.solids import Fixture, Placement
 from carom.kernel.state.world import World, joint_of
-from carom.kernel.tolerances import TINY
+from carom.kernel.tolerances import ROUNDING, TINY
 from carom.kernel.vectors import INF, UP, X_AXIS, Y_AXIS, ZERO, Vec, cross, norm
 
 PHASE = 0.005
@@ -144,7 +144,8 @@ def is_stopped(joint: Joint, way: float) -> bool:
 
 
 @kernel
-def time_to_limit(joint: Joint, mean: float) -> float:
+def time_to_limit(world: World, joint: Joint, mean: float) -> float:
+    """Long enough for the clock to tell, or a joint that is a rounding error away would never get there."""
     if mean == 0.0 or is_stopped(joint, mean):
         return INF
-    return ((joint.high if mean > 0.0 else joint.low) - joint.position) / mean
+    return max(((joint.high if mean > 0.0 else joint.low) - joint.position) / mean, ROUNDING * world.now)

@@ -31,7 +31,7 @@ from carom.kernel.move.pieces import centre_now
 from carom.kernel.polynomials import quadratic_root
 from carom.kernel.resolve.solver import place_of
 from carom.kernel.state.ball import NONE, Body
-from carom.kernel.state.joints import HINGE, Joint, Linkage
+from carom.kernel.state.joints import HINGE, Linkage
 from carom.kernel.state.scratch import Contact
 from carom.kernel.state.solids import Fixture
 from carom.kernel.state.world import World, fixture_of, joint_of, shape_of
@@ -104,12 +104,6 @@ def start_piece(world: World, fixture: Fixture, change: float, step: float, end:
     set_due(world, fixture, end)
 
 
-@inlined
-def _limit_time(world: World, joint: Joint, mean: float) -> float:
-    """Late enough for the clock to tell, or a joint that is a rounding error from its limit would never get there."""
-    return world.now + max(time_to_limit(joint, mean), instant(world.now))
-
-
 @apart
 def plan_joint(world: World, index: int) -> None:
     cut_piece(world, index)
@@ -122,7 +116,7 @@ def plan_joint(world: World, index: int) -> None:
         joint.rate = 0.0
         start_piece(world, fixture, 0.0, 1.0, INF)
     elif acceleration == 0.0 and frequency == 0.0:
-        start_piece(world, fixture, 0.0, 1.0, _limit_time(world, joint, joint.rate))
+        start_piece(world, fixture, 0.0, 1.0, world.now + time_to_limit(world, joint, joint.rate))
     else:
         step = min(longest_piece(world, fixture, acceleration, world.tolerance, PHASE, 0.0), LONGEST_STEP)
         for side, room in ((1.0, joint.high - joint.position), (-1.0, joint.position - joint.low)):
@@ -133,7 +127,7 @@ def plan_joint(world: World, index: int) -> None:
         if is_stopped(joint, joint.rate + 0.5 * change):  # it is back within the step
             change = -2.0 * joint.rate
         start_piece(
-            world, fixture, change, step, min(world.now + step, _limit_time(world, joint, joint.rate + 0.5 * change))
+            world, fixture, change, step, world.now + min(step, time_to_limit(world, joint, joint.rate + 0.5 * change))
         )
     alert(world, fixture, False)
     world.run.work += _WORK

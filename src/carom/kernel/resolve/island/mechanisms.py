@@ -295,9 +295,8 @@ def time_to_limits(world: World) -> float:
     linkage, least = world.scratch.solver.linkage, INF
     for index in range(linkage.gear_count):
         gear = linkage.gears[index]
-        least = min(
-            least, time_to_limit(joint_of(world, world.fixtures[gear.fixture]), 0.5 * (gear.first_rate + rate_of(gear)))
-        )
+        joint = joint_of(world, world.fixtures[gear.fixture])
+        least = min(least, time_to_limit(world, joint, 0.5 * (gear.first_rate + rate_of(gear))))
     return least
 
 

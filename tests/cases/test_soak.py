@@ -34,6 +34,7 @@ def test_random_scenes(kind, first):
         ("mechanisms", 2189),
         ("forces", 167),
         ("forces", 198),
+        ("forces", 4578),
         ("changes", 77),
         ("changes", 88),
         ("changes", 460),

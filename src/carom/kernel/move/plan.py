@@ -224,10 +224,10 @@ def _plan_support(world: World, body: Body) -> float:
         if taken == cell_step:  # a cell's corner says nothing of the step that the next needs
             body.step = max(body.step, hoped)
         taken = time_to_knot(world, body, taken)
-    if world.scratch.varies or not support.flat:
-        taken = time_in_mode(world, body, taken, footing.load >= 0.0)
     if taken < duration:
         support.stops = STOPS_NOTHING
+    if world.scratch.varies or not support.flat:
+        taken = time_in_mode(world, body, taken, footing.load >= 0.0)
     return taken
 
 

@@ -288,15 +288,23 @@ def start_on_support(world: World, body: Body, footing: Footing, free: Vec) -> t
 
 
 @kernel
-def _mode_holds(world: World, body: Body, t: float, pressed: bool) -> bool:
-    piece, support = body.piece, body.support
+def _footing_after(world: World, body: Body, t: float) -> Footing:
+    piece = body.piece
     position, velocity, spin = position_at(piece, t), velocity_at(piece, t), spin_at(piece, t)
     free = acceleration_of(world, body, position, velocity, spin, False)
-    footing = footing_at(world, body, piece.start + t, position, velocity, spin, free)
-    twist = (spin - placement_under(world, support).spin) @ footing.normal
-    if (pressed and footing.load < 0.0) or (
-        twist * support.twist_sign < 0.0 and body.kind.materials[support.material].spin_friction > 0.0
-    ):
+    return footing_at(world, body, piece.start + t, position, velocity, spin, free)
+
+
+@inlined
+def _twist_has_ended(world: World, body: Body, t: float, normal: Vec) -> bool:
+    twist = (spin_at(body.piece, t) - placement_under(world, body.support).spin) @ normal
+    return twist * body.support.twist_sign < 0.0 and body.kind.materials[body.support.material].spin_friction > 0.0
+
+
+@kernel
+def _mode_holds(world: World, body: Body, t: float, pressed: bool) -> bool:
+    piece, footing = body.piece, _footing_after(world, body, t)
+    if (pressed and footing.load < 0.0) or _twist_has_ended(world, body, t, footing.normal):
         return False
     if piece.mode == SLIDING:
         return True
@@ -319,4 +327,7 @@ def time_in_mode(world: World, body: Body, step: float, pressed: bool) -> float:
             early = middle
         else:
             late = middle
+    # What the cut overshoots by must not be braked the other way, and so on without end.
+    ended = _twist_has_ended(world, body, late, _footing_after(world, body, late).normal)
+    body.support.stops = STOPS_TWIST if ended else STOPS_NOTHING
     return late

@@ -10,6 +10,7 @@ HOT = (
     *("move.forces", "move.stepper", "schedule.readout.are_zeros", "schedule.frames", "api.rules.rule_at"),
     *("api.rules.check", "api.rules._check_all", "api.rules._check_field", "api.balls.read_balls"),
     *("detect.touch", "resolve.collide", "resolve.waking.wake", "broad.layers", "sorting", "state.world"),
+    *("api.worlds.open_world", "api.arena.borrow", "api.arena.give_back", "api.drives.world_move"),
     *("api.balls.is_in_play", "api.balls.world_state", "api.balls.world_read", "api.poses.world_pose"),
 )
 """A page must download the whole engine, so WebAssembly is optimised for size outside these modules and functions."""

@@ -14,6 +14,7 @@ from carom.kernel.dialect import Entry, inlined, kernel
 from carom.kernel.schedule.ball_edits import refit
 from carom.kernel.schedule.loop import EVENTS_PER_STEP
 from carom.kernel.schedule.readout import are_zeros
+from carom.kernel.state.ball import NONE
 from carom.kernel.state.islands import MOST_LINKS, MOST_WALLS, ContactCache
 from carom.kernel.state.joints import MOST_TIES
 from carom.kernel.state.scratch import Scratch
@@ -293,6 +294,15 @@ def lend(world: World, scratch: int, slots: int) -> int:
     """Point the caches at the zeros that follow a scratch. Returns the words that they take."""
     world.caches = span_at(scratch + SLOT * _SCRATCH_WORDS, slots)
     return slots * _CACHE_WORDS
+
+
+@kernel
+def lends_to_islands(world: World) -> bool:
+    """If not, an edit that only wakes balls writes in no lent cache, which spares `close_world` its search."""
+    found = False
+    for slot in range(0 if world.books.room.lasting else world.bodies.size):
+        found |= world.bodies[slot].island.leader != NONE
+    return found
 
 
 @kernel

@@ -157,7 +157,7 @@ def resume_run(world: World) -> int:
     return scratch if scratch < 0 else _finish(world, scratch, resume(world, scratch_at(scratch)))
 
 
-@Entry.native
+@Entry
 def clear_events(world: World) -> None:
     loans = world.books.loans
     loans.event_count = 0

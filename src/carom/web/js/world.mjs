@@ -317,11 +317,13 @@ export class World {
 
   /** @param {"rest" | number} until @param {Public.RunOptions} options */
   run(until = "rest", options = NO_OPTIONS) {
-    return this.#run(
+    const events = this.#run(
       "worldRun",
       until === "rest" ? UNSET : number('until (a time on the clock, or "rest")', until, 0),
       options,
     );
+    machine.kernel.clearEvents(this.#live.address); // the next world's run then finds that memory in the cache
+    return events;
   }
 
   /** The handles of what stops a run. @param {Public.RunOptions["stopAt"]} stopAt */

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from carom.engine.definitions import recent_ball_definition
 from carom.engine.memory import Block, Records, slot_of
-from carom.engine.readout import along_pieces
+from carom.engine.readout import along_pieces, centres_along
 from carom.engine.results import Events, Forces, Label, Samples, State, events_of, kinetic_energy, state_of
 from carom.engine.scenery import scenery_of
 from carom.engine.scratch import shared
@@ -180,6 +180,12 @@ class Shot(Tabular):
         within = knots[:-1, None] + np.diff(knots)[:, None] * shares
         events = np.frombuffer(self._trace.events, Record.dtype)["time"]
         return np.unique(np.concatenate([within.ravel(), events, np.linspace(0, end, _PATH_POINTS)]))
+
+    def _centres(self, times: Array) -> Array:
+        """A quick `sample(times).position`."""
+        times = np.ascontiguousarray(times, np.float64)
+        within = times.min() >= 0 and times.max() < self._ending["time"]
+        return centres_along(self._pieces, times) if within else self.sample(times).position
 
     def _states(self, times: Array) -> Array:
         end = self._ending["time"]

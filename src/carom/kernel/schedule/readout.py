@@ -14,6 +14,10 @@ from carom.kernel.structs import Span, Struct
 from carom.kernel.vectors import Vec
 
 
+class Centres(Struct):
+    positions: Span[Vec]
+
+
 class PathReadout(Struct):
     """One state for each of the times along a shot's pieces."""
 
@@ -53,6 +57,14 @@ def read_path(readout: PathReadout) -> None:
     for place in range(readout.times.size):
         time = readout.times[place]
         _read_piece(_piece_at(readout.pieces, time), time, readout.states[place])
+
+
+@Entry.native
+def read_centres(readout: PathReadout, centres: Centres) -> None:
+    """Only the positions, for a fit, as an orientation takes longer than all the rest."""
+    for place in range(readout.times.size):
+        piece = _piece_at(readout.pieces, readout.times[place])
+        centres.positions[place] = position_at(piece, readout.times[place] - piece.start)
 
 
 @apart

@@ -218,7 +218,7 @@ class Unknowns:
         try:
             ball, scene = self._kept_setting(lowered)
             shot = simulate(ball, self.launch(lowered), scene, until=times[-1] * _OVERRUN, tolerance=_TOLERANCE)
-            return np.asarray(shot.sample(times).position + np.array([0, 0, lift]))
+            return np.asarray(shot._centres(times) + np.array([0, 0, lift]))
         except InputError:
             return None
 

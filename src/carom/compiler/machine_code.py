@@ -213,14 +213,15 @@ def _joined(modules: list[Any]) -> Any:
     return first
 
 
-def _emit(module: Any, machine: Any, *, in_lanes: bool = False, light: bool = False, unrolls: bool = True) -> bytes:
+def _emit(module: Any, machine: Any, *, in_lanes: bool = False, light: bool = False, on_web: bool = False) -> bytes:
     module.verify()
     tuning = llvm.create_pipeline_tuning_options(speed_level=1 if light else 3)
-    tuning.loop_vectorization, tuning.loop_unrolling = not light, unrolls and not light
-    tuning.slp_vectorization = in_lanes  # elsewhere, loading as a vector what was just stored in parts stalls
+    tuning.loop_vectorization, tuning.loop_unrolling = not light, not (light or on_web)
+    # Natively, outside lanes, loading as a vector what was just stored in parts stalls.
+    tuning.slp_vectorization = in_lanes or on_web
     builder = llvm.create_pass_builder(machine, tuning)
     builder.getModulePassManager().run(module, builder)
-    if machine.triple == BROWSER.triple:
+    if on_web:
         module = _parsed(browsers.tuned(str(module)), machine)
     return bytes(machine.emit_object(module))
 
@@ -248,7 +249,7 @@ def unit(part: str, entries: list[Function], lowered: Iterable[bytes], target: T
             function.add_function_attribute("minsize")
             if function.name in kept_apart:
                 function.add_function_attribute("noinline")
-    return _emit(module, machine, in_lanes=fuses, light=part == API, unrolls=target != BROWSER)
+    return _emit(module, machine, in_lanes=fuses, light=part == API, on_web=target == BROWSER)
 
 
 def runtime(target: Target, variant: str) -> bytes:

@@ -40,6 +40,7 @@ def test_random_scenes(kind, first):
         ("changes", 460),
         ("changes", 597),
         ("changes", 851),
+        ("changes", 6217),
         ("changes", 11363),
     ],
 )

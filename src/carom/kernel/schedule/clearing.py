@@ -8,7 +8,7 @@ from carom.kernel.geometry.poses import local_point, pose_at, world_point
 from carom.kernel.move.pieces import centre_now
 from carom.kernel.schedule.reach import far_end, way_to_reach
 from carom.kernel.schedule.shoving import make_way
-from carom.kernel.schedule.trials import end_trial, enlist, try_at
+from carom.kernel.schedule.trials import end_trial, start_at
 from carom.kernel.state.ball import CAPTURED, NONE, Body
 from carom.kernel.state.joints import next_tether
 from carom.kernel.state.solids import Placement
@@ -151,9 +151,7 @@ def _try_places(world: World, fixture: int, before: Placement) -> int:
             position, found = _nearest_clear(world, body, fixture, normal)
         if not found and depth >= body.radius:  # one that is less deep may yet be shoved out of a corner
             return ball
-        shove = enlist(world, body)
-        shove.cleared_at = _within_reach(world, body, position)[0]
-        try_at(world, shove, shove.cleared_at)
+        start_at(world, body, _within_reach(world, body, position)[0])
     return NONE
 
 

@@ -14,7 +14,7 @@ from carom.kernel.geometry.poses import pose_at, turned_out
 from carom.kernel.resolve.waking import leave_island
 from carom.kernel.schedule.ball_edits import OVERLAPS, overlaps_solid
 from carom.kernel.schedule.reach import far_end, way_to_reach
-from carom.kernel.schedule.trials import carry_out, end_trial, enlist, note_shoved, spot_of, try_at
+from carom.kernel.schedule.trials import carry_out, end_trial, enlist, note_shoved, spot_of, start_at, try_at
 from carom.kernel.state.ball import CAPTURED, FREE, NONE, Body
 from carom.kernel.state.joints import far_ball, next_tether
 from carom.kernel.state.scratch import Scratch, Shove
@@ -25,8 +25,12 @@ from carom.kernel.vectors import ZERO, Vec, across, cube, direction_of, is_zero,
 CRAMPED = -3
 """Why a ball is not placed, beside OVERLAPS."""
 _MOST_SWEEPS, _MOST_VISITS = 3000, 10_000_000
-_LONGEST_PUSH, _LONGEST_STRAY = 0.1, 0.5
-"""Radii. The most for one push, and for all since a ball was cleared of solids. More could take it through a wall."""
+_LONGEST_PUSH = 0.1
+"""Radii, from one neighbour or tether."""
+_SAFE_SHARE = 0.9
+"""Of the way from a ball's centre to the nearest solid. It goes no further between looks, so never through a wall."""
+_KEPT_CLEAR = 0.4
+"""Radii. Neighbours push no centre nearer to a solid than this, or the solid could hardly push it back."""
 _DEEPEST_PLACE = 0.25
 """Radii. A place this far into a solid is mended, as that between two balls of unlike sizes may need."""
 _HEAP = 36.0
@@ -42,24 +46,27 @@ _STUCK = 60
 @kernel
 def _push(world: World, body: Body, move: Vec) -> None:
     shove = enlist(world, body)
-    stray = shove.position + limited(move, _LONGEST_PUSH * body.radius) - shove.cleared_at
-    try_at(world, shove, shove.cleared_at + limited(stray, _LONGEST_STRAY * body.radius))
+    stray = shove.position + limited(move, _LONGEST_PUSH * body.radius) - shove.seen_at
+    try_at(world, shove, shove.seen_at + limited(stray, shove.room))
 
 
 @kernel
 def _clear_of_solids(world: World, shove: Shove, passing: int) -> float:
     """Returns how deep it was. `passing` is a one-way fixture that it may be in."""
-    body, contact, deepest = world.bodies[shove.ball], world.scratch.contact, 0.0
+    body, contact, deepest, move = world.bodies[shove.ball], world.scratch.contact, 0.0, ZERO
     for place in range(felt_shapes(world, body, shapes_at(world, shove.position, body.radius))):
         key = world.scratch.found[place]
         if not (is_solid(world, key) and touch_shape_at(world, body, key, world.now, shove.position, contact)):
             continue
         fixture = world.fixtures[fixture_of(key)]
         way = turned_out(pose_at(fixture.placement, world.now), fixture.one_way)
-        if contact.gap < 0.0 and (is_zero(way) or (contact.normal @ way > 0.0 and passing != contact.fixture)):
+        if is_zero(way) or (contact.normal @ way > 0.0 and passing != contact.fixture):
             deepest = max(deepest, -contact.gap)
-            try_at(world, shove, shove.position - contact.normal * contact.gap)
-    shove.cleared_at = shove.position
+            move += contact.normal * max(-contact.gap - move @ contact.normal, 0.0)
+    clearance = max(body.radius - deepest, 0.0)
+    move = limited(move, _SAFE_SHARE * clearance)
+    shove.seen_at, shove.room = shove.position + move, max(clearance - norm(move) - _KEPT_CLEAR * body.radius, 0.0)
+    try_at(world, shove, shove.seen_at)
     return deepest
 
 
@@ -135,10 +142,8 @@ def make_way(world: World, pinned: int) -> bool:
                 slack = max(0.7 * MOST_OVERLAP * min(scratch.shove_count / _HEAP, 1.0) ** 2, 0.1 * START_OVERLAP)
                 fixed = pinned if sweep < _TRAPPED else NONE
                 drawn = _draw_in(world, shove, fixed)
-                sunk = (
-                    _clear_of_solids(world, shove, NONE if shove.ball == pinned else body.due.passing)
-                    > slack * body.radius
-                )
+                passing = NONE if shove.ball == pinned else body.due.passing
+                sunk = _clear_of_solids(world, shove, passing) > slack * body.radius
                 shove.restless = _part_from_balls(world, shove, fixed, slack, sweep) or sunk or drawn
                 busy |= shove.restless
         if not busy or visits > _MOST_VISITS:
@@ -153,9 +158,7 @@ def place_ball(world: World, scratch: Scratch, slot: int, position: Vec) -> int:
     body, scratch.shove_count = world.bodies[slot], 0
     if overlaps_solid(world, body, position, _DEEPEST_PLACE):
         return OVERLAPS
-    shove = enlist(world, body)
-    shove.cleared_at = position
-    try_at(world, shove, position)
+    start_at(world, body, position)
     fits = make_way(world, slot)
     end_trial(world)
     if not fits:

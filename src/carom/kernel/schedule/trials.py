@@ -39,7 +39,8 @@ def enlist(world: World, body: Body) -> Shove:
         scratch.shoves[body.index].place, shove = scratch.shove_count, scratch.shoves[scratch.shove_count]
         scratch.shove_count += 1
         shove.ball, shove.extent = body.index, world.extents[body.index]
-        shove.origin = shove.position = shove.cleared_at = centre_now(world, body)
+        shove.origin = shove.position = shove.seen_at = centre_now(world, body)
+        shove.room = 0.5 * body.radius
     shove = scratch.shoves[scratch.shoves[body.index].place]
     shove.restless = True
     return shove
@@ -52,6 +53,14 @@ def try_at(world: World, shove: Shove, position: Vec) -> None:
     shove.position, extent.low, extent.high = position, position - reach, position + reach
     if world.cell_size > 0.0:
         refile(world, body, position)
+
+
+@kernel
+def start_at(world: World, body: Body, position: Vec) -> None:
+    """Put a ball on trial in another place, where it must look at the solids before it moves."""
+    shove = enlist(world, body)
+    shove.seen_at, shove.room = position, 0.0
+    try_at(world, shove, position)
 
 
 @kernel

@@ -97,7 +97,8 @@ class Shove(Struct):
     origin: Vec
     extent: Extent  # before the trial
     position: Vec
-    cleared_at: Vec  # where it was last clear of solids
+    seen_at: Vec  # where it last looked at the solids
+    room: float  # how far it may go from there
     restless: bool  # it has moved since it was last looked at
     place: int  # where the ball that has this item's index is listed, if it is
 

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from carom.engine.memory import Records
 from carom.engine.names import Names
 from carom.engine.results import Events, event_columns, events_of, mass_and_moment
-from carom.kernel.api.shelves import PLACE_MASK, TETHER_BIT
+from carom.kernel.api.shelves import TETHER_BIT
+from carom.kernel.state.books import PLACE_MASK
 from carom.kernel.state.results import EVENT_NAMES, HIT, LIMIT, TAUT
 from carom.model.checks import Array
 from carom.model.errors import unknown

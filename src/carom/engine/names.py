@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from carom.engine.results import Label
-from carom.kernel.api.shelves import PLACE_MASK, SOLID_BIT, TETHER_BIT
+from carom.kernel.api.shelves import SOLID_BIT, TETHER_BIT
+from carom.kernel.state.books import PLACE_MASK
 from carom.model.checks import Vector
 from carom.model.errors import unknown
 from carom.model.fields import Field

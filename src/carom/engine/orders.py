@@ -12,7 +12,7 @@ from carom.engine.kernel_world import KernelWorld
 from carom.engine.live_world import NOT_GIVEN, LiveWorld
 from carom.engine.memory import Block, slot_of
 from carom.kernel.api.many import work_on
-from carom.kernel.api.shelves import PLACE_MASK
+from carom.kernel.state.books import PLACE_MASK
 from carom.kernel.state.many import Order, Worker
 from carom.kernel.state.results import PAUSED
 from carom.model.checks import LARGEST, Array, floats, vector

@@ -5,13 +5,13 @@ import threading
 import numpy as np
 
 from carom.engine.memory import Block, Records, span
-from carom.kernel.schedule.readout import Centres, PathReadout, read_centres, read_path
+from carom.kernel.schedule.readout import CentreReadout, PathReadout, read_centres, read_path
 from carom.model.checks import Array
 
 
 class _Request(threading.local):
     def __init__(self) -> None:
-        self.block, self.centres = Block(PathReadout), Block(Centres)
+        self.block, self.centres = Block(PathReadout), Block(CentreReadout)
 
 
 _request = _Request()
@@ -27,8 +27,8 @@ def along_pieces(pieces: Records, times: Array) -> Array:
 
 def centres_along(pieces: Records, times: Array) -> Array:
     """The positions alone, with shape (N, 3)."""
-    block, centres, positions = _request.block, _request.centres, np.empty((len(times), 3))
+    block, positions = _request.centres, np.empty((len(times), 3))
     block.fields["pieces"], block.fields["times"] = span(pieces), span(times)
-    centres.fields["positions"] = span(positions)
-    read_centres.call(block.address, centres.address)
+    block.fields["positions"] = span(positions)
+    read_centres.call(block.address)
     return positions

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from carom.engine.memory import Records
-from carom.kernel.api.shelves import PLACE_MASK, TETHER_BIT
+from carom.kernel.api.shelves import TETHER_BIT
 from carom.kernel.state.ball import NONE
+from carom.kernel.state.books import PLACE_MASK
 from carom.kernel.state.results import EVENT_NAMES, HIT, LIMIT, STATUS_NAMES, TAUT, Record
 from carom.model.ball import Ball
 from carom.model.checks import Array

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from carom import presets
+from carom.engine.cuts import Cut, with_tables, without_tables
 from carom.engine.definitions import Definition, Meanings
 from carom.engine.kernel_world import IN_SLICES, KernelWorld
 from carom.engine.live_world import STATUS, LiveWorld
@@ -32,17 +33,12 @@ from carom.kernel.state.world import World
 from carom.kernel.structs import SLOT
 from carom.model.angles import Axes
 from carom.model.ball import Ball
-from carom.model.checks import Array, Vector
+from carom.model.checks import Vector
 from carom.model.scene import GROUND, Scene
-from carom.model.shapes import Mesh
 from carom.model.surface import Surface
-from carom.model.terrain import Terrain
 
 Gap = tuple[float, float, float, float, float]
 """The least x and y, the greatest, and the z of its floor."""
-Cut = tuple[int, int, str]
-_TABLES, _LEAST_CUT = ("vertices", "faces", "heights"), 256
-"""In the kernel's order; and the fewest numbers that are worth leaving out."""
 _MOST_IMAGE_BYTES = 2**32
 _TOLERANCE, _TIME = slot_of(World, "tolerance"), slot_of(World, "clock", "time")
 _GAP_COUNT, _MOTION = slot_of(World, "books", "gap_count"), slot_of(BallState, "position")
@@ -90,8 +86,7 @@ class Pushed(NamedTuple):
 class Image(NamedTuple):
     """The kernel's snapshot, compressed by zlib, with the handle of each ball, named solid and tether.
 
-    It leaves out the large tables that the scene holds too. Each of `cuts` is a place in what is left of its bytes,
-    and the index of the solid and the name of the table that belong there, as doubles.
+    `cuts` are the large tables that it leaves out.
     """
 
     fingerprint: str
@@ -142,46 +137,10 @@ def kernel_snapshot(core: KernelWorld) -> bytes:
     return buffer.raw
 
 
-def _bytes_of(table: Array) -> bytes:
-    """Without negative zeros, which JSON may lose. So a table that has them is not found, and stays in."""
-    return np.add(table, 0.0, dtype="<f8").tobytes()
-
-
-def _without_tables(content: bytes, live: LiveWorld) -> tuple[bytes, list[Cut]]:
-    solids, groups = live.scene.solids, live.names.groups
-    large = [
-        (groups[str(solid.name)].handle & PLACE_MASK, index, place)
-        for index, solid in enumerate(solids)
-        if isinstance(solid, Mesh | Terrain)
-        for place, key in enumerate(_TABLES)
-        if np.size(getattr(solid, key, ())) >= _LEAST_CUT
-    ]
-    parts, cuts, done, kept = [], [], 0, 0
-    for _, index, place in sorted(large):
-        table = getattr(solids[index], _TABLES[place])
-        wanted = _bytes_of(table)
-        if not np.signbit(table[table == 0]).any() and (start := content.find(wanted, done)) >= 0:
-            parts.append(content[done:start])
-            done, kept = start + len(wanted), kept + start - done
-            cuts.append((kept, index, _TABLES[place]))
-    return b"".join([*parts, content[done:]]), cuts
-
-
-def _with_tables(content: bytes, cuts: list[Cut], scene: Scene) -> bytes:
-    """Cuts that make no sense give bytes that the kernel refuses."""
-    parts, done = [], 0
-    for (index, key), start in {(index, key): start for start, index, key in cuts}.items():
-        if not (start >= done and 0 <= index < len(scene.solids) and key in _TABLES):
-            return b""
-        parts += [content[done:start], _bytes_of(np.asarray(getattr(scene.solids[index], key, ())))]
-        done = start
-    return b"".join([*parts, content[done:]])
-
-
 def take(live: LiveWorld) -> Snapshot:
     core, names, named = live.core, live.names, _named_balls(live)
     handles = [(name, group.handle) for name, group in names.groups.items()]
-    content, cuts = _without_tables(kernel_snapshot(core), live)
+    content, cuts = without_tables(kernel_snapshot(core), live)
     packed, tied = zlib.compress(content, 1), [handle for handle, _ in names.tethers.values()]
     image = Image(fingerprint(), list(names.balls.values()), handles, packed, tied, cuts)
     fixtures = core.array_at("fixtures")
@@ -279,7 +238,7 @@ def _from_image(snapshot: Snapshot) -> LiveWorld | None:
         content = zlib.decompressobj().decompress(image.snapshot, _MOST_IMAGE_BYTES)
     except zlib.error:
         return None
-    content, core.ints[IN_SLICES] = _with_tables(content, image.cuts or [], scene), True
+    content, core.ints[IN_SLICES] = with_tables(content, image.cuts or [], scene), True
     if snapshots.world_restore.call(core.address, content, len(content)) < 0:
         return None
     held = [core.array_at("books", "tags")["handle"], core.array_at("books", "solid_handles")]

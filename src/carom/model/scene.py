@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from carom.kernel.api.definitions import MOST_HEIGHTS, MOST_SENSORS, MOST_SOLIDS
+from carom.kernel.api.definitions import MOST_HEIGHTS, MOST_SOLIDS
+from carom.kernel.state.scratch import MOST_SENSORS
 from carom.model.air import Air
 from carom.model.checks import MOST_TRIANGLES, Vector, altered, instance, store
 from carom.model.errors import InputError

@@ -15,7 +15,7 @@ from carom.files.worlds.saved_scene import plain
 from carom.kernel.api import arena, balls, definitions, faults, rules, shelves
 from carom.kernel.api.definitions import REQUIRED, SHAPES, Arguments, keys_of
 from carom.kernel.schedule.readout import read_path
-from carom.kernel.state import ball, results
+from carom.kernel.state import ball, books, results
 from carom.kernel.state.world import World
 from carom.kernel.structs import SLOT, Form, Span, Struct
 from carom.kernel.vectors import Vec
@@ -29,11 +29,12 @@ _CONSTANTS = {
     arena: ("MOST_SEARCHES",),
     ball: ("FLYING",),
     balls: ("ORIENTATIONS", "POSITIONS", "RADII", "SPINS", "VELOCITIES"),
+    books: ("PLACE_MASK",),
     definitions: ("FASTEST", "SHAPES", "UNNAMED", "UNSET"),
     faults: ("OVERLAP", "UNKNOWN_SURFACE"),
     launch: ("RPM",),
     results: ("EVENT_NAMES", "STATUS_NAMES"),
-    shelves: ("PLACE_MASK", "SOLID_BIT", "TETHER_BIT"),
+    shelves: ("SOLID_BIT", "TETHER_BIT"),
 }
 _BOOKS = {
     "arena": ("arena",),

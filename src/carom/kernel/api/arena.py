@@ -14,7 +14,6 @@ from carom.kernel.dialect import Entry, inlined, kernel
 from carom.kernel.schedule.ball_edits import refit
 from carom.kernel.schedule.loop import EVENTS_PER_STEP
 from carom.kernel.schedule.readout import are_zeros
-from carom.kernel.state.ball import NONE
 from carom.kernel.state.islands import MOST_LINKS, MOST_WALLS, ContactCache
 from carom.kernel.state.joints import MOST_TIES
 from carom.kernel.state.scratch import Scratch
@@ -297,19 +296,11 @@ def lend(world: World, scratch: int, slots: int) -> int:
 
 
 @kernel
-def lends_to_islands(world: World) -> bool:
-    """If not, an edit that only wakes balls writes in no lent cache, which spares `close_world` its search."""
-    found = False
-    for slot in range(0 if world.books.room.lasting else world.bodies.size):
-        found |= world.bodies[slot].island.leader != NONE
-    return found
-
-
-@kernel
 def close_world(world: World, scratch: int, has_worked: bool = True) -> None:
     """Give back what `open_world` gave. If the world has written in the caches that it was lent, it gets its own.
 
-    Without memory for that it keeps the scratch, and `settle` tries again.
+    Without memory for that it keeps the scratch, and `settle` tries again. An edit that only wakes balls has not
+    worked: it writes in the caches of islands alone, and a world that has one owns its caches.
     """
     books, lent = world.books, scratch + SLOT * _SCRATCH_WORDS
     if not books.room.lasting:

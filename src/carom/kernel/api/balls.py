@@ -19,7 +19,7 @@ from carom.kernel.api.heap import floats_at, words_at
 from carom.kernel.api.kinds import kind_for, kind_of
 from carom.kernel.api.packing import sin_cos_deg
 from carom.kernel.api.rules import check, check_number, check_vector, row_of
-from carom.kernel.api.shelves import PLACE_MASK, new_handle, playing_slot, slot_of
+from carom.kernel.api.shelves import new_handle, playing_slot, slot_of
 from carom.kernel.api.worlds import close_edit, open_world, shed_surfaces
 from carom.kernel.detect.set_down import resting_height
 from carom.kernel.dialect import Entry, inlined, kernel
@@ -30,6 +30,7 @@ from carom.kernel.move.turning import orient, set_orientation
 from carom.kernel.schedule.ball_edits import FULL, OVERLAPS, add_ball, kick_ball, restore_ball
 from carom.kernel.schedule.resizing import start_growth
 from carom.kernel.state.ball import CAPTURED, NONE, Orientation
+from carom.kernel.state.books import PLACE_MASK
 from carom.kernel.state.results import TIME_UP
 from carom.kernel.state.scratch import Scratch
 from carom.kernel.state.solids import TERRAIN
@@ -192,9 +193,8 @@ def world_kick(world: World, ball: int, velocity: Vec, spin: Vec) -> int:
     scratch = open_world(world)
     if scratch < 0:
         return scratch
-    in_island = world.bodies[slot].island.leader != NONE  # only then does a kick write in the caches
     kick_ball(world, scratch_at(scratch), slot, velocity, spin, spin.x == UNSET)
-    return close_edit(world, scratch, in_island)
+    return close_edit(world, scratch, False)
 
 
 @Entry

@@ -1,7 +1,7 @@
 """Sets how solids travel and turn, and what pushes those on joints."""
 
 from carom.kernel.api import faults
-from carom.kernel.api.arena import lends_to_islands, scratch_at
+from carom.kernel.api.arena import scratch_at
 from carom.kernel.api.definitions import RADIANS, UNSET, Arguments
 from carom.kernel.api.faults import fail
 from carom.kernel.api.joints import is_along
@@ -74,9 +74,8 @@ def world_move(world: World, solid: int, velocity: Vec) -> int:
     scratch = open_world(world)
     if scratch < 0:
         return scratch
-    writes = lends_to_islands(world)
     move_fixture(world, scratch_at(scratch), index, velocity)
-    return close_edit(world, scratch, writes)
+    return close_edit(world, scratch, False)
 
 
 @Entry
@@ -93,6 +92,5 @@ def world_turn(world: World, solid: int, spin_rate: Vec, pivot: Vec, by_deg: flo
     if scratch < 0:
         return scratch
     angle = INF if by_deg == UNSET else by_deg * RADIANS
-    writes = lends_to_islands(world)
     turn_fixture(world, scratch_at(scratch), index, spin_rate, pivot, pivot.x != UNSET, angle)
-    return close_edit(world, scratch, writes)
+    return close_edit(world, scratch, False)

@@ -2,7 +2,7 @@
 
 from carom.kernel.addresses import address_of, copy_words, struct_at
 from carom.kernel.api import faults
-from carom.kernel.api.arena import close_world, lends_to_islands, scratch_at
+from carom.kernel.api.arena import close_world, scratch_at
 from carom.kernel.api.balls import overlap_fault
 from carom.kernel.api.definitions import RADIANS, UNSET, Arguments, BallDef, LaunchDef
 from carom.kernel.api.faults import fail
@@ -72,7 +72,6 @@ def world_remove(world: World, thing: int) -> int:
     scratch = place if place < 0 else open_world(world)
     if scratch < 0:
         return scratch
-    writes = thing & SOLID_BIT != 0 or lends_to_islands(world)
     if thing & SOLID_BIT:
         remove_fixture(world, scratch_at(scratch), place)
         forget_solid(world, place)
@@ -80,7 +79,7 @@ def world_remove(world: World, thing: int) -> int:
         remove_ball(world, scratch_at(scratch), place)
         world.bodies[place].kind = struct_at(0)
         world.books.tags[place].handle = 0
-    close_world(world, scratch, writes)
+    close_world(world, scratch, thing & SOLID_BIT != 0)
     return 0
 
 

@@ -4,6 +4,7 @@ from carom.kernel.api import definitions as limits
 from carom.kernel.dialect import kernel
 from carom.kernel.state.books import Fault
 from carom.kernel.state.joints import MOST_TIES
+from carom.kernel.state.scratch import MOST_SENSORS
 
 MESSAGES: dict[int, tuple[str, str]] = {}
 """The name and the message of each fault."""
@@ -49,8 +50,8 @@ FIXED_GROUND = _fault(
 )
 TOO_MANY = _fault(
     "too_many",
-    f"A world may have {limits.MOST_BALLS:,} balls, {limits.MOST_SOLIDS:,} solids, {limits.MOST_SENSORS:,} sensors, "
-    f"{limits.MOST_TRIANGLES:,} triangles and {limits.MOST_HEIGHTS:,} heights.",
+    f"A world may have {limits.MOST_BALLS:,} balls, {limits.MOST_SOLIDS:,} solids, "
+    f"{MOST_SENSORS:,} sensors and fields, {limits.MOST_TRIANGLES:,} triangles and {limits.MOST_HEIGHTS:,} heights.",
 )
 UNLIKE = _fault("unlike", "The shapes named {name} move as one, so give them the same {field}.")
 CAPTURING_SOLID = _fault("capturing_solid", "{name} captures balls, so it belongs in sensors, not in solids.")

@@ -11,12 +11,13 @@ from carom.kernel.api.drives import world_move, world_turn
 from carom.kernel.api.edits import world_place
 from carom.kernel.api.forces import world_push
 from carom.kernel.api.runs import resume_run, world_advance, world_run, world_watch
-from carom.kernel.api.shelves import PLACE_MASK, index_of
+from carom.kernel.api.shelves import index_of
 from carom.kernel.api.worlds import destroy, duplicate, overwrite
 from carom.kernel.dialect import Entry, inlined, kernel
 from carom.kernel.geometry.poses import pose_at
 from carom.kernel.move.joints import is_jointed, joint_state
 from carom.kernel.schedule.sheets import fill_row
+from carom.kernel.state.books import PLACE_MASK
 from carom.kernel.state.many import Order, Worker
 from carom.kernel.state.results import BOUNCE, ENTER, HIT, INVALID, LIMIT, PAUSED
 from carom.kernel.state.world import World

@@ -9,7 +9,6 @@ from carom.kernel.api.faults import fail
 from carom.kernel.api.heap import asset_at, release, words_at
 from carom.kernel.api.packing import pack_solid, packed_of, shapes_at
 from carom.kernel.api.rules import asset_of, check, row_of
-from carom.kernel.api.shelves import PLACE_MASK
 from carom.kernel.api.solids import SHAPE
 from carom.kernel.api.worlds import open_world
 from carom.kernel.detect.casts import Hit, first_hit
@@ -18,6 +17,7 @@ from carom.kernel.geometry.boxes import next_node, squared_gap
 from carom.kernel.geometry.shapes import nearest_patch
 from carom.kernel.move.pieces import position_at
 from carom.kernel.state.ball import Body
+from carom.kernel.state.books import PLACE_MASK
 from carom.kernel.state.kinds import pass_through
 from carom.kernel.state.solids import Fixture
 from carom.kernel.state.world import World

@@ -6,8 +6,7 @@ from carom.kernel.api.faults import fail
 from carom.kernel.api.heap import allocate, asset_at, clear_words, free, release, retain, size_of
 from carom.kernel.dialect import inlined, kernel
 from carom.kernel.state.ball import CAPTURED, NONE
-from carom.kernel.state.books import PLACE_MASK as PLACE_MASK
-from carom.kernel.state.books import Library, Shelf
+from carom.kernel.state.books import PLACE_MASK, Library, Shelf
 from carom.kernel.state.world import World
 from carom.kernel.structs import SLOT, Span
 

@@ -29,6 +29,7 @@ from carom.kernel.state.ball import NONE
 from carom.kernel.state.books import Bulk
 from carom.kernel.state.joints import FIXED
 from carom.kernel.state.results import TIME_UP
+from carom.kernel.state.scratch import MOST_SENSORS
 from carom.kernel.state.solids import TERRAIN, Fixture
 from carom.kernel.state.world import World
 from carom.kernel.structs import Span
@@ -157,7 +158,7 @@ def _install(world: World, index: int, made: int) -> int:
     slabs = packed_of(shelf.assets[0]).bulk.solids if books.has_ground and index > 0 else 0
     tally(bulk, packed.bulk, 1)
     crowded = (index > 0 or not books.has_ground) and bulk.solids - slabs > given.MOST_SOLIDS
-    crowded |= bulk.sensors > given.MOST_SENSORS or bulk.triangles > given.MOST_TRIANGLES
+    crowded |= bulk.sensors > MOST_SENSORS or bulk.triangles > given.MOST_TRIANGLES
     crowded |= bulk.heights > given.MOST_HEIGHTS or gaps > given.MOST_GAPS
     jointed = packed.joint.sort != FIXED
     fits = not crowded and make_room(world, 0, places, words, gaps, True, 0, jointed) and widen(shelf, size)
@@ -273,7 +274,7 @@ def world_add_solid(world: World, shapes: ShapeDef, count: int) -> int:
 @kernel
 def add_shapes(world: World, shapes: ShapeDef, count: int) -> int:
     fault = world.books.loans.fault
-    if not 0 < count <= given.MOST_SOLIDS + given.MOST_SENSORS:
+    if not 0 < count <= given.MOST_SOLIDS + MOST_SENSORS:
         return fail(fault, faults.NULL)
     if check(fault, SHAPE, address_of(shapes), count) < 0:
         return fault.code

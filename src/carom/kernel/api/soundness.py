@@ -12,13 +12,14 @@ from carom.kernel.addresses import address_of
 from carom.kernel.api.arena import ARRAYS, WORLD_WORDS, array_of, span_in
 from carom.kernel.api.heap import clear_words, floats_at, words_at
 from carom.kernel.api.packing import packed_of
-from carom.kernel.api.shelves import PLACE_MASK, SERIAL_STEP, SERIALS, SOLID_BIT, TETHER_BIT
+from carom.kernel.api.shelves import SERIAL_STEP, SERIALS, SOLID_BIT, TETHER_BIT
 from carom.kernel.broad.grid import OVERSIZE, UNFILED
 from carom.kernel.broad.tethers import chain_all, tied_from
 from carom.kernel.detect.solids import WORD_BITS
 from carom.kernel.dialect import inlined, kernel
 from carom.kernel.state import ball
 from carom.kernel.state.ball import NONE, Body
+from carom.kernel.state.books import PLACE_MASK
 from carom.kernel.state.islands import MOST_LINKS, MOST_WALLS
 from carom.kernel.state.joints import FIXED, MOST_TIES
 from carom.kernel.state.results import STOPPED

@@ -186,7 +186,8 @@ def fields_near(world: World, low: Vec, high: Vec) -> int:
         if not boxes_meet(low, high, branch.low, branch.high):
             continue
         if branch.second == NONE:
-            found[count] = world.books.solid_handles[branch.first] | branch.first  # a new field has no handle yet
+            # Handles sort by age. One that is being added has none yet, so its place is put in too.
+            found[count] = world.books.solid_handles[branch.first] | branch.first
             count += 1
         else:
             stack[waiting], stack[waiting + 1] = branch.second, branch.first

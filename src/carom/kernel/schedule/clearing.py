@@ -20,9 +20,12 @@ CLEARING_STRIDES = 2000
 """How far a ball may be pushed out of a new solid, in strides of up to a radius."""
 _WEDGE = 8.0
 """The most that a pinned ball slides along a solid, over its depth. That is the way out of a wedge of 7 degrees."""
-_LONGEST_SWEEP, _SWEEP_STRIDE, _SWEEP_PUSHES = 16.0, 0.25, 4
-"""A solid that jumps no more than so many radii on to a ball sweeps it along, in strides of the second. After each, the
-ball is pushed out so many times."""
+_LONGEST_SWEEP = 16.0
+"""Radii. A solid that jumps no farther on to a ball sweeps it along."""
+_SWEEP_STRIDE = 0.25
+"""Radii. How far it goes before the ball is pushed out again."""
+_SWEEP_PUSHES = 4
+"""After each stride."""
 _MOST_DRAWS = 50
 _SUNK = 0.6
 """Of its leeway. A ball of a heap may lie this far in, as its island leaves about half."""

@@ -14,16 +14,20 @@ from carom.kernel.structs import Span, Struct
 from carom.kernel.vectors import Vec
 
 
-class Centres(Struct):
-    positions: Span[Vec]
-
-
 class PathReadout(Struct):
     """One state for each of the times along a shot's pieces."""
 
     pieces: Span[Piece]
     times: Span[float]
     states: Span[Kinematics]
+
+
+class CentreReadout(Struct):
+    """Only the positions, for a fit, as an orientation takes longer than all the rest."""
+
+    pieces: Span[Piece]
+    times: Span[float]
+    positions: Span[Vec]
 
 
 class Forces(Struct):
@@ -60,11 +64,10 @@ def read_path(readout: PathReadout) -> None:
 
 
 @Entry.native
-def read_centres(readout: PathReadout, centres: Centres) -> None:
-    """Only the positions, for a fit, as an orientation takes longer than all the rest."""
+def read_centres(readout: CentreReadout) -> None:
     for place in range(readout.times.size):
         piece = _piece_at(readout.pieces, readout.times[place])
-        centres.positions[place] = position_at(piece, readout.times[place] - piece.start)
+        readout.positions[place] = position_at(piece, readout.times[place] - piece.start)
 
 
 @apart

@@ -213,7 +213,8 @@ def add_fixture(world: World, scratch: Scratch, index: int, may_refuse: bool) ->
     reindex(world, index)
     stuck = try_clearing(world, index, fixture.placement)
     if stuck == NONE or not may_refuse:
-        scratch.shove_count *= stuck == NONE
+        if stuck != NONE:
+            scratch.shove_count = 0
         _make_room(world, index)
         return NONE
     fixture.present = False

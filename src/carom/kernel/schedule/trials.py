@@ -1,4 +1,4 @@
-"""Tries out new places for balls, so that an edit which finds no room leaves the world as it was to the last bit.
+"""Tries out new places for balls, so that an edit which finds no room changes no later result.
 
 A ball on trial keeps its piece. Only its extent moves, as that is what a search for neighbours reads.
 """

@@ -13,7 +13,8 @@ from carom.kernel.vectors import Vec
 LANES = 32
 """Balls that fly side by side. Their working set fits a first-level cache."""
 STAGES = 8
-MOST_FIELDS = 1_000
+MOST_SENSORS = 1_000
+"""In a world, with its fields."""
 _DEEPEST_INDEX = 64
 """Levels. A balanced tree of a million fixtures has under 30."""
 
@@ -131,9 +132,9 @@ class Scratch(Struct):
     relative: Piece
     old_placement: Placement
     new_placement: Placement
-    felt: Annotated[Span[Felt], Inline(MOST_FIELDS)]
+    felt: Annotated[Span[Felt], Inline(MOST_SENSORS)]
     felt_count: int
-    fields: Annotated[Span[int], Inline(MOST_FIELDS)]  # those near a ball
+    fields: Annotated[Span[int], Inline(MOST_SENSORS)]  # those near a ball
     varies: bool  # their force changes with its place or its speed
     swirl: float  # the rate at which a liquid takes its spin
     quickest: float  # the fastest rate at which a liquid changes that ball's motion

@@ -311,6 +311,7 @@ def test_an_edit_that_finds_no_room_changes_no_bit(edit, time):
     twin = world.copy()
     with pytest.raises(InputError, match="no room"):
         edit(world)
+    assert world.status == twin.status
     assert len(world.advance(0.5)) == len(twin.advance(0.5))
     assert world.positions.tobytes() == twin.positions.tobytes()
 

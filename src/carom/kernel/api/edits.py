@@ -37,6 +37,15 @@ _ROUNDED = 1e-9
 
 
 @kernel
+def _close_trial(world: World, scratch: int, done: bool) -> None:
+    """An edit that was refused leaves the status too as it was."""
+    if done:
+        close_edit(world, scratch)
+    else:
+        close_world(world, scratch)
+
+
+@kernel
 def _set_position(world: World, index: int, position: float) -> int:
     fault, joint = world.books.loans.fault, joint_of(world, world.fixtures[index])
     if position == UNSET:
@@ -49,7 +58,7 @@ def _set_position(world: World, index: int, position: float) -> int:
     if scratch < 0:
         return scratch
     stuck = place_joint(world, scratch_at(scratch), index, min(max(position, joint.low), joint.high))
-    close_edit(world, scratch)
+    _close_trial(world, scratch, stuck == NONE)
     return 0 if stuck == NONE else fail(fault, faults.NO_ROOM, 0, 0.0, world.books.tags[stuck].handle)
 
 
@@ -100,7 +109,7 @@ def _place(world: World, solid: int, offset: Vec, x: Vec, y: Vec, z: Vec, angles
     if scratch < 0:
         return scratch
     stuck = place_fixture(world, scratch_at(scratch), index, offset, x, y, z)
-    close_edit(world, scratch)
+    _close_trial(world, scratch, stuck == NONE)
     return 0 if stuck == NONE else fail(fault, faults.NO_ROOM, 0, 0.0, world.books.tags[stuck].handle)
 
 
@@ -114,7 +123,7 @@ def _place_ball(world: World, ball: int, position: Vec) -> int:
         return scratch
     outcome = place_ball(world, scratch_at(scratch), slot, position)
     code = overlap_fault(world, scratch_at(scratch)) if outcome == OVERLAPS else 0
-    close_edit(world, scratch)
+    _close_trial(world, scratch, outcome == 0)
     return fail(fault, faults.CRAMPED) if outcome == CRAMPED else code
 
 
@@ -151,7 +160,7 @@ def world_resize(world: World, ball: int, radius: float, mass: float, over: floa
     fits = resize_ball(world, scratch_at(scratch), slot, kind_of(world.books.library.kinds.assets[number]), over)
     if fits:
         world.books.tags[slot].kind = number
-    close_edit(world, scratch)
+    _close_trial(world, scratch, fits)
     return 0 if fits else fail(fault, faults.CRAMPED)
 
 

@@ -24,28 +24,30 @@ _LONGEST_SWEEP = 16.0
 """Radii. A solid that jumps no farther on to a ball sweeps it along."""
 _SWEEP_STRIDE = 0.25
 """Radii. How far it goes before the ball is pushed out again."""
-_SWEEP_PUSHES = 4
-"""After each stride."""
+_SWEEP_PUSHES = 16
+"""After each stride, from it and from other solids in turn."""
+_CRUSHED = 0.3
+"""Radii. A sweep that presses a ball so far into another solid has failed."""
 _MOST_DRAWS = 50
 _SUNK = 0.6
 """Of its leeway. A ball of a heap may lie this far in, as its island leaves about half."""
 
 
 @kernel
-def _depths(world: World, body: Body, position: Vec, fixture: int) -> tuple[float, Vec, float]:
-    """How deep the ball would be in a fixture, the way out of that, and how deep in any other solid."""
+def _depths(world: World, body: Body, position: Vec, fixture: int) -> tuple[float, Vec, float, Vec]:
+    """How deep the ball would be in a fixture and the way out of that, and the same for all other solids."""
     contact = world.scratch.contact
     own = others = 0.0
-    way = UP
+    way = away = UP
     for place in range(felt_shapes(world, body, shapes_at(world, position, body.radius))):
         key = world.scratch.found[place]
         if is_solid(world, key) and is_zero(world.fixtures[fixture_of(key)].one_way):
             touch_shape_at(world, body, key, world.now, position, contact)
-            if fixture_of(key) != fixture:
-                others = max(others, -contact.gap)
-            elif -contact.gap > own:
+            if fixture_of(key) != fixture and -contact.gap > others:
+                others, away = -contact.gap, contact.normal
+            elif fixture_of(key) == fixture and -contact.gap > own:
                 own, way = -contact.gap, contact.normal
-    return own, way, others
+    return own, way, others, away
 
 
 @kernel
@@ -70,11 +72,11 @@ def _way_out(world: World, body: Body, fixture: int, way: Vec, shortest: float, 
     It may not go deeper on the way, unless the way `lifts` a ball that is buried. One that is only pinned can't go far.
     """
     start, radius = centre_now(world, body), body.radius
-    first, _way, first_others = _depths(world, body, start, fixture)
+    first, _way, first_others, _away = _depths(world, body, start, fixture)
     buried, travel = first >= radius, 0.0
     for stride in range(CLEARING_STRIDES):
         position, reached = _within_reach(world, body, start + way * travel)
-        own, _way, others = _depths(world, body, position, fixture)
+        own, _way, others, _away = _depths(world, body, position, fixture)
         if not reached or others > first_others + 0.2 * SKIN * radius or travel >= shortest:
             break
         if own <= START_OVERLAP * radius:
@@ -87,29 +89,49 @@ def _way_out(world: World, body: Body, fixture: int, way: Vec, shortest: float, 
 
 
 @kernel
-def _swept_to(world: World, body: Body, fixture: int, before: Placement) -> tuple[Vec, bool]:
-    """Where the fixture would push the ball if it went by degrees, and whether no other solid is in the way.
+def _jump_at(world: World, point: Vec, fixture: int, before: Placement) -> Vec:
+    """How far the fixture has gone from a point of the world. One that has just been added has gone nowhere."""
+    seen = local_point(pose_at(before, world.now), point)
+    jump = world_point(pose_at(world.fixtures[fixture].placement, world.now), seen) - point
+    return jump if norm(jump) > ROUNDING * norm(point) else ZERO
 
-    In the fixture's frame the ball starts where it was clear, and makes the jump backward.
+
+@kernel
+def _swept_to(world: World, body: Body, fixture: int, jump: Vec) -> tuple[Vec, float]:
+    """Where the fixture would push the ball, sliding along other solids, if it made its jump by degrees.
+
+    Also how much room the ball lacks there, which is infinite if there is no such place.
     """
-    start, stride = centre_now(world, body), _SWEEP_STRIDE * body.radius
-    seen = local_point(pose_at(before, world.now), start)
-    position = world_point(pose_at(world.fixtures[fixture].placement, world.now), seen)
-    jump, first_others = start - position, _depths(world, body, start, fixture)[2]
-    if not ROUNDING * norm(start) < norm(jump) <= _LONGEST_SWEEP * body.radius:
-        return start, False
-    count = int(norm(jump) / stride) + 1
-    for _ in range(count):
-        position += jump / count
+    start, radius = centre_now(world, body), body.radius
+    if not 0.0 < norm(jump) <= _LONGEST_SWEEP * radius:
+        return start, INF
+    position, lack, first_others = start, 0.0, _depths(world, body, start, fixture)[2]
+    count = int(norm(jump) / (_SWEEP_STRIDE * radius)) + 1
+    for left in range(count - 1, -1, -1):
         for _ in range(_SWEEP_PUSHES):
-            own, way, _others = _depths(world, body, position, fixture)
+            # The fixture has arrived already, so the ball is moved ahead by what is left of the jump.
+            own, way, _others, _away = _depths(world, body, position + jump * (left / count), fixture)
+            if own <= ROUNDING * radius:
+                lack = 0.0
+                break
             position += way * own
-    count = int(norm(position - start) / stride) + 1
-    for done in range(count):
-        others = _depths(world, body, start + (position - start) * ((done + 1.0) / count), fixture)[2]
-        if others > first_others + 0.2 * SKIN * body.radius:
-            return start, False
-    return position, True
+            _own, _way, others, away = _depths(world, body, position, fixture)
+            lack = max(others - first_others, 0.0)
+            position += away * lack
+            if lack > _CRUSHED * radius:
+                return start, INF
+    return position, lack
+
+
+@kernel
+def _is_overrun(world: World, body: Body, fixture: int, jump: Vec) -> bool:
+    """Whether a jump of up to a diameter may have passed the ball's centre. The nearest way out may then be behind."""
+    if not 0.0 < norm(jump) <= 2.0 * body.radius:
+        return False
+    count, deepest = int(norm(jump) / (_SWEEP_STRIDE * body.radius)) + 1, 0.0
+    for left in range(count):
+        deepest = max(deepest, _depths(world, body, centre_now(world, body) + jump * (left / count), fixture)[0])
+    return deepest >= body.radius - 0.5 * norm(jump) / count
 
 
 @kernel
@@ -145,15 +167,20 @@ def _try_places(world: World, fixture: int, before: Placement) -> int:
         extent, body = world.extents[ball], world.bodies[ball]
         if not reaches(world, world.fixtures[fixture], Search(extent.low, extent.high, 0.0, world.now)):
             continue
-        depth, normal, _others = _depths(world, body, centre_now(world, body), fixture)
+        centre = centre_now(world, body)
+        depth, normal, _others, _away = _depths(world, body, centre, fixture)
         sunk = 0.0 if body.island.leader == NONE else _SUNK * world.caches[ball].leeway
         if depth <= max(START_OVERLAP * body.radius, sunk):
             continue
-        position, found = _swept_to(world, body, fixture, before)
-        if not found:
-            position, found = _nearest_clear(world, body, fixture, normal)
-        if not found and depth >= body.radius:  # one that is less deep may yet be shoved out of a corner
-            return ball
+        jump = _jump_at(world, centre, fixture, before)
+        position, lack = _swept_to(world, body, fixture, jump)
+        if lack > START_OVERLAP * body.radius:
+            overrun = _is_overrun(world, body, fixture, jump)
+            clear, found = (centre, False) if overrun else _nearest_clear(world, body, fixture, normal)
+            # A ball whose centre is on its own side may yet be shoved out of a corner.
+            if not found and lack == INF and (overrun or depth >= body.radius):
+                return ball
+            position = clear if found else position
         start_at(world, body, _within_reach(world, body, position)[0])
     return NONE
 

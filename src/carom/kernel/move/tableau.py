@@ -49,7 +49,8 @@ def _dot(a: Iterable[Fraction], b: Iterable[Fraction]) -> Fraction:
 def _second_error(first: list[Fraction]) -> Weights:
     """The method's other estimate is much like the first. What is left of it without that seldom vanishes with it."""
     other = [fifth - fourth for fifth, fourth in zip(_A[-1], _fractions(_FOURTH_ORDER), strict=True)]
-    rest = [y - x * _dot(first, other) / _dot(first, first) for x, y in zip(first, other, strict=True)]
+    likeness = _dot(first, other) / _dot(first, first)
+    rest = [y - x * likeness for x, y in zip(first, other, strict=True)]
     scale = _SECOND_ERROR_WEIGHT * math.sqrt(_dot(first, first) / _dot(rest, rest))
     return Weights(*(scale * float(weight) for weight in rest))
 
@@ -62,11 +63,16 @@ def _third_difference(stages: tuple[int, ...]) -> list[Fraction]:
     return [1 / Fraction(gaps[stage]) if stage in gaps else Fraction(0) for stage in range(STAGES)]
 
 
+def _travel(stage: int) -> Weights:
+    """A row of the method's square. Its zeros are left out, as fractions are slow and this runs on import."""
+    return Weights(*(float(sum(_A[stage][k] * _A[k][j] for k in range(j + 1, stage))) for j in range(STAGES)))
+
+
 _A = [_fractions(row) for row in _ROWS]
 
 VELOCITIES = tuple(Weights(*map(float, row)) for row in _A)
 """What gives each stage's velocity."""
-TRAVELS = tuple(Weights(*(float(_dot(row, column)) for column in zip(*_A, strict=True))) for row in _A)
+TRAVELS = tuple(map(_travel, range(STAGES)))
 """The same for its position."""
 TIMES = tuple(float(sum(row)) for row in _A)
 """Each stage's share of the step."""

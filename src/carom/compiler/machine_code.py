@@ -216,7 +216,7 @@ def _joined(modules: list[Any]) -> Any:
 def _emit(module: Any, machine: Any, *, in_lanes: bool = False, light: bool = False, on_web: bool = False) -> bytes:
     module.verify()
     tuning = llvm.create_pipeline_tuning_options(speed_level=1 if light else 3)
-    tuning.loop_vectorization, tuning.loop_unrolling = not light, not (light or on_web)
+    tuning.loop_vectorization = tuning.loop_unrolling = not light
     # Natively, outside lanes, loading as a vector what was just stored in parts stalls.
     tuning.slp_vectorization = in_lanes or on_web
     builder = llvm.create_pass_builder(machine, tuning)

@@ -12,7 +12,7 @@ from carom.cli.options import OUTPUT, BallOptions, LaunchOptions, OutputOptions,
 from carom.cli.output import note, print_json, print_table, say, write_frames
 from carom.cli.setting import Setting, setting_of
 from carom.files.display import Units
-from carom.files.units import quantity
+from carom.files.units import quantity, read_until
 from carom.model.checks import Array, positive
 from carom.model.errors import InputError
 from carom.presets.trust import doubts
@@ -145,8 +145,6 @@ def _launch(setting: Setting, flags: LaunchOptions) -> "Launch":
 
 def _options(setting: Setting, meant: "Launch", counting: _Counting) -> dict[str, Any]:
     """The arguments that the count and the map share."""
-    from carom.files.worlds.scenes import read_until
-
     scene, typed = setting.scene, counting.until
     until = setting.until if typed is None else typed if typed == "landing" else read_until(typed, "--until")
     options = {"scene": scene, "until": until, "seed": counting.seed}

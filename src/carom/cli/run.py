@@ -12,6 +12,7 @@ from carom.cli.options import OUTPUT, PrintOptions
 from carom.cli.output import IN_SI, note, print_long_json, write_frames
 from carom.cli.run_report import changed_poses, print_report, totals
 from carom.files.display import MOST_UNFINISHED_EVENTS
+from carom.files.units import read_until
 from carom.files.worlds.journal import Journal
 from carom.model.errors import InputError
 from carom.presets.trust import Doubts
@@ -48,8 +49,6 @@ def run(file: Path, /, *, output: _Output | None = None) -> None:
     Args:
         file: A scene written in TOML, or a saved world (.json).
     """
-    from carom.files.worlds.scenes import read_until
-
     output = output or _Output()
     _check(output)
     world, until, title = read_world(file)

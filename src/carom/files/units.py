@@ -186,6 +186,15 @@ def quantity(text: str, unit: str, *, default: str | None = None, name: str = "v
     return number(name, value)
 
 
+def read_until(typed: str | float, name: str) -> str | float:
+    """The word "rest", or a time in seconds."""
+    if typed == "rest":
+        return typed
+    if isinstance(typed, str) and typed[:1].isalpha():
+        raise unknown(f"{name} (a word, or a number of seconds)", typed, ["rest"])
+    return number(name, quantity(typed, "s", name=name) if isinstance(typed, str) else typed, low=0)
+
+
 def convert(value: Amount, from_unit: str, to_unit: str) -> Amount:
     """A number or an array in another unit. As a spin, rpm, rps and Hz count whole turns."""
     source, target = _spelling(from_unit), _spelling(to_unit)

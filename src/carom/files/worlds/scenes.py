@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from carom import billiards, presets, venues
 from carom.engine.set_down import set_down
 from carom.engine.world import World
-from carom.files.units import quantity
+from carom.files.units import quantity, read_until
 from carom.files.worlds import scene_format as sections
 from carom.files.worlds.documents import Document, read_toml
 from carom.files.worlds.folder import Folder
@@ -20,7 +20,6 @@ from carom.files.worlds.parts import Builder
 from carom.model.aero import Curve
 from carom.model.air import Air
 from carom.model.ball import Ball
-from carom.model.checks import number
 from carom.model.errors import InputError, unknown
 from carom.model.fields import Attractor, Zone
 from carom.model.joints import Hinge, Slider
@@ -123,15 +122,6 @@ def read_scene_file(path: str | os.PathLike[str]) -> SceneFile:
         with document.at("strike"):
             billiards.strike(world, **_BUILDER.arguments(given.strike))
     return SceneFile(world, until, given.title)
-
-
-def read_until(typed: str | float, name: str) -> str | float:
-    """The word "rest", or a time in seconds."""
-    if typed == "rest":
-        return typed
-    if isinstance(typed, str) and typed[:1].isalpha():
-        raise unknown(f"{name} (a word, or a number of seconds)", typed, ["rest"])
-    return number(name, quantity(typed, "s", name=name) if isinstance(typed, str) else typed, low=0)
 
 
 def _scene(document: Document, given: sections.SceneSections, folder: Folder) -> Scene:

@@ -45,6 +45,29 @@ def test_a_press_stops_at_the_end_of_a_pendulums_reach(sideways, speed, restitut
     assert np.linalg.norm(world.velocities) < 30 * (speed + sideways)
 
 
+@both_kinds
+@pytest.mark.parametrize("speed", [0.05, 0.4, 3])
+@pytest.mark.parametrize("spare", [0, 0.01])
+def test_a_bat_stops_where_a_line_between_two_anchors_has_no_more_slack(spare, speed, rigid):
+    surface, link = Surface(restitution=0.7, friction=0), 0.2
+    bat = Box((-R - 0.011, 0, -2 * link), (0.02, 1, 0.1), velocity=(speed, 0, 0), surface=surface, name="bat")
+    world, above = World(Scene(air=None, ground=None, solids=[bat])), (0, 0, 0)
+    for place in (1, 2):
+        ball = world.add(Ball(0.1, R, restitution=1), Launch((0, 0, 0), position=(0, 0, -link * place)))
+        world.tether(ball, above, link, rigid=rigid)
+        above = ball
+    world.tether(above, (0, 0, -3 * link), link + spare)
+    events = world.advance(0.08 / speed)
+    assert world.status in ("time", "rest")
+    assert [event.other for event in events if event.kind == "squeeze"] == ["bat"]
+    depth = ((2 * link) ** 2 - (link + spare) ** 2 + (3 * link) ** 2) / (6 * link)
+    reach = math.sqrt(max((2 * link) ** 2 - depth**2, 0))
+    travel = world.offset("bat")[0] - 0.001
+    stretch = math.hypot(travel, depth) + math.hypot(travel, 3 * link - depth) - 3 * link - spare
+    assert travel > reach - 0.1 * R
+    assert stretch < 0.02 * R
+
+
 @pytest.mark.parametrize("speed", [0.01, 1])
 def test_a_fast_tetherball_does_not_stop_a_slow_bat(speed):
     surface = Surface(restitution=0.8)

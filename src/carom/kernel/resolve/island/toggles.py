@@ -2,6 +2,7 @@
 
 Rigid contacts and tethers would still hold there, but as a toggle lever does: the balls go ever faster for the same
 speed of the solid, whose force has no bound. It shows in their energy, which it doubles over an ever shorter way.
+Tethers that are straight already leave the balls no such way, and there the force itself shows it.
 """
 
 import math
@@ -18,6 +19,8 @@ _LEVERAGE = 8.0
 """Balls that go less than so many times as fast as the solid, or as a fall through the squeeze zone, never stop it."""
 _FED_SHARE = 0.5
 """Of their energy. It stops if it has given them this much on its way through that zone."""
+_MOST_FORCE = 1e4
+"""Times the balls' weight and the force that would stop them within a radius."""
 _BORNE = 0.1
 """Of a squeeze's impulse. A tether that bears this much is one of its jaws."""
 
@@ -50,7 +53,9 @@ def overdriven_pair(world: World, before: float, duration: float) -> int:
             cache.fed = cache.fed * math.exp(speed * (cache.fed_at - world.now) / zone) + energy + lift - before
             cache.fed_at = world.now
             least = _LEVERAGE**2 * mass * (0.5 * speed * speed + island.gravity * zone)
-            return index if energy > least and cache.fed > _FED_SHARE * energy else NONE
+            most = _MOST_FORCE * (mass * island.gravity + (2.0 * energy + mass * speed * speed) / pair.size)
+            whipped = energy > least and cache.fed > _FED_SHARE * energy
+            return index if whipped or pair.link.force @ pair.normal > most else NONE
     return NONE
 
 

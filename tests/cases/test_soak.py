@@ -26,6 +26,7 @@ def test_random_scenes(kind, first):
         ("curves", 60388),
         ("curves", 62714),
         ("chains", 722),
+        ("chains", 920),
         ("chains", 62021),
         ("chains", 62113),
         ("carousels", 13),

@@ -137,6 +137,14 @@ def joint_state(world: World, fixture: Fixture, time: float) -> tuple[float, flo
     return position, joint.rate + joint.acceleration * t
 
 
+@kernel
+def aim_chord(world: World, fixture: Fixture) -> None:
+    """Make a piece that is about to be cut end on its true curve, unless it has brought the joint to a limit."""
+    joint, t = joint_of(world, fixture), world.now - fixture.placement.since
+    if joint.low < joint_state(world, fixture, world.now)[0] < joint.high:
+        joint.mean = joint.rate + 0.5 * joint.acceleration * t
+
+
 @inlined
 def is_stopped(joint: Joint, way: float) -> bool:
     """Whether a limit keeps it from going one way."""

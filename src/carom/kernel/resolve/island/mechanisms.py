@@ -7,6 +7,7 @@ from carom.kernel.detect.tethers import span_of
 from carom.kernel.dialect import inlined, kernel
 from carom.kernel.move.joints import (
     PHASE,
+    aim_chord,
     arm_of,
     free_acceleration_of,
     free_change,
@@ -53,6 +54,8 @@ is hardly mended, as that would feed the balls without end."""
 @kernel
 def add_gear(world: World, index: int) -> None:
     linkage, joint = world.scratch.solver.linkage, joint_of(world, world.fixtures[index])
+    if not world.scratch.island.fresh:  # its balls kept to the curve, and would sink in a little at each cut
+        aim_chord(world, world.fixtures[index])
     cut_piece(world, index)
     gear = linkage.gears[linkage.gear_count]
     linkage.gear_count += 1

@@ -18,6 +18,8 @@ def _hang_chain(world, random):
     flat, radius = random.integers(2), random.uniform(0.02, 0.05)
     for _ in range(random.choice([1, 2, 3, 6])):
         link = random.normal((0, 0, -0.2), 0.04 * random.integers(2), 3) * (1, flat, 1)
+        if np.linalg.norm(link) < 2.1 * radius:
+            link = np.array([0, 0, -0.2])
         place = place + link
         ball = Ball(10 ** random.uniform(-1, 0), radius, restitution=random.choice([0, 0.6, 1]))
         name = world.add(ball, Launch((0, 0, 0), position=place))

@@ -57,7 +57,7 @@ def _within_reach(world: World, body: Body, position: Vec) -> tuple[Vec, bool]:
         index, reached = body.tether, True
         while index != NONE:
             tether = world.tethers[index]
-            move = way_to_reach(world, tether, position - far_end(world, body, tether))
+            move = way_to_reach(world, tether, position - far_end(world, body, tether), SKIN)
             position, index = position + move, next_tether(tether, body.index)
             reached &= is_zero(move)
         if reached:

@@ -39,6 +39,9 @@ _TRAPPED = 300
 """Sweeps. After so many, a ball that is being placed gives way too."""
 _SAMPLE = 16
 """Balls that tell whether a game is flat."""
+_LEAST_GIVE, _MOST_GIVE = 0.02 * SKIN, 0.9 * SKIN
+"""Radii. A tether may be left out by the first, or up to the second as the sweeps go on. It soon takes that back, and
+draws its ball so far into whatever that touches."""
 _STUCK = 60
 """Sweeps. After so many, pushes go a little askew, so that a row of balls between two walls buckles."""
 
@@ -110,13 +113,13 @@ def _part_from_balls(world: World, shove: Shove, pinned: int, slack: float, swee
 
 
 @kernel
-def _draw_in(world: World, shove: Shove, pinned: int) -> bool:
+def _draw_in(world: World, shove: Shove, pinned: int, sweep: int) -> bool:
     """Returns whether any of its tethers failed to reach."""
-    body = world.bodies[shove.ball]
+    body, give = world.bodies[shove.ball], min(_LEAST_GIVE * (1.0 + sweep / _STUCK) ** 2, _MOST_GIVE)
     index, drawn = body.tether, False
     while index != NONE:
         tether = world.tethers[index]
-        move = way_to_reach(world, tether, shove.position - far_end(world, body, tether))
+        move = way_to_reach(world, tether, shove.position - far_end(world, body, tether), give)
         if not is_zero(move):
             drawn, far, move = True, far_ball(tether, body.index), limited(move, _LONGEST_PUSH * body.radius)
             share = 1.0 if far == NONE or far == pinned else 0.0 if body.index == pinned else 0.5
@@ -141,7 +144,7 @@ def make_way(world: World, pinned: int) -> bool:
                 body, visits = world.bodies[shove.ball], visits + 1
                 slack = max(0.7 * MOST_OVERLAP * min(scratch.shove_count / _HEAP, 1.0) ** 2, 0.1 * START_OVERLAP)
                 fixed = pinned if sweep < _TRAPPED else NONE
-                drawn = _draw_in(world, shove, fixed)
+                drawn = _draw_in(world, shove, fixed, sweep)
                 passing = NONE if shove.ball == pinned else body.due.passing
                 sunk = _clear_of_solids(world, shove, passing) > slack * body.radius
                 shove.restless = _part_from_balls(world, shove, fixed, slack, sweep) or sunk or drawn

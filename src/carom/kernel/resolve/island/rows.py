@@ -13,6 +13,7 @@ from carom.kernel.move.journal import has_log_room
 from carom.kernel.resolve.impact import close_impact, lossiness, open_impact
 from carom.kernel.resolve.island.cascade import bounces, is_rolling_on
 from carom.kernel.resolve.island.pairs import body_at, describe_hit, relative_velocity, swing_of_pair, wall_of
+from carom.kernel.resolve.linkage import is_geared
 from carom.kernel.resolve.solver import add_row, add_to_row, clear_row, impulse_of, normal_speed, resist_on_solid
 from carom.kernel.state.ball import NONE
 from carom.kernel.state.islands import Constraint, Island, Pair
@@ -101,7 +102,8 @@ def list_rows(world: World) -> float:
         row.friction *= grip
         room = max(_room(island, pair, speed), 0.0)
         if (room < -speed * island.step) & bounces(island, pair, -speed):
-            follows = pair.wall != NONE and is_rolling_on(world, pair, -speed)
+            # A joint that rattles between two balls could gain energy by a rebound, and nothing would shed that.
+            follows = pair.wall != NONE and (is_geared(solver, pair.second) or is_rolling_on(world, pair, -speed))
             rebound = -speed * (1.0 - lossiness(pair.restitution) if follows else pair.restitution)
         deepest = min(pair.gap, -left * pair.size)
         row.pair, row.least_speed = index, rebound if rebound > 0.0 else -max(room, pair.gap - deepest) * rate
